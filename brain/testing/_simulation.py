@@ -21,8 +21,8 @@ from brain._gateway.vault import SealedVault
 from brain._runtime.settings import configure
 from brain._runtime.supervisor import Supervisor
 from brain.contracts.entries import to_datetime, to_microseconds
+from brain.contracts.measures import Duration, seconds
 from brain.kernel.api import Vault
-from brain.kernel.api.durations import Duration, seconds
 from brain.kernel.catalog.loading import ModuleLike, load_in_process
 from brain.kernel.hub.hub import Hub, prepare_database
 from brain.kernel.identity import Principal, Role, token_digest

@@ -1,8 +1,8 @@
 """What module authors use. It imports neither Ray nor SQLAlchemy; `brain` re-exports all of it."""
 
+from brain.contracts.measures import Bytes, Seconds
 from brain.kernel.api.collections import DurableList, DurableMap
 from brain.kernel.api.handlers import Retry, capability, handles
-from brain.kernel.api.measures import Bytes, Seconds
 from brain.kernel.api.module import Connection, Module
 from brain.kernel.api.neuron import Neuron
 from brain.kernel.api.placement import Auto, Own, Shared

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, TypeVar, overload
 
+from brain.contracts.ids import choices
+from brain.contracts.measures import Duration, seconds
 from brain.contracts.synapse import Synapse
-from brain.kernel.api.durations import Duration, seconds
 
 MethodT = TypeVar("MethodT", bound=Callable[..., Any])
 Sent = type[Synapse] | Callable[..., Any]  # A synapse's class, or a capability.
@@ -38,6 +39,9 @@ class Marking:
     backoff: Duration = BACKOFF_SECONDS
     timeout: Duration = TIMEOUT_SECONDS
     batch: bool | int = False
+
+
+_OPTIONS = {field.name for field in fields(Marking)} - {"capability"}
 
 
 def marking_of(method: object) -> Marking | None:
@@ -75,6 +79,8 @@ def handles(method: Any = None, /, **options: Any) -> Any:
     timeout: how long one try may take.
     batch: take a list of what is waiting, at most this many (True means 1,000).
     """
+    if unknown := [name for name in options if name not in _OPTIONS]:
+        raise TypeError(f"@handles has no option {unknown[0]}. {choices(unknown[0], _OPTIONS)}")
     marking = Marking(**options)
     return _marked(method, marking) if method else lambda method: _marked(method, marking)
 

@@ -21,8 +21,8 @@ from pydantic import BaseModel
 from typing_extensions import TypeVar
 
 from brain.contracts.ids import Scope, address, checked_name
+from brain.contracts.measures import Duration
 from brain.contracts.synapse import Envelope, ReplyT, Request, Synapse
-from brain.kernel.api.durations import Duration
 from brain.kernel.api.placement import Auto, Placement
 from brain.kernel.api.resources import Resource
 

@@ -16,9 +16,9 @@ from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
 from brain.contracts.bodies import explain
 from brain.contracts.errors import ModuleError, Refusal
 from brain.contracts.ids import ALIAS, checked_name
+from brain.contracts.measures import seconds
 from brain.contracts.synapse import Failed, Replied, Request, Synapse, reply_type
 from brain.kernel.api import Auto, DurableList, DurableMap, Neuron, Own, Shared
-from brain.kernel.api.durations import seconds
 from brain.kernel.api.handlers import BATCH_SIZE, Marking, marking_of
 from brain.kernel.api.neuron import state_class
 from brain.kernel.api.signatures import Signature, signature_of

@@ -17,11 +17,11 @@ from brain.contracts.bodies import dump_synapse, load_synapse
 from brain.contracts.entries import to_datetime, to_microseconds
 from brain.contracts.errors import Refusal
 from brain.contracts.ids import SYNAPSE_ID, checked_name, new_id
+from brain.contracts.measures import Duration, seconds
 from brain.contracts.outcomes import CAPABILITY_REQUESTED
 from brain.contracts.synapse import Actor, Envelope, Request, Synapse, reply_type
 from brain.contracts.versions import Misfit, upgraded
 from brain.kernel.api import DurableList, DurableMap
-from brain.kernel.api.durations import Duration, seconds
 from brain.kernel.api.resources import Resource
 from brain.kernel.api.signatures import signature_of
 from brain.kernel.catalog.neuron_types import Handler

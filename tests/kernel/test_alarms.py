@@ -19,7 +19,9 @@ class Rung(BaseModel):
 
 class Clock(Neuron[Rung], alias="alarms.clock"):
     @capability
-    def arm(self, name: str, ring: Ring, after: float | None = None, at: datetime | None = None) -> None:
+    def arm(
+        self, name: str, ring: Ring, after: float | str | None = None, at: datetime | None = None
+    ) -> None:
         self.set_alarm(name, ring, after=after, at=at)
 
     @capability
@@ -97,3 +99,23 @@ def test_a_failing_alarm_holds_back_no_other_and_can_be_replaced(simulation, clo
 def test_an_alarm_needs_one_unambiguous_time(clock, when):
     with pytest.raises(HandlerFailed, match="after"):
         clock.call(Clock.arm, "a", Ring(label="a"), **when)
+
+
+def test_a_duration_may_be_text(simulate):
+    simulation = simulate(Clock)
+    clock = simulation.client().get(Clock, "a")
+    clock.call(Clock.arm, "tea", Ring(label="tea"), after="1.5h")
+    simulation.advance("89m")
+    assert clock.state().labels == []
+    simulation.advance("2 m")
+    assert clock.state().labels == ["tea"]
+
+
+@pytest.mark.parametrize(
+    ("after", "told"),
+    [("10 minutes", 'like "90d"'), ("-1s", 'like "90d"'), ("9" * 400, 'like "90d"'), (-1, "from 0 to")],
+    ids=["unit", "sign", "digits", "negative"],
+)
+def test_a_wrong_duration_is_named(simulate, after, told):
+    with pytest.raises(HandlerFailed, match=f"after .*{told}"):
+        simulate(Clock).client().get(Clock, "a").call(Clock.arm, "tea", Ring(label="tea"), after=after)

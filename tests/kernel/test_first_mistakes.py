@@ -6,7 +6,7 @@ from functools import cached_property
 import pytest
 from pydantic import BaseModel
 
-from brain import DurableMap, HandlerFailed, Neuron, Refusal, Synapse, capability
+from brain import DurableMap, HandlerFailed, Neuron, Refusal, Synapse, capability, handles
 
 
 class Add(Synapse, alias="first.add"): ...
@@ -59,3 +59,8 @@ def test_refusals_name_the_fix(brain):
     assert 'Counter.at("name")' in fix_for(lambda: counter.call(Counter.send_to_class))
     assert 'get(Counter, "name")' in fix_for(lambda: brain.get(Counter))
     assert fix_for(lambda: brain.sql("select * from reading")).startswith("Did you mean readings? Choose")
+
+
+def test_a_misspelt_option_is_named():
+    with pytest.raises(TypeError, match=r"no option emit\. Did you mean emits"):
+        handles(emit=[Add])
