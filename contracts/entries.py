@@ -25,6 +25,10 @@ def to_microseconds(moment: datetime) -> int:
     return (moment - _EPOCH) // timedelta(microseconds=1)
 
 
+def time_text(microseconds: int) -> str:
+    return to_datetime(microseconds).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
 @dataclass(frozen=True)
 class Entry(Generic[T_co]):
     """`sequence` is its place in one journal, and `position` its place among all of them.

@@ -34,6 +34,11 @@ def checked_name(name: object, what: str = "A neuron's name") -> str:
     return name
 
 
+def check_id(text: object) -> None:
+    if not isinstance(text, str) or not SYNAPSE_ID.fullmatch(text):
+        raise Refusal("invalid", f"{text!a:.80} is not an id, which has 32 hex digits.")
+
+
 def address(alias: str, name: str, scope: Scope) -> str:
     if scope not in ("private", "workspace"):
         raise ValueError(f'scope is "private" or "workspace", not {scope!r}.')

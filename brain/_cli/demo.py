@@ -16,7 +16,6 @@ from contextlib import chdir, suppress
 from pathlib import Path
 
 from brain._cli.output import print_table
-from brain._cli.people import _ask
 from brain._client.blocking import Brain
 from brain._runtime.folder import DataFolder
 from brain.contracts.errors import Unavailable
@@ -159,7 +158,7 @@ def _watch(brain: Brain, greenhouses: _Greenhouses) -> None:
     ]
     home = {"surface_key": "home", "title": "Greenhouses", "elements": elements}
     brain.get("ui.surface/desk").ask("ui.open-surface", home)
-    owner, url = _ask(brain, "password_link", None), brain.status()["url"]
+    owner, url = brain._read("password_link", None), brain.status()["url"]
     # A shell starts a background job with SIGINT ignored.
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, signal.default_int_handler)

@@ -12,6 +12,7 @@ from typing import Any
 from brain._client.terminal import print_table as print_table
 from brain._client.terminal import safe as safe
 from brain._client.terminal import text_of
+from brain.contracts.errors import Refusal
 
 # What a spreadsheet would run. A signed number is none, and PostgreSQL gives those from JSON as text.
 _FORMULA = re.compile(r"(?![-+][\d.]+(e[-+]?\d+)?\Z)\s*[-+=@\uff1d\uff0b\uff0d\uff20]", re.IGNORECASE)
@@ -38,3 +39,9 @@ def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     is_terminal = sys.stdout.isatty()
     writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerows(map(shown, row) for row in (header, *rows))
+
+
+def confirm(question: str, otherwise: str) -> None:
+    """Refuses with `otherwise` unless somebody at a terminal says yes."""
+    if not (sys.stdin.isatty() and input(f"{safe(question)} [y/N] ").lower() in ("y", "yes")):
+        raise Refusal("invalid", otherwise, fix="Confirm with --yes.")

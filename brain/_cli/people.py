@@ -7,12 +7,10 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
-from brain._cli.output import print_json, print_table, safe
+from brain._cli.output import confirm, print_json, print_table, safe
 from brain._client.blocking import Brain
 from brain.contracts.errors import Refusal
-from brain.kernel.api import Seconds
+from brain.contracts.measures import seconds
 
 _ROLES = "viewer, builder, admin or owner"
 
@@ -25,21 +23,20 @@ def users(options: Namespace) -> None:
         raise Refusal("invalid", f"Say which role: brain users role USERNAME ROLE, where that is {_ROLES}.")
     with Brain(options.data) as brain:
         if action == "list":
-            _list(_ask(brain, "members"), ("username", "role", "principal_id"), options)
+            _list(brain._read("members"), ("username", "role", "principal_id"), options)
         elif action == "add":
-            added = _ask(brain, "add_member", _act_id(brain), name, role or "viewer")
+            added = brain._read("add_member", brain._new_id(), name, role or "viewer")
             told = "added {username} as {role}. They choose a password here, once and within 7 days:\n{link}"
             _tell(added, told, options)
         elif action == "role":
-            _tell(_ask(brain, "change_role", name, role), "{username} is now {role}", options)
+            _tell(brain._read("change_role", name, role), "{username} is now {role}", options)
         elif action == "link":
             told = "{username} chooses a password here, once and within 7 days:\n{link}"
-            _tell(_ask(brain, "password_link", name), told, options)
+            _tell(brain._read("password_link", name), told, options)
         else:
-            question = f"Remove {safe(name)} for good, with their tokens and connections? [y/N] "
-            if not (options.yes or (sys.stdin.isatty() and input(question).lower() in ("y", "yes"))):
-                raise Refusal("invalid", "Nobody was removed.", fix="Confirm with --yes.")
-            _tell(_ask(brain, "remove_member", name), "removed {username}", options)
+            if not options.yes:
+                confirm(f"Remove {name} for good, with their tokens and connections?", "Nobody was removed.")
+            _tell(brain._read("remove_member", name), "removed {username}", options)
 
 
 def tokens(options: Namespace) -> None:
@@ -49,33 +46,21 @@ def tokens(options: Namespace) -> None:
     with Brain(options.data) as brain:
         if options.action == "list":
             columns = ("id", "username", "name", "scopes", "created_at", "expires_at")
-            _list(_ask(brain, "tokens"), columns, options)
+            _list(brain._read("tokens"), columns, options)
         elif options.action == "create":
             details = options.name, options.scope, _seconds(options.expires_in), options.user
-            _tell(_ask(brain, "create_token", _act_id(brain), *details), "{token}", options)
+            _tell(brain._read("create_token", brain._new_id(), *details), "{token}", options)
             if sys.stdout.isatty() and not options.json:
                 print("Keep it now: it is not shown again.", file=sys.stderr)
         else:
-            _tell(_ask(brain, "revoke_token", options.name), "revoked {name} of {username}", options)
-
-
-def _ask(brain: Brain, verb: str, *arguments: Any) -> Any:
-    return brain._runner.run(brain._brain._read(verb, *arguments))
-
-
-def _act_id(brain: Brain) -> str:
-    return brain._brain._line.new_id()
+            _tell(brain._read("revoke_token", options.name), "revoked {name} of {username}", options)
 
 
 def _seconds(duration: str | None) -> float | None:
-    if duration is None:
-        return None
     try:
-        return TypeAdapter[float](Seconds).validate_python(duration)
-    except ValidationError:
-        raise Refusal(
-            "invalid", f"{duration[:40]!r} is not a duration.", fix="Write it like 90d or 12h."
-        ) from None
+        return None if duration is None else seconds(duration, "--expires-in")
+    except ValueError as error:
+        raise Refusal("invalid", str(error)) from None
 
 
 def _tell(result: dict[str, Any], template: str, options: Namespace) -> None:

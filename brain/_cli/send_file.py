@@ -25,7 +25,6 @@ from brain._cli.cells import fields_of
 from brain._cli.output import print_json
 from brain._cli.records import Record, RecordReader, refusal_at
 from brain._client import protocol
-from brain._client.asynchronous import _read
 from brain._client.blocking import Brain
 from brain.contracts.errors import BrainError, Refusal
 from brain.contracts.text_files import read_lines
@@ -58,6 +57,7 @@ def run(options: Namespace) -> None:
 class _Load:
     def __init__(self, brain: Brain, options: Namespace, name: str, spool: IO[bytes]) -> None:
         self._run = brain._runner.run
+        self._read = brain._read
         self._line = brain._brain._line
         self._options = options
         named = ascii((options.alias, options.idempotency_key or name))
@@ -121,9 +121,6 @@ class _Load:
                 )
         if new := standings.count(protocol.KEY_IS_NEW):
             self._spool.write(msgpack.packb((items[-new:], keys[-new:])))
-
-    def _read(self, verb: str, *arguments: Any) -> Any:
-        return self._run(_read(self._line, self._options.timeout, verb, *arguments))
 
 
 def _opened(path: str, stack: ExitStack) -> tuple[io.BufferedReader, str]:

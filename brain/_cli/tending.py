@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import json
-import sys
 from argparse import Namespace
 from typing import Any
 
-from brain._cli.output import print_json, print_table, safe
+from brain._cli.output import confirm, print_json, print_table, safe
 from brain._client.blocking import Brain
 from brain.contracts.entries import to_datetime
 from brain.contracts.errors import Refusal
@@ -45,9 +44,8 @@ def resume(options: Namespace) -> None:
 
 
 def delete(options: Namespace) -> None:
-    question = f"Erase {safe(options.neuron)} for good? [y/N] "
-    if not (options.yes or (sys.stdin.isatty() and input(question).lower() in ("y", "yes"))):
-        raise Refusal("invalid", "Nothing was deleted.", fix="Confirm with --yes.")
+    if not options.yes:
+        confirm(f"Erase {options.neuron} for good?", "Nothing was deleted.")
     with Brain(options.data) as brain:
         brain.get(options.neuron).delete()
     print("deleted", safe(options.neuron))

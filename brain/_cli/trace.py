@@ -37,9 +37,8 @@ def run(options: Namespace) -> None:
 
 def tree(entries: list[Entry[Any]], waiting: list[Any]) -> Iterator[str]:
     synapses: dict[str, Entry[Any]] = {}
-    fates: dict[str, list[tuple[str, str]]] = defaultdict(
-        list
-    )  # Per synapse: each receiver, and what it did.
+    # Per synapse: each receiver, and what it did.
+    fates: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for entry in entries:
         synapses.setdefault(entry.synapse_id, entry)
         if entry.direction == "incoming":

@@ -367,7 +367,10 @@ class Brain:
             yield from items
 
     def _read(self, verb: str, *arguments: Any) -> Any:
-        return self._runner.run(self._brain._line.read(verb, *arguments, timeout=None))
+        return self._runner.run(self._brain._read(verb, *arguments))
+
+    def _new_id(self) -> str:
+        return self._brain._line.new_id()
 
 
 def _send_many(runner: Runner, sender: BulkSender, pairs: Iterable[tuple[Any, Sendable]]) -> int:

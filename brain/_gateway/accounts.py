@@ -7,9 +7,9 @@ from typing import Any, get_args
 
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
-from brain.contracts.entries import to_datetime
+from brain.contracts.entries import time_text, to_datetime
 from brain.contracts.errors import Refusal
-from brain.contracts.ids import SYNAPSE_ID, checked_name, choices
+from brain.contracts.ids import SYNAPSE_ID, check_id, checked_name, choices
 from brain.contracts.synapse import Role
 from brain.contracts.workspace import Member, MemberAdded, MemberChange, MemberRemoved, RoleChanged
 from brain.kernel.identity import Members, Principal, token_digest
@@ -58,15 +58,6 @@ def an_owner_has_a_password(sql: Sql) -> bool:
     return any(
         each.role == "owner" and each.id in hashes for each in members.read_members(sql).by_id.values()
     )
-
-
-def check_id(text: str) -> None:
-    if not isinstance(text, str) or not SYNAPSE_ID.fullmatch(text):
-        raise Refusal("invalid", f"{text!a:.80} is not an id, which has 32 hex digits.")
-
-
-def time_text(microseconds: int) -> str:
-    return to_datetime(microseconds).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
 class AccountVerbs:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from brain._gateway.accounts import time_text
 from brain._gateway.caller import Caller
 from brain._gateway.capabilities import INTENT_LENGTH_MAX
 from brain._gateway.gateway import Gateway
 from brain._gateway.offers import gather_offers
 from brain._gateway.similarity import similarities
+from brain.contracts.entries import time_text
 from brain.contracts.errors import Refusal
 from brain.contracts.ids import checked_name, type_of
 from brain.kernel.graph.routes import StoredConnection, declared_routes

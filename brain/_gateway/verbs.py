@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from brain._gateway.accounts import AccountVerbs, check_id
+from brain._gateway.accounts import AccountVerbs
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
 from brain._gateway.introspection import IntrospectionVerbs, side_of
@@ -18,7 +18,7 @@ from brain.contracts.bodies import storable_text
 from brain.contracts.entries import to_datetime
 from brain.contracts.errors import Refusal, Unavailable
 from brain.contracts.graph import GRAPH
-from brain.contracts.ids import WORKSPACE_MARK, Scope, type_of
+from brain.contracts.ids import WORKSPACE_MARK, Scope, check_id, type_of
 from brain.contracts.protected import Protected
 from brain.contracts.synapse import Actor
 from brain.contracts.versions import Misfit

@@ -8,12 +8,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, get_type_hints
 
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, create_model
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from brain.contracts.bodies import dump, explain
 from brain.contracts.errors import Refusal
 from brain.contracts.synapse import Synapse
+from brain.kernel.api.arguments import Arguments
 from brain.kernel.api.handlers import marking_of
 
 
@@ -33,37 +34,27 @@ class Signature:
         if "return" not in hints:
             raise TypeError("it has no return annotation. Write -> None if it returns nothing.")
         self._signature = inspect.Signature([p.replace(annotation=hints[p.name]) for p in parameters])
-        # Numbered, because a parameter may be called `json` or `copy`, as pydantic's methods are.
-        self._names = {f"field{index}": p.name for index, p in enumerate(parameters)}
-        fields: dict[str, Any] = {
-            field: (hints[p.name], Field(... if p.default is p.empty else p.default, alias=p.name))
-            for field, p in zip(self._names, parameters, strict=True)
-        }
-        self._arguments = create_model(self.alias, __config__=ConfigDict(**Synapse.model_config), **fields)
+        self.arguments = Arguments(self.alias, parameters, hints, Synapse.model_config)
         self._result: TypeAdapter[Any] = TypeAdapter(hints["return"])
 
     def schemas(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """The JSON Schemas of the arguments and of the result."""
-        return self._arguments.model_json_schema(), self._result.json_schema(mode="serialization")
+        return self.arguments.model.model_json_schema(), self._result.json_schema(mode="serialization")
 
     def request(self, positional: Sequence[Any], named: Mapping[str, Any], *, from_json: bool = False) -> str:
         """The body of a `db.capability-requested`."""
         try:
             given = self._signature.bind(*positional, **named).arguments
             if from_json:
-                arguments = self._arguments.model_validate_json(to_json(given), extra="forbid")
+                arguments = self.arguments.model.model_validate_json(to_json(given), extra="forbid")
             else:
-                arguments = self._arguments.model_validate(given)
+                arguments = self.arguments.model.model_validate(given)
         except (TypeError, ValidationError) as error:
             cause = explain(error) if isinstance(error, ValidationError) else str(error)
             fix = f"It takes {self._signature}."
             raise Refusal("invalid", f"Wrong arguments for {self.alias}: {cause}.", fix=fix) from None
         body = dump(arguments.__pydantic_serializer__, arguments, f"The arguments of {self.alias}")
         return f'{{"method":{json.dumps(self.alias)},"arguments":{body}}}'
-
-    def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        arguments = self._arguments.model_validate_json(to_json(given))
-        return {name: getattr(arguments, field) for field, name in self._names.items()}
 
     def completion(self, request_id: str, result: Any) -> str:
         """The body of a `db.capability-completed`."""

@@ -47,7 +47,8 @@ def find_synapse_handler(found: NeuronType, alias: str) -> Handler:
 
 def invoke(handler: Handler, neuron: Any, inputs: list[Delivery]) -> Any:
     if handler.signature:
-        return handler.method(neuron, **handler.signature.arguments(json.loads(inputs[0].body)["arguments"]))
+        given = json.loads(inputs[0].body)["arguments"]
+        return handler.method(neuron, **handler.signature.arguments.load(given))
     if handler.batch_size:
         return handler.method(neuron, [_argument(handler, delivery) for delivery in inputs])
     return handler.method(neuron, _argument(handler, inputs[0]))

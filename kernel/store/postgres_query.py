@@ -33,9 +33,8 @@ _ROWS_AT_ONCE = 200
 def user_query(
     connect: Callable[[], psycopg.Connection[Any]], text: str, parameters: Parameters, seconds_max: float
 ) -> Iterator[Result]:
-    if _WRITING.match(
-        text
-    ):  # For the message alone: a cursor takes one SELECT, here in a read-only transaction.
+    # For the message alone: a cursor takes one SELECT, here in a read-only transaction.
+    if _WRITING.match(text):
         raise PermissionError
     if "\0" in text:
         raise Refusal("invalid", "The query failed: it holds NUL.")

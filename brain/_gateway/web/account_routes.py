@@ -3,10 +3,10 @@
 from typing import Literal
 
 from fastapi import APIRouter
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, Field
 
-from brain._gateway.accounts import check_id
-from brain._gateway.web.visit import Client, Here
+from brain._gateway.web.visit import Client, Here, Strict
+from brain.contracts.ids import check_id
 from brain.contracts.protected import Protected
 from brain.contracts.synapse import Role
 from brain.contracts.workspace import Member
@@ -14,29 +14,25 @@ from brain.contracts.workspace import Member
 router = APIRouter()
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class NewMember(_Strict):
+class NewMember(Strict):
     username: str
     role: Role = "viewer"
 
 
-class NewRole(_Strict):
+class NewRole(Strict):
     role: Role
 
 
-class NewToken(_Strict):
+class NewToken(Strict):
     name: str
-    scopes: list[Literal["decide"]] = []
+    scopes: list[Literal["decide"]] = Field([])
     expires_in_seconds: float | None = None
     member: str | None = Field(
         None, description="Whose it is, if not yours. It needs the data folder's token."
     )
 
 
-class NewText(_Strict):
+class NewText(Strict):
     text: str
     expires_at: AwareDatetime | None = None
 
@@ -67,10 +63,6 @@ class Revealed(BaseModel):
     text: str
 
 
-def _new_id(visit: Here) -> str:
-    return visit.edge.gateway.hub.world.new_id()
-
-
 @router.get("/auth/me", response_model=SignedIn)
 async def read_me(visit: Here) -> object:
     return await visit.verbs.me()
@@ -83,7 +75,7 @@ async def list_members(visit: Here) -> object:
 
 @router.post("/auth/users", status_code=201, response_model=Invited)
 async def add_member(visit: Here, new: NewMember) -> object:
-    return await visit.verbs.add_member(_new_id(visit), new.username, new.role)
+    return await visit.verbs.add_member(visit.new_id(), new.username, new.role)
 
 
 @router.patch("/auth/users/{member}", response_model=Member)
@@ -113,7 +105,7 @@ async def list_tokens(visit: Here) -> object:
 @router.post("/auth/tokens", status_code=201, response_model=IssuedToken)
 async def create_token(visit: Here, new: NewToken) -> object:
     details = new.name, [*new.scopes], new.expires_in_seconds, new.member
-    return await visit.verbs.create_token(_new_id(visit), *details)  # type: ignore[arg-type]
+    return await visit.verbs.create_token(visit.new_id(), *details)  # type: ignore[arg-type]
 
 
 @router.delete("/auth/tokens/{token_id}", response_model=Token)

@@ -3,18 +3,17 @@
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Header, Query, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 from pydantic_core import from_json
 from starlette.responses import Response
 
 from brain._client.results import fired
-from brain._gateway.accounts import time_text
 from brain._gateway.firing import WAIT_SECONDS, WAIT_SECONDS_MAX
 from brain._gateway.web.events import Events
 from brain._gateway.web.reading import read_journal, read_trace
 from brain._gateway.web.refusals import as_json
-from brain._gateway.web.visit import Here
-from brain.contracts.entries import Direction
+from brain._gateway.web.visit import Here, Strict
+from brain.contracts.entries import Direction, time_text
 from brain.contracts.errors import Unavailable
 from brain.contracts.graph import GRAPH, Connected, Disconnected
 from brain.contracts.ids import ALIAS, WORKSPACE_MARK, Scope
@@ -46,11 +45,7 @@ _Key = Annotated[str | None, Header(description="A repeat with this key gets the
 _Aliases = list[Annotated[str, Field(pattern=f"^{ALIAS.pattern}$")]]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class Aim(_Strict):
+class Aim(Strict):
     target: str | None = Field(
         None, description="type/name, or the name alone if one type takes the contract."
     )
@@ -61,10 +56,10 @@ class Aim(_Strict):
 
 class Firing(Aim):
     alias: str = Field(description="A synapse's alias, or type:method for a capability.")
-    payload: dict[str, Any] = {}
+    payload: dict[str, Any] = Field({})
 
 
-class Subject(_Strict):
+class Subject(Strict):
     neuron: str = Field(description="type/name")
     scope: Scope = "private"
 
@@ -78,7 +73,7 @@ class Journal(Subject):
 
 
 class JournalPage(Journal):
-    alias: _Aliases = []
+    alias: _Aliases = Field([])
     after_sequence: _Cursor = 0
     generation: _Cursor | None = Field(None, description="From the last page, so that a restore is noticed.")
     limit: int = Field(50, ge=1, le=PAGE_ENTRIES_MAX)

@@ -14,8 +14,8 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from pydantic import ConfigDict, Field, ValidationError, create_model
-from pydantic_core import to_json, to_jsonable_python
+from pydantic import ConfigDict, ValidationError
+from pydantic_core import to_jsonable_python
 
 from brain._gateway.gateway import Gateway
 from brain._gateway.web import mcp_tools
@@ -24,6 +24,7 @@ from brain._gateway.web.visit import SCOPE_KEY, Visit
 from brain.contracts.bodies import explain
 from brain.contracts.errors import Pending, Refusal
 from brain.contracts.ids import choices
+from brain.kernel.api.arguments import Arguments
 from brain.kernel.world import log
 
 _INSTRUCTIONS = (
@@ -42,27 +43,20 @@ class _Tool:
         self._function, self._is_ours = function, is_ours
         hints = get_type_hints(function, include_extras=True)
         parameters = list(inspect.signature(function).parameters.values())[1:]
-        # Numbered, because a parameter may be called `json` or `schema`, as pydantic's methods are.
-        self._names = {f"field{place}": each.name for place, each in enumerate(parameters)}
-        fields: dict[str, Any] = {
-            field: (hints[p.name], Field(... if p.default is p.empty else p.default, alias=p.name))
-            for field, p in zip(self._names, parameters, strict=True)
-        }
-        self._arguments = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
+        self._arguments = Arguments(name, parameters, hints, ConfigDict(extra="forbid"))
         self.listed = types.Tool(
             name=name,
             description=inspect.getdoc(function),
-            input_schema=self._arguments.model_json_schema(),
+            input_schema=self._arguments.model.model_json_schema(),
             annotations=types.ToolAnnotations(read_only_hint=is_ours and name in mcp_tools.READ_ONLY),
         )
 
     async def call(self, visit: Visit, given: dict[str, Any]) -> Any:
         try:
-            arguments = self._arguments.model_validate_json(to_json(given))
+            named = self._arguments.load(given)
         except ValidationError as error:
-            fix = f"It takes: {', '.join(self._names.values()) or 'nothing'}."
+            fix = f"It takes: {', '.join(self._arguments.names.values()) or 'nothing'}."
             raise Refusal("invalid", f"Wrong arguments: {explain(error)}.", fix=fix) from None
-        named = {name: getattr(arguments, field) for field, name in self._names.items()}
         return await self._function(visit if self._is_ours else visit.client_of(visit.caller), **named)
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from brain._gateway.accounts import time_text
 from brain._gateway.verbs import Verbs
+from brain.contracts.entries import time_text
 from brain.contracts.errors import Refusal
 from brain.kernel.store.journals import EntryRow
 from brain.kernel.store.schema import OUTGOING

@@ -7,7 +7,7 @@ from functools import partial
 from importlib.resources import files
 
 from fastapi import APIRouter
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from starlette.responses import HTMLResponse, Response
 
 from brain._gateway.accounts import an_owner_has_a_password
@@ -17,7 +17,7 @@ from brain._gateway.web.account_routes import SignedIn
 from brain._gateway.web.cookies import cookie_header
 from brain._gateway.web.passwords import LENGTH_MAX
 from brain._gateway.web.refusals import as_json
-from brain._gateway.web.visit import Here
+from brain._gateway.web.visit import Here, Strict
 from brain.contracts.errors import Refusal
 from brain.kernel.identity import token_digest
 from brain.kernel.store import credentials
@@ -32,9 +32,7 @@ _POLICY = (
 )
 
 
-class _WithPassword(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _WithPassword(Strict):
     password: str = Field(max_length=LENGTH_MAX)
 
 

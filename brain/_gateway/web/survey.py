@@ -10,9 +10,9 @@ from collections import Counter
 from functools import cache
 from typing import Any, NamedTuple
 
-from brain._gateway.accounts import time_text
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
+from brain.contracts.entries import time_text
 from brain.contracts.ids import checked_name, type_of
 from brain.kernel.identity import WORKSPACE
 from brain.kernel.store import overview

@@ -7,14 +7,13 @@ from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from starlette.responses import Response
 
-from brain._gateway.web.account_routes import _new_id
 from brain._gateway.web.brain_routes import Subject
 from brain._gateway.web.refusals import as_json
 from brain._gateway.web.survey import Survey
-from brain._gateway.web.visit import Here
+from brain._gateway.web.visit import Here, Strict
 from brain.contracts.errors import Refusal
 from brain.kernel.graph.transforms import build_transform
 
@@ -29,9 +28,7 @@ _Survey = Annotated[Survey, Depends(_survey)]
 _Search = Annotated[str, Query(max_length=256, description="Text to look for, in either case.")]
 
 
-class Letter(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Letter(Strict):
     delivery: str = Field(description="From /brain/dead-letters.")
 
 
@@ -94,20 +91,20 @@ async def find_flows(survey: _Survey, search: _Search = "", only_failed: bool = 
 @router.post("/brain/pause", status_code=204)
 async def pause_neuron(visit: Here, subject: Subject) -> None:
     """It takes no turn until it is resumed, and its input waits."""
-    await visit.verbs.change_neuron("pause", _new_id(visit), subject.id)
+    await visit.verbs.change_neuron("pause", visit.new_id(), subject.id)
 
 
 @router.post("/brain/resume", status_code=204)
 async def resume_neuron(visit: Here, subject: Subject) -> None:
-    await visit.verbs.change_neuron("resume", _new_id(visit), subject.id)
+    await visit.verbs.change_neuron("resume", visit.new_id(), subject.id)
 
 
 @router.post("/brain/dead-letters/redrive", status_code=204)
 async def redrive_dead_letter(visit: Here, letter: Letter) -> None:
     """Deliver it again."""
-    await visit.verbs.handle_dead_letter("redrive", _new_id(visit), letter.delivery)
+    await visit.verbs.handle_dead_letter("redrive", visit.new_id(), letter.delivery)
 
 
 @router.post("/brain/dead-letters/discard", status_code=204)
 async def discard_dead_letter(visit: Here, letter: Letter) -> None:
-    await visit.verbs.handle_dead_letter("discard", _new_id(visit), letter.delivery)
+    await visit.verbs.handle_dead_letter("discard", visit.new_id(), letter.delivery)

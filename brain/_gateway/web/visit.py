@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import Depends
+from pydantic import BaseModel, ConfigDict
 from starlette.requests import HTTPConnection
 
 from brain._client.asynchronous import AsyncBrain
@@ -18,6 +19,12 @@ if TYPE_CHECKING:
     from brain._gateway.web.edge import Edge
 
 SCOPE_KEY = "brain.visit"
+
+
+class Strict(BaseModel):
+    """What a request brings. A misspelt field is refused."""
+
+    model_config = ConfigDict(extra="forbid")
 
 
 class Visit:
@@ -38,6 +45,9 @@ class Visit:
     @property
     def verbs(self) -> Verbs:
         return Verbs(self.edge.gateway, self.caller)
+
+    def new_id(self) -> str:
+        return self.edge.gateway.hub.world.new_id()
 
     def client_of(self, caller: Caller) -> AsyncBrain:
         """It lasts until the response has ended."""
