@@ -69,6 +69,10 @@ class Unavailable(BrainError):
     """The brain cannot be reached. Input that was under way takes effect once or not at all."""
 
 
+class Overdue(BrainError, TimeoutError):
+    """What was waited for has not happened in time. Callers catch it as either of its bases."""
+
+
 class Pending(BrainError, TimeoutError):
     """The request is durable but has no outcome yet. `Brain.outcome(request_id)` fetches it later."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING
@@ -41,6 +42,8 @@ class World:
     idle_look_seconds: float = 2.0
     # How often a turn may be under way at its host's death before it is taken for the cause.
     crashes_max: float = 3
+    # Hears each error of a handler. In a test, that may be the Ctrl-C or the time limit that is to end it.
+    on_handler_error: Callable[[BaseException], None] = lambda _: None
 
     def new_id(self) -> str:
         return new_id(self.clock.now_us(), self.random)

@@ -18,7 +18,7 @@ from brain._client.line import Line, Requests
 from brain._client.results import AsyncJournal, Row, fired, rows_of
 from brain.contracts.bodies import dump_plain, load_synapse
 from brain.contracts.entries import Direction, to_microseconds
-from brain.contracts.errors import Pending, Refusal, Unavailable
+from brain.contracts.errors import Overdue, Pending, Refusal, Unavailable
 from brain.contracts.ids import WORKSPACE_MARK, Scope, address, checked_name
 from brain.contracts.outcomes import CAPABILITY_COMPLETED, Outcome
 from brain.contracts.protected import Protected
@@ -384,9 +384,7 @@ class AsyncBrain:
         """Wait until nothing is deliverable now. Alarms and retries that are not yet due don't count."""
         wait_seconds = self._timeout if timeout is None else timeout
         if not await _read(self._line, wait_seconds + self._timeout, "settle", wait_seconds):
-            raise TimeoutError(
-                f"Deliveries were still under way after {wait_seconds:g} s. See the outbox view."
-            )
+            raise Overdue(f"Deliveries were still under way after {wait_seconds:g} s. See the outbox view.")
 
     async def status(self) -> dict[str, Any]:
         """What `brain status --json` prints."""

@@ -136,8 +136,8 @@ class Line:
         full: list[str] = []
         self._queued += 1
         try:
+            await asyncio.sleep(0)
             async with asyncio.timeout(timeout):
-                await asyncio.sleep(0)
                 while full := [item[0] for item in items if item[0] in self._congested]:
                     self._is_relieved.clear()
                     await self._is_relieved.wait()

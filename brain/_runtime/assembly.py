@@ -93,7 +93,7 @@ def _opened_world(configuration: Configuration, folder: DataFolder) -> Iterator[
             asyncio.run(_provide_owner_token(world, folder))
         except StoreUnavailable as outage:
             raise Unavailable(f"The database cannot be opened. {outage}") from None
-        if settings.database:
+        if settings.database_url != settings.own_database_url:
             folder.write(DATABASE_FILE, settings.database_url)
         else:
             folder.remove(DATABASE_FILE)

@@ -60,7 +60,11 @@ class Settings(Options):
 
     @property
     def database_url(self) -> str:
-        return database_url(self.database or str(self.data / "brain.db"))
+        return database_url(self.database) if self.database else self.own_database_url
+
+    @property
+    def own_database_url(self) -> str:
+        return database_url(str(self.data / "brain.db"))
 
 
 def database_url(given: str) -> str:

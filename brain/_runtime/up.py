@@ -13,11 +13,12 @@ from typing import Any
 
 from brain._runtime import shipping
 from brain._runtime.blueprint import draw_blueprint
-from brain._runtime.folder import RAY_TOKEN_FILE, DataFolder
+from brain._runtime.folder import DATABASE_FILE, RAY_TOKEN_FILE, DataFolder
 from brain._runtime.keys import read_keys
 from brain._runtime.listeners import listen
 from brain._runtime.logs import show_logs
-from brain._runtime.settings import Configuration, configure, core_settings
+from brain._runtime.settings import Configuration, Settings, configure, core_settings
+from brain.contracts.errors import ModuleError
 from brain.kernel.catalog.loading import Source, default_sources, load, locate
 from brain.kernel.cluster.start import prepare_environment, ray_running
 from brain.kernel.store.database import SQLITE
@@ -50,6 +51,7 @@ def up(named: Sequence[Source], flags: Mapping[str, Any]) -> None:
 
     with ExitStack() as stack:
         stack.enter_context(folder.held())
+        _refuse_forgotten_database(settings, folder)
         keys = read_keys(settings.key_file, folder)
         listeners = listen(settings, stack)
         ray_folder = None
@@ -70,3 +72,12 @@ def up(named: Sequence[Source], flags: Mapping[str, Any]) -> None:
         from brain._runtime.assembly import run_gateway
 
         run_gateway(configuration, folder, keys, listeners, nodes, begun, draw)
+
+
+def _refuse_forgotten_database(settings: Settings, folder: DataFolder) -> None:
+    """The folder's own file is then empty, or a stale copy whose waiting work would be done again."""
+    if not settings.database and folder.read(DATABASE_FILE):
+        raise ModuleError(
+            f"The brain of {folder.path} last ran on the database that {folder.path / DATABASE_FILE} names. "
+            f"Give that with --database again, or --database {folder.path / 'brain.db'} to leave it."
+        )

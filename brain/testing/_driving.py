@@ -20,6 +20,7 @@ class Driver:
         self.failure: BaseException | None = None  # An error of the kernel itself.
         self._lock = threading.RLock()
         self._awaited: set[asyncio.Task[Any]] = set()
+        loop.set_exception_handler(self._hear_stray_error)
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         with self._lock:
@@ -51,6 +52,15 @@ class Driver:
     def fail(self, error: BaseException) -> None:
         self.failure = self.failure or error
         self.loop.stop()
+
+    def fail_if_interrupt(self, error: BaseException | None) -> None:
+        """Ctrl-C, `pytest.fail` and a test's time limit are raised in whichever code happens to run."""
+        if not isinstance(error, Exception | SystemExit | asyncio.CancelledError | None):
+            self.fail(error)
+
+    def _hear_stray_error(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        self.fail_if_interrupt(context.get("exception"))
+        loop.default_exception_handler(context)
 
     def _turn(self, *, may_jump: bool) -> None:
         self.loop.may_jump = may_jump

@@ -152,7 +152,7 @@ class Simulation:
         # No handler can end a simulated host, so none is blamed for the deaths that the seed deals out.
         world = replace(world, idle_look_seconds=86400, crashes_max=math.inf)
         prepare_database(world)
-        self._world = world
+        self._world = replace(world, on_handler_error=lambda error: self._driver.fail_if_interrupt(error))
 
     async def _supervise(self) -> None:
         """Starts the brain again after each crash."""

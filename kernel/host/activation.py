@@ -254,6 +254,7 @@ class Activation:
 
     def _discard(self, turn: Turn, error: BaseException) -> None:
         turn.ended = True
+        self.world.on_handler_error(error)
         first, handler = turn.inputs[0], turn.handler
         if isinstance(turn.mishap, Misfit):
             self._park(turn.mishap)

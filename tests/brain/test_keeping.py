@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 from notes import Note, Notebook, Read, Write
-from running import PACKED, SUPPORT, Up, wait_until
+from running import PACKED, SUPPORT, Up, run_brain, wait_until
 
 from brain import Restored, handles
 from brain._cli.main import main
@@ -46,6 +46,7 @@ def test_a_brain_is_backed_up_running_then_restored_and_moved_to_postgresql(tmp_
         brain.settle()
         assert brain.get("notes.archive/waiting").state()["texts"] == ["in flight"]
         assert main(["backup", "tuesday.db"]) == 0
+    assert "Give that with --database again" in run_brain("up", NOTES).stderr
     for flags, told, tokens in (
         ([], "revoked since works again", 1),
         (["--revoke-credentials"], "is revoked", 0),

@@ -6,7 +6,7 @@ import pytest
 from notes import Note, Notebook
 from pydantic import BaseModel
 
-from brain import Neuron, Refusal, Request, Shared, Synapse, handles
+from brain import BrainError, Neuron, Refusal, Request, Shared, Synapse, handles
 from brain.kernel.host import activation, host
 
 TIGHT = {"backlog_max": 20}
@@ -85,6 +85,20 @@ def test_a_script_that_has_waited_too_long_is_refused_with_nothing_sent(simulate
     slow.send(Job())
     simulation.advance()
     assert slow.state().jobs == 31
+
+
+def test_a_full_neuron_holds_up_no_input_for_another(simulate):
+    simulation = simulate(Slow, Feeder, settings=TIGHT)
+    brain = simulation.client()
+    brain.get(Slow, "a").pause()
+    brain.get(Slow, "a").send_many([Job()] * 30)
+    simulation.advance(3)
+    brain.get(Slow, "b").options(timeout=0).send(Job())
+    with pytest.raises(BrainError, match="still under way") as unsettled:
+        brain.settle(timeout=0.01)
+    assert isinstance(unsettled.value, TimeoutError)
+    brain.settle()
+    assert brain.get(Slow, "b").state().jobs == 1
 
 
 def test_settle_does_not_wait_for_a_neuron_that_is_held_behind_a_paused_one(simulate):

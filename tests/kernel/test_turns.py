@@ -209,6 +209,19 @@ def test_no_exception_gets_past_the_turn(simulate, error, method):
     assert brain.get(Notebook, "a").ask(Read()).texts == []
 
 
+@pytest.mark.parametrize("interrupt", [KeyboardInterrupt, pytest.fail.Exception])
+def test_an_interrupt_that_lands_in_a_handler_reaches_the_test(simulate, interrupt):
+    class Stuck(Neuron, alias="turns.stuck"):
+        @handles(tries=None)
+        def spin(self, _: Go) -> None:
+            raise interrupt
+
+    simulation = simulate(Stuck)
+    with pytest.raises(interrupt):
+        simulation.client().get(Stuck, "a").send(Go())
+        simulation.advance("1m")
+
+
 def test_a_batch_handler_gets_lists_and_a_failing_batch_is_split(simulate):
     class Seen(BaseModel):
         batches: list[list[int]] = []
