@@ -60,7 +60,7 @@ class AsyncHandle(Generic[NeuronT_co]):
         return f"<handle of {self.id}>"
 
     def options(self, *, idempotency_key: str | None = None, timeout: float | None = None) -> Self:
-        """The same key and payload within 7 days returns the first result and does nothing more."""
+        """The same key and body within 7 days returns the first result and does nothing more."""
         key = self._key if idempotency_key is None else checked_name(idempotency_key, "An idempotency key")
         return type(self)(
             self._line, self._target, self._cls, self._timeout if timeout is None else timeout, key

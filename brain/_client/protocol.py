@@ -29,7 +29,7 @@ CONGESTED: Final = 3  # Unasked: the neurons that clients must not send to for n
 # How an idempotency key stands, as `rehearse` answers it.
 KEY_IS_NEW: Final = 0
 KEY_REPEATS: Final = 1
-KEY_CONFLICTS: Final = 2  # It was used with another payload.
+KEY_CONFLICTS: Final = 2  # It was used with another body.
 
 
 def take_frame(packed_messages: list[bytes]) -> bytes:

@@ -102,7 +102,7 @@ def _check_keys(sql: Sql, keyed: list[Delivery], now_us: int) -> dict[Delivery, 
         digest, request_id, outcome = firsts[delivery]
         if digest != digests[delivery]:
             key, target = delivery.key, delivery.target
-            reason = f"The idempotency key {key!r} was used for {target} with another payload."
+            reason = f"The idempotency key {key!r} was used for {target} with another body."
             known[delivery] = Refusal("conflict", reason, fix="Use a new key for a new request.")
         elif outcome or request_id != delivery.synapse_id:
             known[delivery] = request_id, Outcome(*json.loads(outcome)) if outcome else None
@@ -110,7 +110,7 @@ def _check_keys(sql: Sql, keyed: list[Delivery], now_us: int) -> dict[Delivery, 
 
 
 def find_used_keys(sql: Sql, keyed: list[Delivery]) -> dict[Delivery, bool]:
-    """For each delivery whose key has been used, whether that was with the same payload."""
+    """For each delivery whose key has been used, whether that was with the same body."""
     return {delivery: found[0] == _digest(delivery) for delivery, found in _read_receipts(sql, keyed).items()}
 
 
@@ -127,6 +127,6 @@ def _read_receipts(sql: Sql, keyed: list[Delivery]) -> dict[Delivery, list[Any]]
 
 
 def _digest(delivery: Delivery) -> str:
-    """Equal for equal payloads, whatever the order of their keys."""
+    """Equal for equal bodies, whatever the order of their keys."""
     body = json.dumps(json.loads(delivery.body), sort_keys=True)
     return hashlib.sha256(f"{delivery.target} {delivery.alias} {body}".encode()).hexdigest()

@@ -1,14 +1,17 @@
 """What each released format stored opens whole, and its unfinished work goes on."""
 
+import re
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 
 import depot
 import psycopg
 import pytest
-from depot import Shelf, Store
-from making import FOLDER, frames, simulation_on
+from chatting import Chat
+from depot import Clerk, Shelf, Store
+from making import AGENTS, FOLDER, frames, simulation_on
 
 from brain import Protected
 from brain.kernel.store.setup import known_formats
@@ -16,14 +19,19 @@ from brain.modules.execution import ExecutionHandle
 
 
 @pytest.fixture(params=known_formats())
-def reopened(request, database_url):
+def stored(request, database_url):
     if (path := database_url.removeprefix("sqlite:///")) != database_url:
         with closing(sqlite3.connect(path)) as db_connection:
             db_connection.executescript((FOLDER / f"{request.param}.sqlite.sql").read_text())
     else:
         with psycopg.connect(database_url) as db_connection:
             db_connection.execute((FOLDER / f"{request.param}.postgresql.sql").read_text())
-    with simulation_on(database_url, seed=1, start=datetime(2026, 1, 1, 0, 10, tzinfo=UTC)) as simulation:
+    return partial(simulation_on, database_url, seed=1, start=datetime(2026, 1, 1, 0, 10, tzinfo=UTC))
+
+
+@pytest.fixture
+def reopened(stored):
+    with stored() as simulation:
         yield simulation
 
 
@@ -33,8 +41,8 @@ def test_state_collections_journals_keys_and_secrets_are_whole(reopened):
     assert shelf.options(idempotency_key="first").ask(Store(item="tea")).count == 1
     assert shelf.ask(Store(item="tea")).count == shelf.state().stored == 3
     assert [entry.sequence for entry in shelf.incoming(Store)] == [1, 2, 6]
-    senders = brain.sql("select username from incoming where alias = 'depot.store' order by position")
-    assert senders == [("owner",), ("ada",), ("owner",)]
+    senders = "select username from incoming where neuron = ? and alias = 'depot.store' order by position"
+    assert brain.sql(senders, [shelf.id]) == [("owner",), ("ada",), ("owner",)]
     assert brain.reveal(Protected.model_validate_json(shelf.call(Shelf.read_notes)[0])) == "a secret"
 
 
@@ -71,3 +79,32 @@ def test_a_devices_template_still_explains_its_next_frame(reopened):
     brain.get("sensors.device/42").send(diff)
     brain.settle()
     assert brain.get(Shelf, "sensed").call(Shelf.read_notes) == [*["277 280"] * 3, "277 281"]
+
+
+def test_outcomes_arrive_and_an_awaited_call_is_not_made_twice(reopened):
+    ada = reopened.client("ada", role="admin")
+    ada.get(Clerk, "told").resume()
+    reopened.advance("3h")
+    assert ada.get(Clerk, "told").state().heard == ["1 rice", "unhandled by rice"]
+    assert ada.get(Clerk, "retrying").state().heard == ["1 salt"]
+    assert ada.get(Shelf, "salt").state().stored == 1
+    assert reopened.client().get(Clerk, "told").state().heard == []
+
+
+def test_trimmed_entries_still_count(reopened):
+    tally = reopened.client().get(Shelf, "busy").tally("incoming")
+    assert (tally["tallies"], tally["retained_count"]) == ({"depot.note": 10}, 8)
+
+
+def test_charts_buttons_memories_conversations_and_behaviors_are_whole(stored):
+    with stored(*AGENTS) as simulation:
+        brain = simulation.client()
+        brain.get("ui.chart/sales").send("ui.chart-point", {"label": "June", "value": 4})
+        brain.settle()
+        assert re.findall("May|June", str(brain.get("ui.chart/sales").state())) == ["May", "June"]
+        found = brain.get("memory/main").ask("memory.search-vector", {"query": "new tyres"})["matches"]
+        assert [match["key"] for match in found] == ["van", "tea"]
+        assert brain.get("behavior/idle").ask("behavior.review")["source"] == "1 + 1"
+        brain.get("ui.button/choice").ask("ui.button-clicked", {"offer_id": "go", "button_id": "yes"})
+        simulation.advance(5)
+        assert [text for _, text in Chat(brain).said()] == ["Hello", "Noted.", "agreed", "Noted."]

@@ -9,10 +9,10 @@ from http.server import ThreadingHTTPServer
 from threading import Thread
 
 import pytest
+from manual import blocks, follow
 from running import ROOT, Up, wait_until
 
 from brain.kernel.catalog.loading import import_source, locate
-from tests.project.test_snippets import blocks, follow
 
 EXAMPLES = ROOT / "examples"
 stand_in = import_source(locate(EXAMPLES / "agent/stand_in.py"))
@@ -50,7 +50,7 @@ def brain(up, monkeypatch):
 
 def commands_of(example):
     """Those after `brain up`, each with what it prints."""
-    start, *commands = "".join(text for _, text in blocks(EXAMPLES / example / "README.md")).split("$ ")[1:]
+    start, *commands = "".join(blocks(EXAMPLES / example / "README.md", "console")).split("$ ")[1:]
     assert start.startswith("brain up")
     return [f"$ {command}" for command in commands]
 

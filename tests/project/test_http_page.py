@@ -1,16 +1,15 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+from manual import all_blocks, follow
 from running import ROOT, needs
 from serving import Person, events_of
-
-from tests.project.test_snippets import blocks, follow
 
 
 @needs("curl")
 def test_the_examples_of_the_http_page(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    module, (_, console), *edge = blocks(ROOT / "docs/http.md")
+    module, (_, console), *edge = all_blocks(ROOT / "docs/http.md")
     console = console.replace("brain up pantry.py", "brain up pantry.py pantry_edge.py")
     with ExitStack() as stack:
         up = follow([module, *edge, ("console", console)], stack)

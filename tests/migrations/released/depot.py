@@ -2,12 +2,24 @@
 
 from pydantic import BaseModel
 
-from brain import DurableList, DurableMap, Neuron, Request, Synapse, capability, handles
+from brain import (
+    DurableList,
+    DurableMap,
+    Failed,
+    Neuron,
+    Replied,
+    Request,
+    Retry,
+    Synapse,
+    capability,
+    handles,
+)
 from brain.contracts.sensors import Readings
 from brain.contracts.time import ScheduleTick, TimerElapsed
 from brain.modules.execution import Run, worker
 
 effects: list[str] = []
+is_open = True
 
 
 class Stock(Synapse, alias="depot.stock"):
@@ -70,6 +82,36 @@ class Shelf(Neuron[Books], alias="depot.shelf"):
     @capability
     def read_notes(self) -> list[str]:
         return list(self.notes)
+
+
+class Reorder(Synapse, alias="depot.reorder"):
+    shelf: str
+
+
+class Tasks(BaseModel):
+    heard: list[str] = []
+
+
+class Clerk(Neuron[Tasks], alias="depot.clerk", private=True):
+    @capability(sends=[Store, Reorder])
+    def delegate(self, shelf: str) -> None:
+        self.send(Shelf.at(shelf), Store(item="rice"), after=10)
+        self.send(Shelf.at(shelf), Reorder(shelf=shelf), after=10)
+
+    @handles
+    def stored(self, replied: Replied[Store]) -> None:
+        self.state.heard.append(f"{replied.reply.count} {replied.original.item}")
+
+    @handles
+    def refused(self, failed: Failed[Reorder]) -> None:
+        self.state.heard.append(f"{failed.code} by {failed.original.shelf}")
+
+    @handles(sends=[Store])
+    async def reorder(self, reorder: Reorder) -> None:
+        stock = await self.ask(Shelf.at(reorder.shelf), Store(item="salt"))
+        if not is_open:
+            raise Retry(after="3h")
+        self.state.heard.append(f"{stock.count} salt")
 
 
 def pack(item: str) -> str:

@@ -1,4 +1,4 @@
-"""Writes the databases of a new format, once, at its release: python tests/migrations/released/making.py
+"""Writes the databases of a new format, once, at its release: see docs/contributing.md.
 
 Each is a dump of a brain that was stopped with work of every kind unfinished. Those that exist are never
 written again, since they stand for what users have stored.
@@ -13,7 +13,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 import depot
-from depot import Fragile, Note, Shelf, Store
+from chatting import Chat
+from depot import Clerk, Fragile, Note, Reorder, Shelf, Store
+from providers import Provider
 
 from benchmarks.servers import Postgres
 from brain.contracts.sensors import Frames, Readings
@@ -25,6 +27,7 @@ from brain.native.codec import Encoder
 from brain.testing import Simulation
 
 FOLDER = Path(__file__).parent
+AGENTS = ("ai", "behaviors", "conversation", "memory")
 
 
 def frames():
@@ -37,22 +40,33 @@ def frames():
     return Frames(frames=opening), Frames(frames=[diff])
 
 
+def settings_for(modules, provider):
+    of_agents = {
+        "memory": {"model": "words", "url": f"{provider.url}/v1"},
+        "ai": {"models": {"test": {"provider": "scripted", "script": [{"text": "Noted."}]}}},
+    }
+    return {"retention": {"depot.shelf": {"entries": 8}}} | (of_agents if modules else {})
+
+
 @contextmanager
-def simulation_on(url, **options):
+def simulation_on(url, *modules, **options):
     """On a database that outlasts it."""
     path = url.removeprefix("sqlite:///")
     database = PostgresDatabase(url, is_threaded=False) if path == url else Sqlite(path, is_synced=False)
     with (
         closing(database),
         patch("brain.testing._simulation.scratch_database", lambda _: nullcontext(database)),
-        Simulation(depot, **options) as simulation,
+        Provider() as provider,
+        Simulation(depot, *modules, settings=settings_for(modules, provider), **options) as simulation,
     ):
         yield simulation
 
 
 def fill(url):
-    with simulation_on(url) as simulation:
-        brain = simulation.client()
+    with simulation_on(url, *AGENTS) as simulation:
+        fill_clerks(simulation)
+        fill_built_ins(brain := simulation.client())
+        brain.get(Shelf, "busy").send_many([Note(text="old")] * 10)
         shelf, paused = brain.get(Shelf, "a"), brain.get(Shelf, "paused")
         shelf.options(idempotency_key="first").ask(Store(item="tea"))
         simulation.client("ada", role="admin").get(Shelf, "a").ask(Store(item="tea"))
@@ -71,6 +85,27 @@ def fill(url):
         brain.get("sensors.device/42").send(frames()[0])
         assert depot.ship.start(brain, "tea", name="order").wait().blocker
         brain.settle()
+
+
+def fill_clerks(simulation):
+    """One has outcomes waiting, and one a turn to run again whose awaited call was answered."""
+    ada = simulation.client("ada", role="admin")
+    ada.get(Clerk, "told").call(Clerk.delegate, "rice")
+    ada.get(Clerk, "told").pause()
+    with patch.object(depot, "is_open", False):
+        ada.get(Clerk, "retrying").send(Reorder(shelf="salt"))
+        simulation.advance(11)
+
+
+def fill_built_ins(brain):
+    brain.get("ui.chart/sales").send("ui.chart-point", {"label": "May", "value": 3})
+    offer = {"offer_id": "go", "buttons": [{"button_id": "yes", "label": "Yes", "action": "agreed"}]}
+    brain.get("ui.button/choice").ask("ui.offer-buttons", offer | {"target": "chat/main"})
+    for key, text in (("tea", "green tea is on the top shelf"), ("van", "the van needs new tyres")):
+        brain.get("memory/main").ask("memory.store-vector", {"key": key, "text": text})
+    Chat(brain).say("Hello")
+    manifest = {"description": "Does nothing."}
+    brain.get("behavior/idle").ask("behavior.propose", {"source": "1 + 1", "manifest": manifest})
 
 
 def dump_sqlite():
