@@ -1,7 +1,7 @@
 """What may happen in a brain, what did, and the difference. It has no neuron, and only reads.
 
 canonical, graph, diff, renderings  the connectome format, for any graph
-wiring, links, mapping              a brain's views, read as such graphs. Other modules may use `wiring`
+wiring, links, senses, mapping      a brain's views, read as such graphs. Other modules may use `wiring`
 live                                the same, folded by type for a page that polls
 """
 

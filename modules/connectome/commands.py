@@ -17,6 +17,7 @@ from brain.modules.connectome.diff import RATIOS, Diff
 from brain.modules.connectome.graph import Graph
 from brain.modules.connectome.links import Links
 from brain.modules.connectome.renderings import Format, render
+from brain.modules.connectome.senses import add_reads, sense_queries
 from brain.modules.connectome.wiring import QUERIES, QUERY_SECONDS, Wiring
 
 FILE_BYTES_MAX = 256 * 2**20
@@ -40,9 +41,13 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     parser = argparse.ArgumentParser("brain connectome", description=about)
     actions = parser.add_subparsers(metavar="ACTION", required=True)
 
-    def action(name: str, runs: Any, summary: str, *, reads_brain: bool = True) -> Any:
+    def described(name: str, runs: Any, summary: str) -> argparse.ArgumentParser:
         added = actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         added.set_defaults(runs=runs, since=None, coverage=False)
+        return added
+
+    def action(name: str, runs: Any, summary: str, *, reads_brain: bool = True) -> Any:
+        added = described(name, runs, summary)
         argument = added.add_argument
         if reads_brain:
             argument("--data", metavar="FOLDER", help="the brain's data folder (default: ./.brain)")
@@ -71,8 +76,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument("file", help="or - for standard input")
     argument("--sidecar", metavar="FILE", help="read weights from this file, for Mermaid")
 
-    verify = actions.add_parser("verify", help="check a graph or a diff, and hash its bytes as they are")
-    verify.set_defaults(runs=_verify)
+    verify = described("verify", _verify, "check a graph or a diff, and hash its bytes as they are")
     verify.add_argument("file", help="or - for standard input")
     verify.add_argument("hash", nargs="?", help="fail unless it has this hash")
     return parser, actions.choices
@@ -87,7 +91,9 @@ def read_links(query: Query, since: str = traffic.EVER) -> Links:
         _remark(
             "Some weights are too low: trimmed entries lie on both sides of --since. The edges are exact."
         )
-    return Links(wiring, flows, own, since)
+    links = Links(wiring, flows, own, since)
+    add_reads(links, [query(*each, timeout=QUERY_SECONDS) for each in sense_queries(wiring, since)])
+    return links
 
 
 def _read_brain(options: argparse.Namespace) -> tuple[Links, dict[str, str]]:

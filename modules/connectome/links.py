@@ -31,6 +31,12 @@ class Way(NamedTuple):
     method: str = ""
 
 
+class Read(NamedTuple):
+    reader: str
+    body: str
+    channel: str
+
+
 @dataclass(slots=True)
 class Link:
     is_declared: bool = False
@@ -49,7 +55,8 @@ class Links:
         self.wiring = wiring
         self.by_way: dict[Way, Link] = defaultdict(Link)
         self.inputs = Counter[str]()  # By neuron, for those that settled any in the window.
-        self._since = since
+        self.reads: dict[Read, Link] = {}  # `senses.add_reads` fills it, for an export alone.
+        self.since = since
         self._delivered: dict[str, set[tuple[str, str]]] = defaultdict(set)
         self._own: dict[tuple[str, str], list[Connection]] = defaultdict(list)
         for connection in own:
@@ -65,6 +72,13 @@ class Links:
                 self._observe(flow)
         self._declare_unseen()
 
+    def has_delivered(self, source: str, target: str, alias: str) -> bool:
+        return (target, alias) in self._delivered.get(source, ())
+
+    def had_own_route(self, source: str, target: str, alias: str) -> bool:
+        """A neuron that connects itself for a while, as a button does, declares that as it would a send."""
+        return any(each.may_deliver(alias) for each in self._own.get((source, target), ()))
+
     def _declare(self, way: Way, alias: str) -> Link:
         link = self.by_way[way]
         link.is_declared = True
@@ -72,7 +86,7 @@ class Links:
         return link
 
     def _observe(self, flow: Flow) -> None:
-        if flow.last_at >= self._since:
+        if flow.last_at >= self.since:
             self.inputs[flow.target] += flow.settled
         if flow.alias in _NOTICES:
             return
@@ -98,10 +112,10 @@ class Links:
         # What a neuron hands itself, such as an alarm, is a turn but no edge.
         if routes or source != flow.target:
             is_expected = flow.alias in receiver.handles and (source == CLIENT or flow.alias in sender.sends)
-            self._count(direct, flow, is_expected or self._is_reply(flow) or self._had_own_route(flow))
+            self._count(direct, flow, is_expected or self._is_reply(flow) or self.had_own_route(*flow[:3]))
 
     def _count(self, way: Way, flow: Flow, is_declared: bool) -> None:
-        is_inside = flow.last_at >= self._since
+        is_inside = flow.last_at >= self.since
         if not (is_declared or is_inside):
             return
         link = self.by_way[way]
@@ -114,13 +128,11 @@ class Links:
             link.failed += flow.failed
 
     def _is_reply(self, flow: Flow) -> bool:
-        asked = self._delivered.get(flow.target, ())
         handles = self.wiring.contract(flow.source).handles
-        return any(reply == flow.alias and (flow.source, alias) in asked for alias, reply in handles.items())
-
-    def _had_own_route(self, flow: Flow) -> bool:
-        """A neuron that connects itself for a while, as a button does, declares that as it would a send."""
-        return any(each.may_deliver(flow.alias) for each in self._own.get((flow.source, flow.target), ()))
+        return any(
+            reply == flow.alias and self.has_delivered(flow.target, flow.source, alias)
+            for alias, reply in handles.items()
+        )
 
     def _declare_unseen(self) -> None:
         wiring = self.wiring

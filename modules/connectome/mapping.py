@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 from brain.contracts.ids import type_of
 from brain.modules.connectome.graph import Graph, node_id
-from brain.modules.connectome.links import Links, Way
+from brain.modules.connectome.links import Links, Read, Way
 from brain.modules.connectome.wiring import CLIENT
 
 # The kind of a node, and what names it.
@@ -21,6 +22,7 @@ _SERVER = ("server",)
 def declared(links: Links) -> Graph:
     wiring = links.wiring
     triples = {_triple(way) for way, link in links.by_way.items() if link.is_declared}
+    triples |= {_read_triple(read) for read, link in links.reads.items() if link.is_declared}
     triples |= {
         (_SERVER, ("tool", f"{neuron_type}/{method}"), "invoke")
         for neuron_type, contract in wiring.contracts.items()
@@ -52,6 +54,9 @@ def observed(links: Links) -> Graph:
     for way, link in links.by_way.items():
         if link.is_observed:
             weights[_triple(way)] += link.weight
+    for read, link in links.reads.items():
+        if link.is_observed:
+            weights[_read_triple(read)] += link.weight
     for neuron, inputs in links.inputs.items():
         # The answer to an awaited call is an input, but no turn.
         weights[_SERVER, _neuron(neuron), "supervise"] = min(inputs, links.wiring.turns.get(neuron, inputs))
@@ -68,6 +73,12 @@ def _triple(way: Way) -> Triple:
         return _neuron(way.source), ("tool", f"{type_of(way.target)}/{way.method}"), "invoke"
     target = ("module", type_of(way.target)) if way.kind == "broadcast" else _neuron(way.target)
     return _neuron(way.source), target, "message"
+
+
+def _read_triple(read: Read) -> Triple:
+    # Both names may hold a slash, so the first is escaped. Channels that the format takes as equal are one.
+    body = read.body.partition("/")[2].replace("%", "%25").replace("/", "%2F")
+    return _neuron(read.reader), ("resource", f"{body}/{unicodedata.normalize('NFC', read.channel)}"), "read"
 
 
 def _graph(

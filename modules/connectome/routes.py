@@ -14,6 +14,7 @@ from brain.modules.connectome.diff import Diff
 from brain.modules.connectome.links import Links
 from brain.modules.connectome.live import Counts, folded, read_wiring
 from brain.modules.connectome.renderings import Format, render
+from brain.modules.connectome.senses import add_reads, sense_queries
 from brain.modules.connectome.traffic import (
     OWN_CONNECTIONS,
     Flow,
@@ -94,6 +95,7 @@ async def export_connectome(
     def work() -> bytes:
         flows = flows_seen_by(member, map(Flow._make, rows), wiring)
         links = Links(wiring.as_seen_by(member), flows, own_connections(own, wiring), start)
+        add_reads(links, sensed, member)
         if graph == "declared":
             return render(mapping.declared(links), format)
         observed = mapping.observed(links)
@@ -104,6 +106,7 @@ async def export_connectome(
     async with _kept(request).exporting:
         rows = await brain.sql(*flows_query(start), timeout=QUERY_SECONDS)
         own, wiring = await brain.sql(OWN_CONNECTIONS, timeout=QUERY_SECONDS), await read_wiring(brain)
+        sensed = [await brain.sql(*each, timeout=QUERY_SECONDS) for each in sense_queries(wiring, start)]
         content = await asyncio.to_thread(work)
     # As a download, so that no browser takes a name for markup.
     headers = {"Content-Disposition": f'attachment; filename="{graph}.{_SUFFIXES.get(form, form)}"'}

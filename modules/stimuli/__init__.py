@@ -3,7 +3,7 @@
 from brain.contracts.sensors import Readings
 from brain.kernel.api import Connection, Module
 from brain.modules.stimuli.blob_store import BlobStore, Settings, blobs
-from brain.modules.stimuli.body import LOST_READINGS, SENSES_VIEW, Body
+from brain.modules.stimuli.body import LOST_READINGS, SENSES_VIEW, SUBSCRIPTIONS_VIEW, Body
 from brain.modules.stimuli.client import BodyClient
 
 module = Module(
@@ -13,7 +13,7 @@ module = Module(
     settings=Settings,
     connections=[Connection("sensors.device/*", Readings, "stimuli.body/device-{name}")],
     routes="brain.modules.stimuli.routes:router",
-    views={"senses": SENSES_VIEW},
+    views={"senses": SENSES_VIEW, "sense_subscriptions": SUBSCRIPTIONS_VIEW},
     counters={"stimuli": LOST_READINGS},
 )
 

@@ -147,6 +147,9 @@ SENSES_VIEW = f"""
     SELECT substr(neuron, {len(_PREFIX) + 1}) AS body, key AS channel, value ->> 'kind' AS kind,
         value ->> 'profile' AS profile, value AS sense
     FROM items WHERE collection = 'senses' AND substr(neuron, 1, {len(_PREFIX)}) = '{_PREFIX}'"""
+SUBSCRIPTIONS_VIEW = f"""
+    SELECT substr(neuron, {len(_PREFIX) + 1}) AS body, key AS reader, value -> 'selection' AS selection
+    FROM items WHERE collection = 'subscriptions' AND substr(neuron, 1, {len(_PREFIX)}) = '{_PREFIX}'"""
 LOST_READINGS = f"""
     SELECT 'lost', sum(CAST(state ->> 'lost' AS bigint)) FROM neurons
     WHERE type = '{Body.__alias__}' AND CAST(state ->> 'lost' AS text) <> '0' GROUP BY type"""

@@ -5,10 +5,13 @@ from datetime import UTC, datetime, timedelta
 
 import office
 import pytest
+import robots
 from office import Bell, Cabinet, Clerk, Diary, Rang, Ring
+from robots import CHAT, GEAR, WHEEL, Reader
 
 from brain import Neuron, Refusal, Synapse, capability, handles
 from brain.contracts.execution import Start
+from brain.contracts.stimuli import Stimulus, Subscribe
 from brain.contracts.ui import Button, ButtonClicked, ChartPoint, LiveElement, OfferButtons, OpenSurface
 from brain.modules.connectome import mapping
 from brain.modules.connectome.commands import read_links
@@ -16,6 +19,7 @@ from brain.modules.connectome.diff import BOTH, UNDECLARED, UNUSED, Diff
 from brain.modules.connectome.live import folded
 from brain.modules.connectome.traffic import EVER, time_text, window_start
 from brain.modules.execution import Finished, Run, worker
+from brain.modules.stimuli import BodyClient
 
 CABINET = "office.cabinet/a"
 # For tests whose queries the others already run on PostgreSQL.
@@ -224,6 +228,63 @@ def test_a_fleet_folds_into_its_type(simulate, monkeypatch):
         "office.bell/* office.rang office.lamp/{name}"
     ]
     assert (edges["office.diary", "office.cabinet"]["class"], graph["drift"]) == (UNDECLARED, 1)
+
+
+def reads(brain, since=EVER):
+    return {
+        (start.removeprefix("robots."), end.removeprefix("resource/")): found
+        for (start, kind, end), found in look(brain, since).items()
+        if kind == "read"
+    }
+
+
+def test_a_sense_is_a_resource_that_its_subscribers_and_connected_neurons_read(simulate):
+    simulation = simulate("stimuli", robots)
+    brain = simulation.client()
+    cart, driver = BodyClient(brain, "cart", [WHEEL, GEAR, CHAT]), brain.get(Reader, "driver")
+    assert not [key for key in look(brain) if "resource" in key[2]]
+    driver.call(Reader.watch, "cart", Subscribe(kind="vector"))
+    connection = ("stimuli.body/cart", Stimulus, "robots.reader/log")
+    brain.connect(*connection, connection_id="log")
+    logged = [("reader/log", f"cart/{channel}") for channel in ("/wheel", "/gear", "chat")]
+    wheel, gear = ("reader/driver", "cart//wheel"), ("reader/driver", "cart//gear")
+    assert reads(brain) == dict.fromkeys([wheel, gear, *logged], (UNUSED, None))
+    assert {"id": "dev/resource/cart%2F%2Fwheel", "kind": "resource", "labels": {}, "level": "server"} in (
+        mapping.declared(read_links(brain.sql)).nodes
+    )
+
+    cart.send("/wheel", values=[1, 2])
+    cart.send("chat", text="hello")
+    simulation.advance(10)
+    later = time_text(simulation.now)
+    cart.send("/wheel", values=[1, 2])
+    used = {wheel: (BOTH, 2), logged[0]: (BOTH, 2), logged[2]: (BOTH, 1)}
+    assert reads(brain) == used | dict.fromkeys([gear, logged[1]], (UNUSED, None))
+    assert [reads(brain, later)[key] for key in used] == [(BOTH, 1), (BOTH, 1), (UNUSED, None)]
+
+    BodyClient(brain, "cart", [WHEEL])
+    driver.call(Reader.watch, "cart", Subscribe(channels=[]))
+    assert reads(brain) == used and drift(look(brain)) == set()
+    brain.disconnect("log")
+    assert reads(brain, later) == {wheel: (BOTH, 1), logged[0]: (UNDECLARED, 1)}
+
+
+@on_sqlite
+def test_reads_count_what_is_retained_and_names_with_slashes_stay_apart(simulate):
+    simulation = simulate("stimuli", robots, settings={"retention": {"*": {"entries": 2}}})
+    brain = simulation.client()
+    brain.connect("stimuli.body/*", Stimulus, "robots.reader/log")
+    BodyClient(brain, "a/b", [CHAT | {"channel": channel} for channel in ("c", "\xe9", "e\u0301")])
+    body = BodyClient(brain, "a", [CHAT | {"channel": "b/c"}])
+    for _ in range(40):
+        body.send("b/c", text="hello")
+    simulation.advance(hours=1)
+    assert reads(brain) == {
+        ("reader/log", "a/b/c"): (BOTH, 2),
+        ("reader/log", "a%252Fb/c"): (UNUSED, None),
+        ("reader/log", "a%252Fb/\xe9"): (UNUSED, None),
+    }
+    assert look(brain)["stimuli.body/a", "message", "robots.reader/log"] == (BOTH, 40)
 
 
 def test_since_is_a_duration_or_a_time():

@@ -9,11 +9,12 @@ from itertools import chain
 
 import pytest
 from manual import blocks, command, follow_console
-from robots import CHAT, EYE, WHEEL, Slow
+from robots import CHAT, EYE, WHEEL, Diary, Slow
 from running import ROOT, SUPPORT, Up, wait_until
 from serving import Person
 
 from brain import Brain, Refusal
+from brain.contracts.stimuli import Subscribe
 from brain.modules.stimuli import BodyClient
 
 
@@ -121,3 +122,20 @@ def test_blobs_past_a_limit_or_without_the_right_are_refused(up, monkeypatch):
             body.store(b"x", "image/png")
         assert refusal.value.code == code
         body._brain.close()
+
+
+def test_the_connectome_shows_a_private_reader_of_a_sense_to_its_member_alone(up, monkeypatch):
+    monkeypatch.chdir(up.folder)
+    command("users", "add", "otto", "viewer")
+    token = json.loads(command("tokens", "create", "graphs", "--user", "otto", "--json"))["token"]
+    with up.client() as brain:
+        url, own_token = brain.url_and_token()
+        body = BodyClient(brain, "desk", [CHAT])
+        brain.get(Diary, "secret").call(Diary.watch, "desk", Subscribe())
+        wait_until(lambda: brain.sql("select 1 from sense_subscriptions where body = 'desk'"))
+        body.send("chat", text="hello")
+        wait_until(lambda: brain.get(Diary, "secret").state().runs)
+    for path in ("/connectome/declared", "/connectome/observed"):
+        own, others = (Person(url, each).get(path) for each in (own_token, token))
+        read = [edge["to"] for edge in own["edges"] if edge["kind"] == "read" and "secret" in edge["from"]]
+        assert read == ["dev/resource/desk%2Fchat"] and "secret" not in json.dumps(others)
