@@ -57,10 +57,14 @@ class Asker(NamedTuple):
 def identity_of(about: Mapping[str, Any]) -> str | None:
     """How a device is known again. None if others may well describe themselves in the same way."""
     is_stock = about.get("device_id") in _STOCK_NAMES
-    for key in _IDENTIFYING_KEYS[is_stock:]:
-        if about.get(key):
-            return storable_identity(f"{key}:{about[key]}")
-    return None if is_stock or not about else storable_identity(f"meta:{json.dumps(about, sort_keys=True)}")
+    # JSON that was just shallow enough to be read can be too deep to be written.
+    with suppress(RecursionError):
+        for key in _IDENTIFYING_KEYS[is_stock:]:
+            if about.get(key):
+                return storable_identity(f"{key}:{about[key]}")
+        if about and not is_stock:
+            return storable_identity(f"meta:{json.dumps(about, sort_keys=True)}")
+    return None
 
 
 def storable_identity(text: str) -> str:

@@ -65,6 +65,13 @@ def test_how_a_device_is_known_again(about, identity):
     assert identity_of(about) == identity
 
 
+def test_a_description_that_is_too_deep_to_write_is_no_identity():
+    deep = []
+    for _ in range(500_000):
+        deep = [deep]
+    assert [identity_of({key: deep}) for key in ("serial", "other")] == [None, None]
+
+
 def test_any_description_can_be_stored():
     odd = [{"serial": "\0"}, {"serial": "\ud800"}, {"mac": "x" * 3000}, {"device_id": [{}]}, {"serial": "\0"}]
     with SensorHub(udp=0) as hub, hub.dial() as link:
