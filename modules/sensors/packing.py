@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -15,6 +16,8 @@ PRECISION_MAX = 15
 FULL_EVERY = 64
 # A hub reads a smaller `ts` as seconds, and a larger one as no time at all.
 _WALL_MS = range(10**11, 253_402_300_800_000)
+# The wire drops each https:// of an address, and a hub puts one back in front.
+_CHANGED_URL = re.compile(r"\A(?!https://)[A-Za-z][A-Za-z0-9+.-]*://|.https://", re.DOTALL)
 
 # By sensor, (value, unit); or rows of (sensor, value, unit) or (sensor, state, value, unit).
 Measured = Mapping[str, Sequence[Any]] | Iterable[Sequence[Any]]
@@ -54,6 +57,11 @@ class Packer:
         """`at_ms` is 0 for no clock. What cannot be sent raises `ValueError`, and changes nothing."""
         if at_ms and at_ms not in _WALL_MS:
             raise ValueError("The wire holds times from March 1973 to the year 9999. Correct the time.")
+        if (url := extras.get("url")) and _CHANGED_URL.search(url):
+            raise ValueError(
+                f"The url {url[:80]!r} would not arrive as it is. The wire holds one https address: "
+                "percent-encode any other in it, or send it as the message."
+            )
         slots = [self._slot(*row) for row in _rows(readings)]
         if len({slot[0] for slot in slots}) < len(slots):
             sensors = [slot[0] for slot in slots]

@@ -111,3 +111,12 @@ def test_times_that_repeat_or_go_back_leave_no_wrong_value_at_the_hub(seed):
         brain.settle()
         read = [entry.synapse for entry in device.outgoing("sensors.readings")]
     assert {(round(r.sensed_at.timestamp() * 1000), *(x.value for x in r.readings)) for r in read} == sent
+
+
+def test_a_url_arrives_as_it_is_or_is_refused():
+    packer, decoder = Packer(42, "N"), Decoder(42)
+    for url in ("https://example.org/n/7", "https://example.org/?from=http://a.test"):
+        assert decoder.decode(packer.pack([], TS, url=url)).url == url
+    for url in ("http://example.org", "HTTPS://example.org", "https://example.org/?from=https://a.test"):
+        with pytest.raises(ValueError, match="would not arrive as it is"):
+            packer.pack([], TS, url=url)
