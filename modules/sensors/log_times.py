@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Hashable, Iterable
 from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 
@@ -26,6 +26,8 @@ class LogTimes:
         self._pattern = pattern
         self._zone = zone
         self._last_ms = 0
+        # What has a value at `_last_ms`, while that is in an hour that comes twice.
+        self._last_series: set[Hashable] = set()
         self._is_day_first: bool | None = None
         self.has_assumed_utc = False
 
@@ -37,7 +39,8 @@ class LogTimes:
                 self._is_day_first = int(found["first"]) > 12
                 return
 
-    def unix_ms(self, cell: str) -> int:
+    def unix_ms(self, cell: str, series: Collection[Hashable]) -> int:
+        """`series` names what the row has values of."""
         text = " ".join(cell.split())
         if not self._pattern and (found := _UNIX.fullmatch(text)):
             places = 3 - 3 * ((len(found[1]) - 9) // 3)
@@ -45,17 +48,26 @@ class LogTimes:
         try:
             pattern = self._pattern
             time = datetime.strptime(text, pattern) if pattern else _parsed(text, self._is_day_first)
-            self._last_ms = unix_ms(time if time.tzinfo else self._in_zone(time))
+            self._last_ms = unix_ms(time if time.tzinfo else self._in_zone(time, series))
         except (ValueError, OverflowError, re.error):
             like = f" like {self._pattern!r}" if self._pattern else ""
             raise Refusal("invalid", f"{text[:40]!r} is not a time{like}.", fix=_FIX) from None
         return self._last_ms
 
-    def _in_zone(self, time: datetime) -> datetime:
+    def _in_zone(self, time: datetime, series: Collection[Hashable]) -> datetime:
         self.has_assumed_utc |= self._zone is None
         first, second = (time.replace(tzinfo=self._zone or UTC, fold=fold) for fold in (0, 1))
-        # When summer time ends an hour comes twice, and a log goes through both in order.
-        return second if unix_ms(first) < self._last_ms <= unix_ms(second) else first
+        first_ms, second_ms = unix_ms(first), unix_ms(second)
+        if first_ms >= second_ms:
+            return first
+        # When summer time ends an hour comes twice, and a log goes through both in order. In an hourly
+        # log the time does not step back, and only a second value of one series shows the second hour.
+        if first_ms != self._last_ms:
+            self._last_series = set(series)
+            return second if first_ms < self._last_ms <= second_ms else first
+        is_repeated = not self._last_series.isdisjoint(series)
+        self._last_series.update(series)
+        return second if is_repeated else first
 
 
 def _parsed(text: str, is_day_first: bool | None) -> datetime:

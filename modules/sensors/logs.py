@@ -140,7 +140,8 @@ class Log:
                 if (value := self._value(column, cells[column].strip())) is not None:
                     unit = self._unit(sensor, unit or said.get("unit", ""))
                     readings.append((sensor, said.get("state") or "ok", value, unit))
-            at_ms = self._times.unix_ms(self._when(cells)) if readings else 0
+            series = [(said.get("device"), said.get("node"), reading[0]) for reading in readings]
+            at_ms = self._times.unix_ms(self._when(cells), series) if readings else 0
             if readings and said.get("device") == "":
                 raise Refusal("invalid", "Its device is empty.", fix="Fill it in, or remove the row.")
         except Refusal as refusal:

@@ -129,6 +129,19 @@ def test_the_hour_that_comes_twice(encode):
     assert [f"{time:%H:%M}" for time in times] == ["00:00", "00:30", "01:00", "01:30", "02:00"]
 
 
+def test_an_hourly_log_has_the_hour_that_comes_twice_for_each_series(encode):
+    series = [(device, sensor) for device in "12" for sensor in "ab"]
+    log = "time,device,sensor,value,unit\n" + "".join(
+        f"2030-10-27 {at},{device},{sensor},1,K\n"
+        for at in ("01:00", "02:00", "02:00", "03:00")
+        for device, sensor in series
+    )
+    rows = encode(log, "--timezone", "Europe/Berlin")
+    assert [(row[1].hour, row[0], row[2]) for row in rows] == [
+        (hour, *each) for hour in (23, 0, 1, 2) for each in series
+    ]
+
+
 def test_the_manuals_log_decodes_as_the_manual_shows():
     [log], [decoded] = (blocks(ROOT / "docs/devices.md", language) for language in ("csv", "text"))
     Path("log").write_text(log)
