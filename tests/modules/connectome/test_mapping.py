@@ -1,5 +1,6 @@
 """A brain, read as a connectome."""
 
+import asyncio
 import sys
 from datetime import UTC, datetime, timedelta
 
@@ -16,7 +17,8 @@ from brain.contracts.ui import Button, ButtonClicked, ChartPoint, LiveElement, O
 from brain.modules.connectome import mapping
 from brain.modules.connectome.commands import read_links
 from brain.modules.connectome.diff import BOTH, UNDECLARED, UNUSED, Diff
-from brain.modules.connectome.live import folded
+from brain.modules.connectome.links import Links
+from brain.modules.connectome.live import Counts, folded
 from brain.modules.connectome.traffic import EVER, time_text, window_start
 from brain.modules.execution import Finished, Run, worker
 from brain.modules.stimuli import BodyClient
@@ -184,7 +186,6 @@ def test_crashes_and_repeats_change_no_count(simulate):
     assert look(brain)["bell/front", "message", "lamp/front"] == (BOTH, 40)
 
 
-@on_sqlite
 def test_surfaces_buttons_and_timers_cause_no_drift(simulate):
     simulation = simulate(office)
     brain = simulation.client()
@@ -228,6 +229,18 @@ def test_a_fleet_folds_into_its_type(simulate, monkeypatch):
         "office.bell/* office.rang office.lamp/{name}"
     ]
     assert (edges["office.diary", "office.cabinet"]["class"], graph["drift"]) == (UNDECLARED, 1)
+
+
+def test_the_live_graph_counts_on_from_its_last_look(simulate, monkeypatch):
+    monkeypatch.setattr("brain.modules.connectome.live._RECOUNT_SECONDS", 3600)
+    simulation = simulate(office)
+    brain, counts = simulation.client(), Counts()
+    for rings in (2, 3):
+        brain.get(Bell, "front").send_many([Ring()] * rings)
+        brain.settle()
+        graph = folded(Links(*asyncio.run(counts.read(simulation.async_client())), EVER), ())
+    weights = {(edge["from"], edge["to"]): edge["weight"] for edge in graph["edges"]}
+    assert weights["office.bell", "office.lamp"] == 5
 
 
 def reads(brain, since=EVER):
