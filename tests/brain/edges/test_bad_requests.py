@@ -56,7 +56,7 @@ def test_a_bad_body_is_refused_with_its_cause(brain, path, case):
         (b"", JSON, 400, "body: Field required"),
         (b'{"alias": 1, "payload": [], "wait": -1}', JSON, 400, "body.wait"),
         (filed("1"), {"Content-Type": "text/plain"}, 400, "Content-Type: application/json"),
-        (gzip.compress(filed("1")), JSON | {"Content-Encoding": "gzip"}, 415, "compressed"),
+        (gzip.compress(filed("1"), mtime=0), JSON | {"Content-Encoding": "gzip"}, 415, "compressed"),
         (filed("1"), JSON | {"Idempotency-Key": "k" * 300}, 400, "256 bytes"),
         (filed("1"), JSON | {"Padding": "p" * 40_000}, (400, 431), "32,768 bytes"),
     ],
