@@ -51,6 +51,7 @@ def add_commands(commands: argparse._SubParsersAction[argparse.ArgumentParser]) 
     transports.set_defaults(run=_transports)
     for parser in (listing, deleting, importing):
         parser.add_argument("--data", metavar="FOLDER", help="the brain's data folder (default: ./.brain)")
+    listing.add_argument("--database", metavar="URL", help="the database, if no data folder names it")
     for parser in (listing, transports):
         parser.add_argument("--json", action="store_true", help="print JSON, one object per line")
 
@@ -74,7 +75,7 @@ def _chosen_devices(query: Query, options: argparse.Namespace) -> list[dict[str,
 
 
 def _list(options: argparse.Namespace) -> int:
-    with open_sql(options.data) as query:
+    with open_sql(options.data, options.database) as query:
         devices = _chosen_devices(query, options)
     if options.json:
         for device in devices:
