@@ -132,12 +132,17 @@ class Wiring:
         """Each connection once for each pair of neurons that it joins. A pattern that fits none stays.
 
         `delivered` gives the targets and aliases that each source has reached. Only that can tell where a
-        connection leads whose target depends on the synapse.
+        connection leads whose target depends on the synapse, or that a deleted neuron once fitted its source.
         """
+        deleted = defaultdict(list)
+        for source in delivered:
+            if source not in self.turns and not is_client(source):
+                deleted[type_of(source)].append(source)
         for connection in self.connections:
             sources = [connection.source]
             if connection.source.partition("/")[2] == "*":
-                fitting = self.by_type.get(type_of(connection.source), ())
+                neuron_type = type_of(connection.source)
+                fitting = self.by_type.get(neuron_type, []) + deleted[neuron_type]
                 sources = [each for each in fitting if self._may_route(connection, each)] or sources
             for source in sources:
                 for target in self._targets(connection, source, delivered.get(source, ())):

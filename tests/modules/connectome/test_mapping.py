@@ -133,6 +133,17 @@ def test_patterns_and_private_targets_are_followed_as_the_kernel_follows_them(si
     assert drift(look(brain, time_text(simulation.now))) == set()
 
 
+@on_sqlite
+def test_what_a_deleted_neuron_sent_through_a_pattern_is_no_drift(simulate):
+    brain = simulate(office).client()
+    brain.get(Bell, "front").send(Ring())
+    brain.settle()
+    brain.get(Bell, "front").delete()
+    assert look(brain)["bell/front", "message", "lamp/front"] == (BOTH, 1)
+    brain.get("office.lamp/front").delete()
+    assert not [key for key in look(brain) if "bell/front" in key]
+
+
 def test_a_dead_letter_is_seen_and_counts_once_when_it_is_redriven(simulate):
     brain = simulate(office).client()
     brain.get(Cabinet, "a").call(Cabinet.jam, True)
