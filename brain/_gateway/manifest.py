@@ -8,8 +8,6 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from brain.contracts.synapse import Synapse, reply_type
 from brain.contracts.versions import version_of
 from brain.kernel.catalog.catalog import Catalog
@@ -84,7 +82,7 @@ def _synapse(cls: type[Synapse]) -> dict[str, Any]:
 
 
 def _stored(stored: StoredType) -> dict[str, Any]:
-    return {"schema_version": stored.version, "schema": TypeAdapter(stored._annotation).json_schema()}
+    return {"schema_version": stored.version, "schema": stored.schema()}
 
 
 def _doc(thing: Any) -> str:

@@ -8,11 +8,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, get_type_hints
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 from pydantic_core import to_json
 
 from brain.contracts.bodies import dump, explain
 from brain.contracts.errors import Refusal
+from brain.contracts.storable import adapter_for
 from brain.contracts.synapse import Synapse
 from brain.kernel.api.arguments import Arguments
 from brain.kernel.api.handlers import marking_of
@@ -35,7 +36,8 @@ class Signature:
             raise TypeError("it has no return annotation. Write -> None if it returns nothing.")
         self._signature = inspect.Signature([p.replace(annotation=hints[p.name]) for p in parameters])
         self.arguments = Arguments(self.alias, parameters, hints, Synapse.model_config)
-        self._result: TypeAdapter[Any] = TypeAdapter(hints["return"])
+        self.returns = hints["return"]
+        self._result = adapter_for(self.returns)
 
     def schemas(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """The JSON Schemas of the arguments and of the result."""

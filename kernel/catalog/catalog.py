@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from brain.contracts.errors import ModuleError, Refusal
 from brain.contracts.ids import WORKSPACE_MARK, checked_name, choices, type_of
+from brain.contracts.storable import check_storable
 from brain.contracts.synapse import Request, Synapse, reply_type
 from brain.kernel.api import Connection, Module, Neuron, Own, Service, Shared
 from brain.kernel.catalog.access import is_guarded
@@ -19,7 +20,6 @@ from brain.kernel.catalog.neuron_types import (
     NeuronType,
     blaming,
     check_alias,
-    check_storable,
     place_of,
     read_type,
 )

@@ -11,12 +11,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
+from pydantic import BaseModel, PydanticUserError, ValidationError
 
 from brain.contracts.bodies import explain
 from brain.contracts.errors import ModuleError, Refusal
 from brain.contracts.ids import ALIAS, checked_name
 from brain.contracts.measures import seconds
+from brain.contracts.storable import check_storable
 from brain.contracts.synapse import Failed, Replied, Request, Synapse, reply_type
 from brain.kernel.api import Auto, DurableList, DurableMap, Neuron, Own, Shared
 from brain.kernel.api.handlers import BATCH_SIZE, Marking, marking_of
@@ -113,29 +114,6 @@ def check_alias(alias: object) -> None:
         raise ValueError(f'the alias {alias!r} must be lower-case words joined by dots, like "shop.cart".')
 
 
-def check_storable(annotation: Any, what: str) -> TypeAdapter[Any]:
-    """Refuses a type that JSON cannot hold, or would give back changed."""
-    try:
-        # Each simulation reads the same classes again. Other annotations may not be hashable.
-        adapter, holds_secret = (_examine_once if isinstance(annotation, type) else _examine)(annotation)
-    except PydanticUserError as error:
-        cause = str(error).partition("\n")[0].partition(" Set `arbitrary")[0]
-        raise TypeError(
-            f"{what} cannot be stored as JSON ({cause}). Open such things with @resource."
-        ) from None
-    if holds_secret:
-        raise TypeError(f"{what} holds a secret, which would be stored as asterisks. Keep it in settings.")
-    return adapter
-
-
-def _examine(annotation: Any) -> tuple[TypeAdapter[Any], bool]:
-    adapter: TypeAdapter[Any] = TypeAdapter(annotation)
-    return adapter, "'writeOnly': True" in str(adapter.json_schema())
-
-
-_examine_once = lru_cache(4096)(_examine)
-
-
 @lru_cache(1024)
 def read_type(cls: type[Neuron[Any]]) -> NeuronType:
     found = NeuronType(cls.__alias__, cls)
@@ -223,7 +201,10 @@ def _read_method(found: NeuronType, method: Any, marking: Marking) -> None:
     if marking.capability is None:
         _read_handler(found, method, marking, common)
     else:
-        _add(found.capabilities, marking.capability, Handler(**common, signature=signature_of(method)))
+        signature = signature_of(method)
+        check_storable(signature.arguments.model, "what it takes")
+        check_storable(signature.returns, "what it returns")
+        _add(found.capabilities, marking.capability, Handler(**common, signature=signature))
 
 
 def _read_handler(found: NeuronType, method: Any, marking: Marking, common: dict[str, Any]) -> None:

@@ -22,6 +22,9 @@ class StoredType:
         self._may_drop = getattr(annotation, "model_config", {}).get("extra") == "ignore"
         self.load = adapter.validator.validate_json
 
+    def schema(self) -> dict[str, Any]:
+        return self._adapter.json_schema()
+
     def dump(self, value: Any, what: str) -> str:
         return dump(self._adapter.serializer, value, what, STATE_BYTES_MAX)
 

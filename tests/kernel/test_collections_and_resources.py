@@ -2,7 +2,7 @@ import asyncio
 from random import Random
 
 import pytest
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from brain import (
     DurableList,
@@ -142,3 +142,35 @@ def test_a_resource_opens_once_outside_the_time_limit_and_closes(simulate):
     stood_in = simulate(User, module, overrides={model: "fake", session: "none"}).client()
     assert stood_in.get(User, "a").call(User.plain) == "fake none"
     assert len(events) == 4
+
+
+def test_bytes_and_aliased_fields_come_back_as_they_were(simulate):
+    class Label(BaseModel):
+        size: int = Field(0, alias="Size")
+        kind: str = Field("", validation_alias=AliasChoices("Kind", "kind"))
+        stamp: bytes = b""
+
+    class Attic(Neuron[Label], alias="shelves.attic"):
+        boxes: DurableMap[str, list[bytes]]
+
+        @capability
+        def put(self, content: bytes) -> None:
+            self.boxes["a"] = [content]
+            self.state.size, self.state.kind = len(content), "box"
+
+        @capability
+        def take(self) -> bytes:
+            return self.boxes["a"][0]
+
+        @capability
+        def stamp(self) -> None:
+            self.state.stamp = b"\xff"
+
+    simulation = simulate(Attic)
+    attic = simulation.client().get(Attic, "a")
+    attic.call(Attic.put, bytes(range(256)))
+    simulation.restart()
+    assert attic.call(Attic.take) == bytes(range(256))
+    assert attic.state() == Label(Size=256, kind="box")
+    with pytest.raises(HandlerFailed, match='ser_json_bytes="base64"'):
+        attic.call(Attic.stamp)

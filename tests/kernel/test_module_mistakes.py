@@ -10,7 +10,7 @@ from brain.testing import Simulation
 
 PREAMBLE = """\
 import threading
-from pydantic import BaseModel, ConfigDict, SecretStr
+from pydantic import BaseModel, ConfigDict, Field, SecretStr
 from brain import *
 class Ping(Synapse, alias="m.ping"): ...
 class Pong(Synapse, alias="m.pong"): ...
@@ -72,6 +72,17 @@ def module_file(tmp_path, monkeypatch):
         (NEURON + "@handles(batch=True)\n    def on(self, ping: Ping): ...", "list"),
         (NEURON + "@handles(batch=True)\n    def on(self, asks: list[Ask]): ...", "turn of its own"),
         (NEURON + "@handles(emits=Pong)\n    def on(self, ping: Ping): ...", "take a list"),
+        (NEURON + "@capability\n    def on(self, key: SecretStr) -> None: ...", "takes holds a secret"),
+        (NEURON + "@capability\n    def on(self) -> list[SecretStr]: ...", "returns holds a secret"),
+        (
+            "class State(BaseModel):\n    n: int = Field(0, serialization_alias='N')\n" + STATE,
+            "store State.n as N, and not read it back",
+        ),
+        (
+            "class Inner(BaseModel):\n    n: int = Field(0, validation_alias='N')\n"
+            'class Bad(Synapse, alias="m.bad"):\n    inner: list[Inner]',
+            "store Inner.n as n, and not read it back",
+        ),
         (NEURON + "@handles(tries=0)\n    def on(self, ping: Ping): ...", "tries must be"),
         (NEURON + "@handles(broadcast=True)\n    def on(self, ping: Ping): ...", "the instance that hears"),
         (NEURON + "@capability\n    def do(self, x) -> None: ...", "x has no type annotation"),
