@@ -16,16 +16,18 @@ from contextlib import closing, contextmanager
 from typing import Any, Protocol
 
 from brain._client.blocking import Brain
+from brain._client.encoding import sql_parameters
 from brain._client.results import Row, rows_of
 from brain._client.terminal import print_table, safe
 from brain.contracts.errors import Unavailable
+from brain.contracts.measures import Duration, seconds
 
 __all__ = ["Query", "json_argument", "open_sql", "print_table", "safe"]
 
 
 class Query(Protocol):
     def __call__(
-        self, query: str, params: Sequence[Any] | Mapping[str, Any] = (), *, timeout: float = 10.0
+        self, query: str, params: Sequence[Any] | Mapping[str, Any] = (), *, timeout: Duration = 10.0
     ) -> list[Row]: ...
 
 
@@ -51,10 +53,10 @@ def open_sql(data: str | None = None, database: str | None = None) -> Iterator[Q
     from brain.kernel.store.sql import StoreUnavailable
 
     def run(
-        query: str, params: Sequence[Any] | Mapping[str, Any] = (), *, timeout: float = 10.0
+        query: str, params: Sequence[Any] | Mapping[str, Any] = (), *, timeout: Duration = 10.0
     ) -> list[Row]:
         try:
-            return rows_of(*run_query(opened, query, params, timeout))
+            return rows_of(*run_query(opened, query, sql_parameters(params), seconds(timeout, "timeout")))
         except StoreUnavailable as outage:
             raise Unavailable(f"The database cannot be read. {outage}") from None
 

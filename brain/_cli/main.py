@@ -60,6 +60,15 @@ def _fail(message: str) -> int:
     return 1
 
 
+def _duration(text: str) -> float:
+    from brain.contracts.measures import seconds
+
+    try:
+        return seconds(text, "it")
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:
         from importlib.metadata import version
@@ -129,7 +138,11 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         argument("body", nargs="?", help=_BODY_HELP)
         argument("--idempotency-key", metavar="KEY", help="a repeat with this key does nothing more")
         argument(
-            "--timeout", type=float, default=60.0, metavar="SECONDS", help="how long to wait (default: 60)"
+            "--timeout",
+            type=_duration,
+            default=60.0,
+            metavar="DURATION",
+            help="how long to wait (default: 60s)",
         )
         if name == "send":
             argument(
@@ -176,7 +189,9 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     )
     argument("--csv", action="store_true", help="print CSV with a header, safe to open in a spreadsheet")
     argument("--database", metavar="URL", help="the database, if no data folder names it")
-    argument("--timeout", type=float, default=10.0, metavar="SECONDS", help="the time limit (default: 10)")
+    argument(
+        "--timeout", type=_duration, default=10.0, metavar="DURATION", help="the time limit (default: 10s)"
+    )
 
     command("status", "status:run", "show actors, neurons, backlog and counters")
 
@@ -221,7 +236,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument(
         "--scope", action="append", choices=["decide"], default=[], help="let it approve, and manage members"
     )
-    argument("--expires-in", metavar="DURATION", help="such as 90d (default: never)")
+    argument("--expires-in", type=_duration, metavar="DURATION", help="such as 90d (default: never)")
     argument("--user", metavar="USERNAME", help="whose it is, if not yours")
 
     argument = command("manifest", "describing:manifest", "print each module's contracts and their schemas")

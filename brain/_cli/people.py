@@ -10,7 +10,6 @@ from typing import Any
 from brain._cli.output import confirm, print_json, print_table, safe
 from brain._client.blocking import Brain
 from brain.contracts.errors import Refusal
-from brain.contracts.measures import seconds
 
 _ROLES = "viewer, builder, admin or owner"
 
@@ -48,19 +47,12 @@ def tokens(options: Namespace) -> None:
             columns = ("id", "username", "name", "scopes", "created_at", "expires_at")
             _list(brain._read("tokens"), columns, options)
         elif options.action == "create":
-            details = options.name, options.scope, _seconds(options.expires_in), options.user
+            details = options.name, options.scope, options.expires_in, options.user
             _tell(brain._read("create_token", brain._new_id(), *details), "{token}", options)
             if sys.stdout.isatty() and not options.json:
                 print("Keep it now: it is not shown again.", file=sys.stderr)
         else:
             _tell(brain._read("revoke_token", options.name), "revoked {name} of {username}", options)
-
-
-def _seconds(duration: str | None) -> float | None:
-    try:
-        return None if duration is None else seconds(duration, "--expires-in")
-    except ValueError as error:
-        raise Refusal("invalid", str(error)) from None
 
 
 def _tell(result: dict[str, Any], template: str, options: Namespace) -> None:

@@ -20,6 +20,7 @@ from brain.contracts.bodies import dump_plain, load_synapse
 from brain.contracts.entries import Direction, to_microseconds
 from brain.contracts.errors import Overdue, Pending, Refusal, Unavailable
 from brain.contracts.ids import WORKSPACE_MARK, Scope, address, checked_name
+from brain.contracts.measures import Duration, seconds
 from brain.contracts.outcomes import CAPABILITY_COMPLETED, Outcome
 from brain.contracts.protected import Protected
 from brain.contracts.synapse import ReplyT, Request, Synapse
@@ -59,12 +60,10 @@ class AsyncHandle(Generic[NeuronT_co]):
     def __repr__(self) -> str:
         return f"<handle of {self.id}>"
 
-    def options(self, *, idempotency_key: str | None = None, timeout: float | None = None) -> Self:
+    def options(self, *, idempotency_key: str | None = None, timeout: Duration | None = None) -> Self:
         """The same key and body within 7 days returns the first result and does nothing more."""
         key = self._key if idempotency_key is None else checked_name(idempotency_key, "An idempotency key")
-        return type(self)(
-            self._line, self._target, self._cls, self._timeout if timeout is None else timeout, key
-        )
+        return type(self)(self._line, self._target, self._cls, _seconds(timeout, self._timeout), key)
 
     async def send(self, synapse: Synapse | str, body: Mapping[str, Any] | None = None, /) -> str:
         """Returns the synapse's id once it is durable. It does not wait for the handler."""
@@ -228,13 +227,13 @@ class AsyncBrain:
         *,
         url: str | None = None,
         token: str | None = None,
-        timeout: float = TIMEOUT_SECONDS,
+        timeout: Duration = TIMEOUT_SECONDS,
     ) -> None:
         from brain._client.websocket import dial
 
         self._whereabouts: Whereabouts | None = Whereabouts(data, url, token)
         self._line: Requests = Line(partial(dial, self._whereabouts))
-        self._timeout = timeout
+        self._timeout = seconds(timeout, "timeout")
 
     @classmethod
     def _over(cls, line: Requests, timeout: float = TIMEOUT_SECONDS) -> Self:
@@ -282,6 +281,8 @@ class AsyncBrain:
     def get(self, neuron: Any, name: str | None = None, /, *, scope: Scope = "private") -> Any:
         """By class and name, by alias and name, or by id. `scope` is as for `Neuron.at`."""
         cls = None if isinstance(neuron, str) else neuron
+        if cls is not None and not hasattr(cls, "__placement__"):
+            raise Refusal("invalid", f"{cls!r:.80} is not a Neuron class.")
         if cls is None and name is None and "/" in neuron:
             neuron, _, name = neuron.partition("/")
         if name is None:
@@ -311,13 +312,13 @@ class AsyncBrain:
         scope: Scope = "private",
         emit: bool = False,
         idempotency_key: str | None = None,
-        timeout: float | None = None,
+        timeout: Duration | None = None,
     ) -> dict[str, Any]:
         """Send, ask, call or emit any contract by its alias, as `POST /fire` does, and with its answer.
 
         It is not in order with this client's other input that is still under way.
         """
-        wait_seconds = self._timeout if timeout is None else timeout
+        wait_seconds = _seconds(timeout, self._timeout)
         payload = dump_plain(dict(arguments or {}), str(contract)[:80])
         # There is always a key, since a line that is cut sends this again.
         key = self._line.new_id() if idempotency_key is None else idempotency_key
@@ -340,9 +341,9 @@ class AsyncBrain:
 
         request = Connect(
             connection_id=connection_id,
-            source=getattr(source, "_target", source),
+            source=encoding.target_of(source),
             synapse_alias=encoding.alias_of(synapse),
-            target=getattr(target, "_target", target),
+            target=encoding.target_of(target),
             transform=transform,
             expires_at=expires_at,
             intent=intent,
@@ -355,9 +356,9 @@ class AsyncBrain:
 
         return (await self.get(GRAPH).ask(Disconnect(connection_id=connection_id))).removed
 
-    async def outcome(self, request_id: str, *, timeout: float | None = None) -> Any:
+    async def outcome(self, request_id: str, *, timeout: Duration | None = None) -> Any:
         """Wait for the reply to an earlier request, such as one that raised `Pending`."""
-        wait_seconds = self._timeout if timeout is None else timeout
+        wait_seconds = _seconds(timeout, self._timeout)
         found = await _read(self._line, wait_seconds + self._timeout, "outcome", request_id, wait_seconds)
         if found is None:
             raise Pending(request_id)
@@ -375,14 +376,15 @@ class AsyncBrain:
         await _read(self._line, self._timeout, "handle_dead_letter", "discard", self._line.new_id(), delivery)
 
     async def sql(
-        self, query: str, params: Sequence[Any] | Mapping[str, Any] = (), *, timeout: float = 10.0
+        self, query: str, params: Sequence[Any] | Mapping[str, Any] = (), *, timeout: Duration = 10.0
     ) -> list[Row]:
         """A read-only query over the views, with `?` or `:name` for parameters. For the Owner alone."""
-        return rows_of(*await _read(self._line, timeout + self._timeout, "sql", query, params, timeout))
+        limit, given = seconds(timeout, "timeout"), encoding.sql_parameters(params)
+        return rows_of(*await _read(self._line, limit + self._timeout, "sql", query, given, limit))
 
-    async def settle(self, timeout: float | None = None) -> None:
+    async def settle(self, timeout: Duration | None = None) -> None:
         """Wait until nothing is deliverable now. Alarms and retries that are not yet due don't count."""
-        wait_seconds = self._timeout if timeout is None else timeout
+        wait_seconds = _seconds(timeout, self._timeout)
         if not await _read(self._line, wait_seconds + self._timeout, "settle", wait_seconds):
             raise Overdue(f"Deliveries were still under way after {wait_seconds:g} s. See the outbox view.")
 
@@ -442,6 +444,10 @@ class AsyncBrain:
 
     def _sender(self) -> BulkSender:
         return BulkSender(self._line, None, self._timeout)
+
+
+def _seconds(timeout: Duration | None, otherwise: float) -> float:
+    return otherwise if timeout is None else seconds(timeout, "timeout")
 
 
 async def _read(line: Requests, timeout: float, verb: str, *arguments: Any) -> Any:

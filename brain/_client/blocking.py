@@ -28,6 +28,7 @@ from brain._client.results import Journal, Row
 from brain.contracts.entries import Direction
 from brain.contracts.errors import Unavailable
 from brain.contracts.ids import Scope
+from brain.contracts.measures import Duration
 from brain.contracts.protected import Protected
 from brain.contracts.synapse import ReplyT, Request, Synapse
 
@@ -98,7 +99,7 @@ class Handle(Generic[NeuronT_co]):
     def __repr__(self) -> str:
         return repr(self._handle)
 
-    def options(self, *, idempotency_key: str | None = None, timeout: float | None = None) -> Self:
+    def options(self, *, idempotency_key: str | None = None, timeout: Duration | None = None) -> Self:
         return type(self)(
             self._handle.options(idempotency_key=idempotency_key, timeout=timeout), self._runner
         )
@@ -232,7 +233,7 @@ class Brain:
         *,
         url: str | None = None,
         token: str | None = None,
-        timeout: float = TIMEOUT_SECONDS,
+        timeout: Duration = TIMEOUT_SECONDS,
     ) -> None:
         self._brain = AsyncBrain(data, url=url, token=token, timeout=timeout)
         self._runner: Runner = _LoopThread()
@@ -298,7 +299,7 @@ class Brain:
         scope: Scope = "private",
         emit: bool = False,
         idempotency_key: str | None = None,
-        timeout: float | None = None,
+        timeout: Duration | None = None,
     ) -> dict[str, Any]:
         options: Any = {"scope": scope, "emit": emit, "idempotency_key": idempotency_key, "timeout": timeout}
         return self._runner.run(self._brain.fire(contract, arguments, target, **options))
@@ -320,7 +321,7 @@ class Brain:
     def disconnect(self, connection_id: str) -> bool:
         return self._runner.run(self._brain.disconnect(connection_id))
 
-    def outcome(self, request_id: str, *, timeout: float | None = None) -> Any:
+    def outcome(self, request_id: str, *, timeout: Duration | None = None) -> Any:
         return self._runner.run(self._brain.outcome(request_id, timeout=timeout))
 
     def redrive(self, delivery: str) -> None:
@@ -330,11 +331,11 @@ class Brain:
         self._runner.run(self._brain.discard(delivery))
 
     def sql(
-        self, query: str, params: Sequence[Any] | Mapping[str, Any] = (), *, timeout: float = 10.0
+        self, query: str, params: Sequence[Any] | Mapping[str, Any] = (), *, timeout: Duration = 10.0
     ) -> list[Row]:
         return self._runner.run(self._brain.sql(query, params, timeout=timeout))
 
-    def settle(self, timeout: float | None = None) -> None:
+    def settle(self, timeout: Duration | None = None) -> None:
         self._runner.run(self._brain.settle(timeout))
 
     def status(self) -> dict[str, Any]:

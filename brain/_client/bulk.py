@@ -10,18 +10,22 @@ from contextlib import contextmanager
 from typing import Any
 
 from brain._client import protocol
-from brain._client.encoding import Sendable, encode
+from brain._client.encoding import Sendable, encode, target_of
 from brain._client.line import Item, Requests
 from brain.contracts.errors import Refusal
+from brain.contracts.synapse import Synapse
 
 
 def chunks(pairs: Iterable[tuple[Any, Sendable]]) -> Iterator[list[Item]]:
     chunk: list[Item] = []
     size = 0
     try:
-        for target, synapse in pairs:
+        for pair in pairs:
+            if type(pair) is not tuple and isinstance(pair, Synapse):
+                raise TypeError("A brain's send_many takes (target, synapse) pairs, and a handle's synapses.")
+            target, synapse = pair
             alias, body = encode(synapse)
-            chunk.append((target if isinstance(target, str) else target._target, alias, body))
+            chunk.append((target if isinstance(target, str) else target_of(target), alias, body))
             size += len(body)
             if len(chunk) == protocol.SUBMISSION_SYNAPSES_MAX or size > protocol.FRAME_BYTES_FULL:
                 yield chunk

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, date, datetime
 from typing import Any
 
 from brain._client.protocol import VERSION_MARK
+from brain._client.terminal import text_of
 from brain.contracts.bodies import dump_plain, dump_synapse
+from brain.contracts.errors import Refusal
 from brain.contracts.outcomes import CAPABILITY_REQUESTED
 from brain.contracts.synapse import Synapse, reply_type
 
@@ -20,11 +23,38 @@ def alias_of(synapse: type[Synapse] | str) -> str:
     return synapse if isinstance(synapse, str) else synapse.__alias__
 
 
+def target_of(given: Any) -> str:
+    """From an id or a handle."""
+    if isinstance(target := getattr(given, "_target", given), str):
+        return target
+    fix = 'Write it as "type/name", Type.at("name") or brain.get(Type, "name").'
+    raise Refusal("invalid", f"{given!r:.80} is not a neuron's id.", fix=fix)
+
+
+def sql_parameters(given: Any) -> Any:
+    """With times and dates as the views give them."""
+
+    def plain(value: Any) -> Any:
+        if not isinstance(value, datetime):
+            return value.isoformat() if isinstance(value, date) else value
+        if value.utcoffset() is None:
+            raise Refusal("invalid", "A time in a query must have a time zone.")
+        return text_of(value.astimezone(UTC))
+
+    if isinstance(given, Mapping):
+        return {name: plain(value) for name, value in given.items()}
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise Refusal("invalid", "A query's parameters are a list or a dict, even if there is only one.")
+    return [plain(value) for value in given]
+
+
 def encode(synapse: Sendable | str, body: Mapping[str, Any] | None = None) -> tuple[str, str]:
     if isinstance(synapse, tuple) and len(synapse) == 2:
         synapse, body = synapse
     if isinstance(synapse, str):
         return synapse, dump_plain({} if body is None else body, synapse)
+    if body is not None:
+        raise TypeError("Give a synapse alone, or else its alias and a body.")
     text = dump_synapse(synapse)
     return f"{synapse.__alias__}{VERSION_MARK}{synapse.__version__}", text
 

@@ -59,6 +59,9 @@ class DurableMap(MutableMapping[KeyT, ValueT]):
     def __len__(self) -> int:
         return self._rows.size
 
+    def __repr__(self) -> str:
+        return f"<DurableMap of {len(self):,}>"
+
     def clear(self) -> None:
         for key in self:
             self._rows.remove(self._text(key))
@@ -110,6 +113,9 @@ class DurableList(MutableSequence[ValueT]):
 
     def __len__(self) -> int:
         return self._rows.size
+
+    def __repr__(self) -> str:
+        return f"<DurableList of {len(self):,}>"
 
     def insert(self, index: int, value: ValueT) -> None:
         index = slice(index, None).indices(len(self))[0]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from datetime import datetime
 from typing import (
     Any,
@@ -60,6 +60,7 @@ class TurnContext(Protocol):
     def is_heard(self, alias: str) -> bool: ...
     def set_alarm(self, name: str, synapse: Synapse, after: Duration | None, at: datetime | None) -> None: ...
     def cancel_alarm(self, name: str) -> None: ...
+    def owed(self, call: Coroutine[Any, Any, T]) -> Coroutine[Any, Any, T]: ...
     async def ask(self, target: str, request: Synapse) -> Any: ...
     async def call(self, target: str, method: Any, positional: Any, named: Any) -> Any: ...
 
@@ -168,12 +169,12 @@ class Neuron(Generic[StateT]):
     def cancel_alarm(self, name: str) -> None:
         self._turn.cancel_alarm(name)
 
-    async def ask(self, target: str, request: Request[ReplyT]) -> ReplyT:
-        """Wait for another neuron's reply. The request stands even if this turn is then discarded.
+    def ask(self, target: str, request: Request[ReplyT]) -> Coroutine[Any, Any, ReplyT]:
+        """Await another neuron's reply. The request stands even if this turn is then discarded.
 
         Where that matters, as with money, `send` the request and handle `Replied` and `Failed`.
         """
-        return await self._turn.ask(target, request)  # type: ignore[no-any-return]
+        return self._turn.owed(self._turn.ask(target, request))
 
     @overload
     async def call(
@@ -188,9 +189,9 @@ class Neuron(Generic[StateT]):
     async def call(
         self, target: str, method: Callable[Concatenate[NeuronT, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T: ...
-    async def call(self, target: str, method: Any, /, *args: Any, **kwargs: Any) -> Any:
-        """Wait for another neuron's capability. Like `ask`, it stands even if this turn is discarded."""
-        return await self._turn.call(target, method, args, kwargs)
+    def call(self, target: str, method: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Await another neuron's capability. Like `ask`, it stands even if this turn is discarded."""
+        return self._turn.owed(self._turn.call(target, method, args, kwargs))
 
 
 def state_class(cls: Any, given: dict[Any, Any] | None = None) -> Any:

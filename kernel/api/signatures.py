@@ -61,7 +61,10 @@ class Signature:
     def completion(self, request_id: str, result: Any) -> str:
         """The body of a `db.capability-completed`."""
         body = dump(self._result.serializer, result, f"The result of {self.alias}")
-        self._result.validate_json(body)
+        try:
+            self._result.validate_json(body)
+        except ValidationError as error:
+            raise TypeError(f"The result of {self.alias} is not as annotated: {explain(error)}.") from None
         return f'{{"request":"{request_id}","result":{body}}}'
 
     def result(self, completion: str) -> Any:

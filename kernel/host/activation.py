@@ -223,6 +223,8 @@ class Activation:
             raise turn.mishap
         if self.world.clock.elapsed() > turn.deadline:
             raise _overtime(turn, None)
+        if turn.coroutines:
+            turn.require_all_awaited()
         self.type.require_nothing_lost(neuron)
         try:
             outcome = outcome_of(turn.handler, turn.cause, returned)

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
+import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
@@ -46,6 +47,7 @@ class Turn:
     timer: asyncio.Timeout | None = None
     deadline = float("inf")
     needs: Resource[Any] | None = None  # To be opened before it starts.
+    coroutines: list[Coroutine[Any, Any, Any]] | None = None  # What `self.ask` and `self.call` have returned.
     _uuids = 0
     _calls = 0
     _output_bytes = 0
@@ -163,6 +165,21 @@ class Turn:
 
     def cancel_alarm(self, name: str) -> None:
         self.alarms[alarm_sender(checked_name(name, "An alarm's name"))] = None
+
+    def owed(self, call: Coroutine[Any, Any, Any]) -> Any:
+        self.coroutines = self.coroutines or []
+        self.coroutines.append(call)
+        return call
+
+    def require_all_awaited(self) -> None:
+        unstarted = [c for c in self.coroutines or () if inspect.getcoroutinestate(c) == inspect.CORO_CREATED]
+        for call in unstarted:
+            call.close()  # Or Python warns of it too, at some later time.
+        if unstarted:
+            raise TypeError(
+                "self.ask or self.call was never awaited, so nothing was sent. "
+                "Await it in an async def, or use self.send."
+            )
 
     async def ask(self, target: str, request: Synapse) -> Any:
         reply = reply_type(type(request))

@@ -187,7 +187,7 @@ class Sqlite(Database):
                 raise TimeoutError from None
             if any(word in str(error) for word in ("not authorized", "denied", "readonly", "cannot modify")):
                 raise PermissionError from None
-            raise Refusal("invalid", f"The query failed: {error}.") from None
+            raise Refusal("invalid", f"The query failed: {str(error).rstrip('.')}.") from None
 
     def close(self) -> None:
         self._waiting_room.shutdown(wait=False, cancel_futures=True)

@@ -1,6 +1,7 @@
 """What a beginner gets wrong at run time is named, with its fix."""
 
 import sys
+from datetime import datetime, timedelta, timezone
 from functools import cached_property
 
 import pytest
@@ -28,6 +29,11 @@ class Counter(Neuron[Count], alias="first.counter"):
     @capability
     def assign(self, name: str) -> None:
         setattr(self, name, self.worked_out)
+
+    @capability
+    def forget_to_await(self) -> None:
+        self.state.total += 1
+        self.call(Counter.at("b"), Counter.assign, "_scratch")
 
     @capability
     def send_to_class(self) -> None:
@@ -64,3 +70,32 @@ def test_refusals_name_the_fix(brain):
 def test_a_misspelt_option_is_named():
     with pytest.raises(TypeError, match=r"no option emit\. Did you mean emits"):
         handles(emit=[Add])
+
+
+def test_a_call_that_is_never_awaited_fails_its_turn(brain):
+    with pytest.raises(HandlerFailed, match="never awaited"):
+        brain.get(Counter, "a").call(Counter.forget_to_await)
+    assert brain.get(Counter, "a").state().total == 0
+
+
+def test_a_scripts_wrong_arguments_are_named(brain):
+    for mistake, told in (
+        (lambda: brain.get(Count, "a"), "not a Neuron class"),
+        (lambda: brain.get(Counter, "a").send(Add(), {"total": 1}), "a synapse alone"),
+        (lambda: brain.send_many([Add()]), "pairs"),
+        (lambda: brain.send_many([(Counter, Add())]), "not a neuron's id"),
+        (lambda: brain.connect(Counter, Add, Counter.at("a")), "not a neuron's id"),
+        (lambda: brain.settle("soon"), "timeout is 'soon'"),
+        (lambda: brain.sql("select ?", "text"), "a list or a dict"),
+        (lambda: brain.sql("select ?", [datetime(2026, 1, 1)]), "time zone"),
+    ):
+        with pytest.raises((Refusal, TypeError, ValueError), match=told):
+            mistake()
+
+
+def test_a_query_takes_times_and_dates(brain):
+    brain.get(Counter, "a").options(timeout="1m").call(Counter.assign, "_scratch")
+    start = datetime(2026, 1, 1, 2, tzinfo=timezone(timedelta(hours=2)))
+    since = [start, start + timedelta(minutes=1), start.date(), start.date() + timedelta(days=1)]
+    counts = [brain.sql("select count(*) from incoming where at >= ?", [each])[0][0] for each in since]
+    assert counts == [1, 0, 1, 0]
