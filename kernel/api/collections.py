@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, MutableMapping, MutableSequence
-from typing import Any, Protocol, TypeVar, overload
+from typing import Any, NoReturn, Protocol, TypeVar, overload
 
 KeyT = TypeVar("KeyT", str, int)
 ValueT = TypeVar("ValueT")
@@ -22,7 +22,13 @@ class Rows(Protocol):
     def list_keys(self) -> Iterable[str]: ...
 
 
-class DurableMap(MutableMapping[KeyT, ValueT]):
+class _OfANeuron:
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> NoReturn:
+        raise TypeError(f"A {cls.__name__} is declared on the neuron's class, and nowhere else.")
+
+
+class DurableMap(MutableMapping[KeyT, ValueT], _OfANeuron):
     """Declared on a neuron as `stock: DurableMap[str, Item]`. It iterates in key order.
 
     Changing a value in place is saved, as it is for `self.state`.
@@ -73,7 +79,7 @@ class DurableMap(MutableMapping[KeyT, ValueT]):
         return str.__str__(key) if isinstance(key, str) else int.__repr__(key)
 
 
-class DurableList(MutableSequence[ValueT]):
+class DurableList(MutableSequence[ValueT], _OfANeuron):
     """Declared on a neuron as `log: DurableList[Item]`. Adding or removing at either end touches one row."""
 
     def __init__(self, rows: Rows) -> None:

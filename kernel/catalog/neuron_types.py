@@ -23,9 +23,11 @@ from brain.kernel.api import Auto, DurableList, DurableMap, Neuron, Own, Shared
 from brain.kernel.api.handlers import BATCH_SIZE, Marking, marking_of
 from brain.kernel.api.neuron import state_class
 from brain.kernel.api.signatures import Signature, signature_of
+from brain.kernel.catalog.oversights import check_member
 from brain.kernel.catalog.stored import StoredType
 
 _RESERVED = {name for name in vars(Neuron) if not name.startswith("__")} | {"state", "_turn"}
+_NAME_THE_STATE = "a neuron with a state names its class, as in Neuron[Count]."
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +75,8 @@ class NeuronType:
 
     def require_nothing_lost(self, neuron: Any) -> None:
         """After a turn. An attribute that it set would be gone with the instance, and nobody would know."""
+        if self.state is None and neuron.state is not None:
+            raise TypeError(f"self.state would be lost: {_NAME_THE_STATE}")
         if len(attributes := vars(neuron)) == 2:  # Its turn and its state.
             return
         for name, value in attributes.items():
@@ -134,12 +138,18 @@ def read_type(cls: type[Neuron[Any]]) -> NeuronType:
                 raise TypeError(f"this name hides self.{name} of Neuron. Choose another.")
             if marking := marking_of(getattr(member, "__func__", member)) or marking_of(member):
                 _read_method(found, member, marking)
+    for name, member in members.items():
+        if name not in _RESERVED:
+            with blaming(f"{place_of(cls)}.{name}"):
+                check_member(found, name, member)
     return found
 
 
 def _read_state(found: NeuronType) -> None:
     state = state_class(found.cls)
     if state is None or state is type(None):
+        if any("state" in inspect.get_annotations(base) for base in found.cls.__mro__ if base is not Neuron):
+            raise TypeError(_NAME_THE_STATE)
         return
     if not (isinstance(state, type) and issubclass(state, BaseModel)):
         raise TypeError(f"its state must be a pydantic BaseModel, not {state!r}.")

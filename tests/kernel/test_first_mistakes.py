@@ -3,11 +3,12 @@
 import sys
 from datetime import datetime, timedelta, timezone
 from functools import cached_property
+from typing import ClassVar
 
 import pytest
 from pydantic import BaseModel
 
-from brain import DurableMap, HandlerFailed, Neuron, Refusal, Synapse, capability, handles
+from brain import DurableMap, Failed, HandlerFailed, Neuron, Refusal, Synapse, capability, handles
 
 
 class Add(Synapse, alias="first.add"): ...
@@ -38,6 +39,20 @@ class Counter(Neuron[Count], alias="first.counter"):
     @capability
     def send_to_class(self) -> None:
         self.send(Counter, Add())
+
+
+class Stateless(Neuron, alias="first.stateless"):
+    LIMITS: ClassVar[dict[str, int]] = {}
+
+    @capability
+    def keep(self) -> None:
+        self.state = Count(total=1)
+
+    @handles
+    def hear(self, failed: Failed[Add]) -> None:
+        self.describe(failed)
+
+    def describe(self, failed: Failed[Add]) -> None: ...
 
 
 @pytest.fixture
@@ -99,3 +114,8 @@ def test_a_query_takes_times_and_dates(brain):
     since = [start, start + timedelta(minutes=1), start.date(), start.date() + timedelta(days=1)]
     counts = [brain.sql("select count(*) from incoming where at >= ?", [each])[0][0] for each in since]
     assert counts == [1, 0, 1, 0]
+
+
+def test_a_state_that_was_never_declared_is_not_dropped_in_silence(brain):
+    with pytest.raises(HandlerFailed, match=r"Neuron\[Count\]"):
+        brain.get(Stateless, "a").call(Stateless.keep)
