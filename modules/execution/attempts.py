@@ -66,6 +66,12 @@ class Watch(Synapse, alias="db.execution.watch", least_role="system"):
     misses: int = 0
 
 
+class Withdraw(Synapse, alias="db.execution.withdraw", least_role="system"):
+    """A cancel from an Execution that has joined this one. It also stops a start that is made by `until`."""
+
+    until: AwareDatetime
+
+
 class Ended(Synapse, alias="db.execution.ended", least_role="system"):
     """The answer to a watch."""
 
@@ -80,7 +86,13 @@ class AttemptProgressed(AboutAttempt, Request[Standing], alias="db.execution.att
     """The worker lives, and renews its lease."""
 
 
-class AttemptWaiting(AboutAttempt, alias="db.execution.attempt-waiting"):
+class Ending(AboutAttempt):
+    """A job's last report. `cancels` holds the Executions that it has joined and that must not outlast it."""
+
+    cancels: tuple[str, ...] = ()
+
+
+class AttemptWaiting(Ending, alias="db.execution.attempt-waiting"):
     """The worker has parked. Both lengths of time count from when the Execution hears of it."""
 
     key: Key
@@ -90,17 +102,16 @@ class AttemptWaiting(AboutAttempt, alias="db.execution.attempt-waiting"):
     due_seconds: float | None = None
     expiry_seconds: float | None = None
     dependency: str | None = None
-    cancels_dependency: bool = False
 
 
-class AttemptSucceeded(AboutAttempt, alias="db.execution.attempt-succeeded"):
+class AttemptSucceeded(Ending, alias="db.execution.attempt-succeeded"):
     """The worker has reached the goal."""
 
     result: Any = None
     evidence: tuple[Evidence, ...] = ()
 
 
-class AttemptFailed(AboutAttempt, alias="db.execution.attempt-failed"):
+class AttemptFailed(Ending, alias="db.execution.attempt-failed"):
     """The worker has given up this Attempt. The next one starts no sooner than after `delay_seconds`."""
 
     failure: Failure
@@ -108,7 +119,7 @@ class AttemptFailed(AboutAttempt, alias="db.execution.attempt-failed"):
     delay_seconds: float = 0.0
 
 
-class AttemptCancelled(AboutAttempt, alias="db.execution.attempt-cancelled"):
+class AttemptCancelled(Ending, alias="db.execution.attempt-cancelled"):
     """The worker has stopped."""
 
 

@@ -50,6 +50,7 @@ from brain.modules.execution.attempts import (
     Stop,
     TransitionOperation,
     Watch,
+    Withdraw,
 )
 from brain.modules.execution.definitions import definition_named
 from brain.modules.execution.lifecycle import Details, Lifecycle, NotLoaded, Ring
@@ -73,7 +74,7 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
 
     # What people, scripts and other neurons say.
 
-    @handles(emits=_NOTICES, sends=[*_TO_WORKER, *_NOTICES, Cancel, Enlist, Forget, Read, Watch])
+    @handles(emits=_NOTICES, sends=[*_TO_WORKER, *_NOTICES, Enlist, Forget, Read, Watch, Withdraw])
     async def start(self, start: Start | Launch) -> Snapshot:
         definition = definition_named(start.worker)
         if definition.is_internal and not isinstance(start, Launch):
@@ -99,6 +100,7 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
             goal=plain_goal,
             worker=start.worker,
             policy=policy,
+            cancel_requested=self._was_withdrawn(),
             retry_of=start.retry_of and await self._finished_execution(start.retry_of),
             origin=start.origin,
             actor=actor.principal_id if actor else None,
@@ -166,6 +168,8 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
     ) -> None:
         if not self._is_current(report):
             return
+        if not isinstance(report, AttemptAccepted):
+            self.cancel_at_end(report.cancels)
         match report:
             case AttemptAccepted():
                 self.move("accept")
@@ -221,12 +225,23 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
             watchers.append(watcher)
 
     @handles(emits=_NOTICES, sends=_TO_WORKER)
+    def withdraw(self, withdraw: Withdraw) -> None:
+        if self.state.snapshot:
+            self.cancel(Cancel())
+            return
+        actor, withdrawn = self.envelope.actor, self.state.withdrawn
+        starter = actor.principal_id if actor and not self._is_from_admin() else ""
+        withdrawn[starter] = max(withdraw.until, withdrawn.get(starter, withdraw.until))
+        self.forget_later()
+
+    @handles(emits=_NOTICES, sends=_TO_WORKER)
     def rejoin(self, news: Ended | Failed[Watch]) -> None:
         blocker = self.state.snapshot.blocker if self.state.snapshot else None
         other = news.finished.execution_id if isinstance(news, Ended) else news.receiver
         if blocker is None or blocker.dependency != other:
             return
         if isinstance(news, Ended):
+            self.state.cancels.pop(other, None)
             self.move("due", Details(decision=Decision(input=news.model_dump(mode="json"))))
         elif news.code == "not_found" and (misses := news.original.misses) < _MISSES_MAX:
             # Its start comes from another neuron, so the watch may have overtaken it.
@@ -287,6 +302,12 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
             reason = f"The Execution {self.name} is at revision {snapshot.revision}, not {expected_revision}."
             raise Refusal("conflict", reason, fix="Read it again, and then decide.")
         return actor.username if actor else None
+
+    def _was_withdrawn(self) -> bool:
+        withdrawn, self.state.withdrawn = self.state.withdrawn, {}
+        actor, made_at = self.envelope.actor, self.envelope.timestamp
+        starters = ("", actor.principal_id) if actor else ("",)
+        return any(made_at <= withdrawn[each] for each in starters if each in withdrawn)
 
     def _is_from_admin(self) -> bool:
         actor = self.envelope.actor

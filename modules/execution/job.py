@@ -47,6 +47,7 @@ class Job:
         self.reports: list[Synapse] = [AttemptAccepted(cursor=cursor)]
         self.is_over = False  # Its last report is among them.
         self.is_halted = False  # No further effect may begin.
+        self.cancels: list[str] = []  # The joins that go with its last report, whichever that is.
         self._call_neuron = call_neuron
         self._errands: list[tuple[Callable[[Any], Any], asyncio.Future[Any]]] = []
         self._answers: dict[str, asyncio.Future[Operation | Refusal]] = {}
@@ -177,7 +178,8 @@ class Job:
         self._close()
         if body.cancel():
             await asyncio.wait([body], timeout=_CLEAN_UP_SECONDS)
-        self.reports += self._doubts or ([ending] if ending else [])
+        last = [ending.model_copy(update={"cancels": tuple(self.cancels)})] if ending else []
+        self.reports += self._doubts or last
         self.is_over = True
         self._stir()
 

@@ -7,6 +7,7 @@ sends is that member's, whoever or whatever caused the turn.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -19,7 +20,6 @@ from brain.contracts.execution import (
     UNCERTAIN_LISTED_MAX,
     Blocker,
     BlockerKind,
-    Cancel,
     Decision,
     Evidence,
     Failure,
@@ -32,7 +32,17 @@ from brain.contracts.ids import WORKSPACE_MARK
 from brain.contracts.synapse import Synapse
 from brain.kernel.api import DurableMap, Neuron
 from brain.modules.execution import moves
-from brain.modules.execution.attempts import AttemptWaiting, Cursor, Ended, Forget, Offer, Probe, Stop, Watch
+from brain.modules.execution.attempts import (
+    AttemptWaiting,
+    Cursor,
+    Ended,
+    Forget,
+    Offer,
+    Probe,
+    Stop,
+    Watch,
+    Withdraw,
+)
 from brain.modules.execution.definitions import definitions
 from brain.modules.execution.ledger import Ledger
 from brain.modules.execution.moves import Event, Fact, Move
@@ -47,6 +57,8 @@ PROBE_LEASES = 20
 # After a shorter wait it finds out by itself that its starter is gone, and so it spares the roster a turn.
 _LONG_WAIT = timedelta(seconds=60)
 
+# As long as a join waits for the start of what it joins.
+_START_ALLOWED = timedelta(seconds=25)
 # One alarm serves each situation in turn. The deadline has another.
 _ALARM, _DEADLINE_ALARM = "next", "deadline"
 _SCOPED = re.compile(r"(workspace|[0-9a-f]{32})\.")
@@ -108,9 +120,6 @@ class Lifecycle(Neuron[Record]):
     def move(self, event: Event, details: Details = Details()) -> bool:
         """Returns whether the table has a row for it."""
         source = self.state.situation
-        # Before the move, since a wait that is reported during a cancel is never entered.
-        if details.wait and details.wait.cancels_dependency:
-            self.state.cancels = details.wait.dependency
         move = moves.find_move(source, event, self._facts(details))
         if move is None:
             return False
@@ -156,17 +165,24 @@ class Lifecycle(Neuron[Record]):
             self.hold_lease(0)
         self.state.is_probing = True
 
+    def cancel_at_end(self, executions: Iterable[str]) -> None:
+        for each in executions:
+            self.state.cancels.setdefault(self._in_full(each), self.now + _START_ALLOWED)
+
     def miss_dependency(self, code: str, reason: str) -> None:
-        self.state.cancels = None
         self.move("due", Details(decision=Decision(input={"refused": dict(failure_of(code, reason))})))
 
     def ending(self) -> Finished:
         shown = {"execution_id", "worker", "state", "revision", "result", "failure"}
         return Finished(name=self.name, **self.snapshot.model_dump(include=shown))
 
+    def forget_later(self) -> None:
+        self._ring("forget", self.now + timedelta(seconds=self.use(Settings).kept))
+
     def forget(self) -> None:
-        with suppress(NotLoaded):
-            self._send(self.worker_id, Forget(), None)
+        if self.state.snapshot:
+            with suppress(NotLoaded):
+                self._send(self.worker_id, Forget(), None)
         self.operations.clear()
         self.state = Record()
 
@@ -197,7 +213,6 @@ class Lifecycle(Neuron[Record]):
         if source == "blocked":
             assert self.state.wait
             (key, _), self.state.wait = self.state.wait, None
-            self.state.cancels = None
             self._offer({key: details.decision or Decision()})
         else:
             self.hold_lease()
@@ -288,14 +303,14 @@ class Lifecycle(Neuron[Record]):
         self.state.cursor = self.state.wait = None
         self.change(state=move.target, blocker=None, active_attempt=None, failure=failure, **achieved)
         self.cancel_alarm(_DEADLINE_ALARM)
-        self._ring("forget", self.now + timedelta(seconds=self.use(Settings).kept))
+        self.forget_later()
 
         snapshot, finished = self.snapshot, self.ending()
         if self.state.is_enlisted:
             self._send(ROSTER, Enlist(principal_id=None), None)
-        if self.state.cancels:
+        for joined, start_by in self.state.cancels.items():
             with suppress(Refusal):
-                self._send(self.state.cancels, Cancel(), snapshot.actor)
+                self._send(joined, Withdraw(until=max(start_by, self.now)), snapshot.actor)
         for watcher in self.state.watchers:
             self._send(watcher, Ended(finished=finished), None)
         self.act_for(snapshot.actor)

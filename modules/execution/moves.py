@@ -51,6 +51,7 @@ MOVES = (
     Move(ACTIVE, ("block", "succeed", "fail", "confirm", "lapse", "doubt"), "in_doubt", "uncertain"),
 
     Move(("none",),                         ("start",),             "predates_restore", "review"),
+    Move(("none",),                         ("start",),             "cancel_requested", "cancelled"),
     Move(("none",),                         ("start",),             None,               "pending"),
     Move(("pending", "running"),            ("accept", "progress"), None,               "running"),
     Move(("pending", "running"),            ("block",),             None,               "blocked"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import datetime
+
 from pydantic import BaseModel
 
 from brain.contracts.execution import Blocker, Notice, Snapshot
@@ -27,4 +29,7 @@ class Record(BaseModel):
     restored: Restored | None = None  # Heard before it was started.
     is_enlisted: bool = False
     watchers: list[str] = []
-    cancels: str | None = None  # The Execution that it waits for, and cancels if it ends first.
+    # The Executions that it cancels if it ends first, each with the time by which it should have started.
+    cancels: dict[str, datetime] = {}
+    # Cancels that came before its start: whose starts they stop, or with "" anyone's, and until when.
+    withdrawn: dict[str, datetime] = {}

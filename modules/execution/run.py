@@ -185,14 +185,13 @@ class Run:
             raise _misuse(
                 f"join takes an Execution's id, such as {EXECUTION}/name, not {execution_id!r:.80}."
             )
-        decision = await self._wait(
-            "join",
-            key,
-            kind="dependency-pending",
-            text=text or f"Waiting for {execution_id}.",
-            dependency=f"{execution_id.partition('/')[0]}/{checked_name(name)}",
-            cancels_dependency=cancels,
-        )
+        dependency = f"{execution_id.partition('/')[0]}/{checked_name(name)}"
+        text = text or f"Waiting for {execution_id}."
+        if cancels:
+            self._job.cancels.append(dependency)
+        decision = await self._wait("join", key, kind="dependency-pending", text=text, dependency=dependency)
+        if cancels:
+            self._job.cancels.remove(dependency)
         if refused := decision.input.get("refused"):
             raise OperationFailed(refused["reason"], code=refused["code"])
         return Finished(**decision.input["finished"])

@@ -101,6 +101,7 @@ STORIES = {
     "accept dispatch restore deny completed": "cancelled",
     "waiting": "review-required",
     "waiting grant accept stumble time accept stumble": "broken",
+    "withdrawn": "cancelled",
     "block revoke": "revoked",
     "stumble revoke": "revoked",
     f"{DOUBTFUL} revoke": "outcome-uncertain",
@@ -140,6 +141,10 @@ class Puppet(Neuron[Strings], alias="puppets.puppet", private=True, placement=Sh
         self.send(Execution.at(self.name), Revoke())
 
     @capability
+    def withdraw(self) -> None:
+        self.send(Execution.at(self.name), attempts.Withdraw(until=self.now + timedelta(days=1)))
+
+    @capability
     def say(self, word: str, to: str | None = None) -> None:
         report, fields = REPORTS[word.removeprefix("stale-")]
         cursor = self.state.cursors[-2 if word.startswith("stale-") else -1]
@@ -163,6 +168,10 @@ def play(simulation, brain, name, story):
     neuron, start = brain.get(Execution, name), Start(worker="puppets.puppet", policy=policy)
     if words[:1] == ["waiting"]:  # The start, at the time of a backup.
         neuron.pause(), neuron.send(start), restore(simulation), neuron.resume(), words.pop(0)
+    elif words == ["withdrawn"]:  # By an Execution that joined it before its start.
+        brain.get(Puppet, name).call(Puppet.withdraw), words.pop(0)
+        next(iter(neuron.incoming(follow=3600)))
+        neuron.ask(start)
     else:
         neuron.ask(start)
     execution = ExecutionHandle(brain, name)

@@ -1,11 +1,14 @@
 """A worker that talks to neurons, or waits for another Execution."""
 
+import asyncio
+
 import pytest
 from oracle import Answer, Shelf, Stock, Take, delay_the_next_start, failure_of
 
 from brain import Refusal
 from brain.contracts.execution import Start
 from brain.modules.execution import (
+    ExecutionHandle,
     Finished,
     OperationFailed,
     Run,
@@ -98,6 +101,54 @@ def test_a_join_and_a_command_allow_for_a_start_that_they_have_overtaken(monkeyp
         assert attend(brain, follower.id) is None and "What now?" in capsys.readouterr().err
         brain.get("db.execution/late").ask("db.execution.cancel")
         assert follower.result() == "cancelled"
+
+
+@pytest.mark.parametrize(("held_up", "cancelled_after"), [(5, 1), (600, 1), (600, 60)])
+def test_a_cancel_reaches_a_joined_execution_whose_start_is_on_its_way(monkeypatch, held_up, cancelled_after):
+    with Simulation(ponder, follow) as simulation:
+        brain = simulation.client()
+        delay_the_next_start(monkeypatch, held_up)
+        brain.get("db.execution/late").send(Start(worker="oracle.ponder"))
+        follower = follow.start(brain, ("db.execution/late", True))
+        simulation.advance(cancelled_after)  # After 25 s it has given up by itself.
+        follower.cancel()
+        simulation.advance(held_up + 5)
+        late = ExecutionHandle(brain, "late").snapshot()
+        assert (late.state, late.attempt_count) == ("cancelled", 0)
+
+
+@pytest.mark.parametrize(
+    ("starter", "seconds", "state"), [("ann", 5, "cancelled"), ("ann", 60, "waiting"), ("bob", 5, "waiting")]
+)
+def test_a_cancel_spares_a_start_that_the_join_would_have_missed_or_is_anothers(starter, seconds, state):
+    with Simulation(ponder, follow) as simulation:
+        follower = follow.start(simulation.client("ann"), ("~db.execution/late", True))
+        follower.wait(), follower.cancel()
+        simulation.advance(seconds)
+        late = ponder.start(simulation.client(starter), None, name="late", scope="workspace")
+        assert late.wait().state == state
+
+
+def test_a_cancel_of_what_never_starts_is_forgotten():
+    with Simulation(ponder, follow) as simulation:
+        brain = simulation.client()
+        failure_of(follow.start(brain, ("db.execution/never", True)))
+        simulation.advance(days=31)
+        assert not brain.get("db.execution/never").state()["withdrawn"]
+
+
+@pytest.mark.parametrize("cancelled_after", [2, 10])
+def test_a_cancel_reaches_every_join_that_the_function_comes_to(doing, cancelled_after):
+    async def work(run: Run, _: None) -> None:
+        await run.operation("start them", asyncio.sleep, 5)  # A cancel lets it end.
+        await asyncio.gather(*(run.join(f"db.execution/{name}", cancels=True) for name in "ab"))
+
+    simulation, execution = doing(work, ponder)
+    others = [ponder.start(simulation.client(), None, name=name) for name in "ab"]
+    simulation.advance(cancelled_after)
+    execution.cancel()
+    simulation.advance(20)
+    assert [each.snapshot().state for each in (execution, *others)] == ["cancelled"] * 3
 
 
 def test_what_cannot_be_joined():
