@@ -238,6 +238,12 @@ class BindResponder(Request[ResponderBound], alias="chat.bind-responder", decisi
     responder: str | None = Field(default=None, min_length=1, max_length=128)
 
 
+class WatchExecution(Synapse, alias="chat.watch-execution", least_role="system"):
+    """The responder has left this work under way. The conversation shows a card if it needs a person."""
+
+    execution_id: str
+
+
 def reminder_id(timer_name: str, chat_name: str) -> str:
     """The id of a connection that the conversation removes once that timer's note has come."""
     return f"reminder {timer_name} in {chat_name}"

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import Annotated, Any, Generic, Literal, Self
 
 from pydantic import AwareDatetime, Field, model_validator
 from typing_extensions import TypeVar
 
 from brain.contracts._parts import Part
+from brain.contracts.ids import WORKSPACE_MARK
 from brain.contracts.synapse import Request, Synapse, imported_synapses
 
 EXECUTION = "db.execution"
@@ -230,6 +232,16 @@ class Finished(Synapse, Generic[ResultT], alias="db.execution.terminal", least_r
         typed: Any = super().__class_getitem__(type(None) if result is None else result)
         typed.__alias__, imported_synapses[alias] = alias, typed
         return typed
+
+
+def full_execution_id(written: str, principal_id: str | None) -> str:
+    """The id that an Execution's own news carries, whichever way this member has written it."""
+    name = written.partition("/")[2]
+    if written.startswith(WORKSPACE_MARK):
+        name = f"workspace.{name}"
+    elif not re.match(r"(workspace|[0-9a-f]{32})\.", name):
+        name = f"{principal_id or 'workspace'}.{name}"
+    return f"{EXECUTION}/{name}"
 
 
 def finished_alias(result: Any) -> str | None:

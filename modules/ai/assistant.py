@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC
 from itertools import count
 from typing import Any
@@ -21,6 +22,7 @@ from brain.contracts.chat import (
     Answer,
     OfferedCard,
     Prompt,
+    WatchExecution,
 )
 from brain.contracts.errors import HandlerFailed, Refusal
 from brain.modules.ai import tools
@@ -135,6 +137,10 @@ class _Turn:
         used = await self._run.operation(key, use_tool, safe_to_repeat=True)
         if used.card and used.card not in self._cards:
             self._cards.append(used.card)
+        if used.under_way and self._prompt.chat:
+            watch = WatchExecution(execution_id=used.under_way)
+            with suppress(OperationFailed):  # Whoever starts this worker by hand may name any chat.
+                await self._run.send(f"{key}, watch", self._prompt.chat, watch, as_module=True)
         if used.waits_for is None:
             return used.result
         finished = await self._run.join(used.waits_for, cancels=True)

@@ -19,7 +19,7 @@ from brain.contracts.ids import WORKSPACE_MARK, Scope, checked_name, choices
 from brain.contracts.integrations import INTEGRATION, REGISTRY, CallTool, ListProviders, ListTools
 from brain.contracts.protected import Protected
 from brain.contracts.time import TimerElapsed, TimerScheduled
-from brain.contracts.ui import ButtonActivated
+from brain.contracts.ui import ButtonActivated, ButtonClicked
 from brain.modules.ai.exchange import Call, Tool
 from brain.modules.execution import AsyncExecutionHandle
 
@@ -27,6 +27,7 @@ WAIT_SECONDS = 15.0
 RESULT_CHARACTERS_MAX = 24_000
 _LISTED_OF_ONE_TYPE, _LISTED_OF_EACH_TYPE = 100, 10
 _FOR_THE_CHAT = ("chat.", "ui.note", "ui.timer-card")
+_THE_MEMBERS_OWN = (SendMessage.__alias__, ButtonClicked.__alias__, ButtonActivated.__alias__)
 _OWN_NAME = r"/(?:[0-9a-f]{32}\.)?(?!workspace\.)([^*{]+)"  # With or without its member's prefix.
 
 
@@ -36,6 +37,7 @@ class Used(BaseModel):
     result: Any
     card: OfferedCard | None = None
     waits_for: str | None = None  # An Execution that it started, and that needs a person.
+    under_way: str | None = None  # Or one that has neither ended nor come to that yet.
 
 
 class _Arguments(BaseModel):
@@ -114,7 +116,7 @@ class Fire(_Arguments):
         return f"Using {self.contract}"
 
     async def use(self, brain: AsyncBrain, key: str) -> Used:
-        if self.contract in (SendMessage.__alias__, ButtonActivated.__alias__):
+        if self.contract in _THE_MEMBERS_OWN:
             reason = "You may not speak for the member, or you could go on answering yourself for ever."
             raise Refusal("forbidden", reason, fix="Send ui.note to add a message to a conversation.")
         try:
@@ -136,8 +138,10 @@ class Fire(_Arguments):
             known = {"contract": _briefly(found[0])} if found and found[0]["alias"] == self.contract else {}
             return Used(result=problem_of(refusal) | known)
         if started := self._execution_in(fired):
-            with suppress(Refusal):
+            try:
                 return await _outcome_of(AsyncExecutionHandle(brain, started))
+            except Refusal:  # Its start may still be on its way.
+                return Used(result=fired, under_way=started)
         return Used(result=fired, card=self._card_for(fired))
 
     def _with_reminder_id(self) -> dict[str, Any]:
@@ -243,7 +247,8 @@ async def _outcome_of(execution: AsyncExecutionHandle) -> Used:
         snapshot = await execution.wait(WAIT_SECONDS)
     except TimeoutError:
         note = "It is still under way. Do not fire it again."
-        return Used(result={"status": "pending", "execution_id": execution.id, "note": note})
+        told = {"status": "pending", "execution_id": execution.id, "note": note}
+        return Used(result=told, under_way=execution.id)
     return Used(result=ending_of(snapshot), waits_for=None if snapshot.is_finished else snapshot.execution_id)
 
 

@@ -219,10 +219,18 @@ def _card_lines(cards: tuple[Card, ...]) -> Iterator[str]:
         elif not isinstance(card, BlockerCard):
             yield f"  [timer] {card.label}, at {card.due_at.astimezone():%F %T %Z}"
         elif card.kind == "approval":
-            command = f"brain executions unblock {quote(card.execution_id)} --blocker {card.blocker.id}"
+            command = (
+                f"brain executions unblock {_as_argument(card.execution_id)} --blocker {card.blocker.id}"
+            )
             yield f"  [approval] {command} [--deny]"
         else:
-            yield f"  [{card.kind}] brain executions show {quote(card.execution_id)}"
+            yield f"  [{card.kind}] brain executions show {_as_argument(card.execution_id)}"
+
+
+def _as_argument(execution_id: str) -> str:
+    """Its name will do: the command refuses one that is ambiguous, and a blocker's id is of one wait."""
+    name = execution_id.partition("/")[2].partition(".")[2]
+    return quote(name if name[0].isalnum() and "/" not in name else execution_id)
 
 
 def _print(text: str, end: str = "\n") -> None:

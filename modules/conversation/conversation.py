@@ -36,16 +36,27 @@ from brain.contracts.chat import (
     TurnLifecycle,
     TurnRead,
     UserMessaged,
+    WatchExecution,
     reminder_id,
 )
 from brain.contracts.errors import HandlerFailed, Refusal
-from brain.contracts.execution import Blocker, Cancel, Finished, Read, Start, Unblock, Waiting
+from brain.contracts.execution import (
+    Blocker,
+    Cancel,
+    Finished,
+    Read,
+    Start,
+    Unblock,
+    Waiting,
+    full_execution_id,
+)
 from brain.contracts.graph import GRAPH, Connect, Disconnect
 from brain.contracts.synapse import Failed, Replied, Synapse
 from brain.kernel.api import Shared, handles
 from brain.modules.conversation.settings import Settings
 from brain.modules.conversation.transcript import shortened
-from brain.modules.conversation.turns import Turn, Turns
+from brain.modules.conversation.turns import Turn
+from brain.modules.conversation.watching import Watching
 
 _CARDS_BYTES_MAX = 64 * 1024
 _NEWS: list[type[Synapse]] = [TurnLifecycle, Noted]
@@ -54,7 +65,7 @@ _ORDERS: list[type[Synapse]] = [Start, Unblock, Cancel, Read, Connect, Disconnec
 log = logging.getLogger("brain")
 
 
-class Conversation(Turns, alias=CHAT, placement=Shared(), private=True):
+class Conversation(Watching, alias=CHAT, placement=Shared(), private=True):
     """A member's conversation with the assistant. To tell them something, connect to it with ui.note."""
 
     # What its member says.
@@ -137,7 +148,11 @@ class Conversation(Turns, alias=CHAT, placement=Shared(), private=True):
         noted = self.note(self.envelope.source, request.text, await self._offered(request.cards))
         return CardsShown(sequence=noted.sequence, cards=noted.cards)
 
-    # What Executions say: a turn's own, and the one that it waits for.
+    # What Executions say: a turn's own, those that it waits for, and those that it has left under way.
+
+    @handles
+    def take_over(self, left: WatchExecution) -> None:
+        self.watch(full_execution_id(left.execution_id, self.member))
 
     @handles
     def hear_wait(self, waiting: Waiting) -> None:
@@ -157,6 +172,7 @@ class Conversation(Turns, alias=CHAT, placement=Shared(), private=True):
 
     @handles(emits=[Responded])
     async def hear_end(self, finished: Finished) -> None:
+        self.stop_watching(self.envelope.source)
         if (turn := self._turn_run_by(self.envelope.source)) is None:
             return
         if finished.state != "succeeded":
@@ -187,6 +203,8 @@ class Conversation(Turns, alias=CHAT, placement=Shared(), private=True):
     @handles
     def hear_snapshot(self, read: Replied[Read]) -> None:
         self._hear_of_dependency(read.receiver, read.reply.revision, read.reply.blocker)
+        if read.reply.is_finished:
+            self.stop_watching(read.receiver)
 
     @handles
     def lose_execution(self, failed: Failed[Start | Cancel]) -> None:
@@ -227,14 +245,13 @@ class Conversation(Turns, alias=CHAT, placement=Shared(), private=True):
         return turn if turn and turn.execution_id == execution_id and turn.status not in ENDED else None
 
     def _hear_of_dependency(self, execution_id: str, revision: int, blocker: Blocker | None) -> None:
+        self.hear_of_watched(execution_id, revision, blocker)
         for turn in [self.turns[each] for each in self.state.waiting]:
             for depth, known in enumerate(turn.followed, 1):
-                if known.execution_id == execution_id and revision > known.revision:
-                    known.revision = revision
-                    if blocker and not blocker.due_at and blocker.id != known.blocker_id:
-                        known.blocker_id = blocker.id
-                        self.stop_following(turn, keep=depth)
-                        self.show_blocker(turn, execution_id, blocker)
+                if known.execution_id == execution_id and known.has_new_need(revision, blocker):
+                    assert blocker
+                    self.stop_following(turn, keep=depth)
+                    self.show_blocker(turn, execution_id, blocker)
                     break
 
     async def _offered(self, cards: Sequence[OfferedCard]) -> list[OfferedCard]:

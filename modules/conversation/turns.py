@@ -47,6 +47,16 @@ class Dependency(BaseModel):
     revision: int = 0  # Of the latest news of it, which comes by two ways.
     blocker_id: str | None = None
 
+    def has_new_need(self, revision: int, blocker: Blocker | None) -> bool:
+        """Takes in the news. A blocker with a due time is a retry or a sleep, which needs nobody."""
+        if revision <= self.revision:
+            return False
+        self.revision = revision
+        if blocker is None or blocker.due_at or blocker.id == self.blocker_id:
+            return False
+        self.blocker_id = blocker.id
+        return True
+
 
 class Turn(BaseModel):
     turn_id: str
@@ -66,6 +76,7 @@ class Board(BaseModel):
     running: str | None = None
     queued: list[str] = []
     waiting: list[str] = []
+    watched: list[Dependency] = []  # Work that no turn waits for, the oldest first.
 
 
 class Turns(Neuron[Board]):
@@ -147,10 +158,13 @@ class Turns(Neuron[Board]):
     def show_blocker(self, turn: Turn, execution_id: str, blocker: Blocker) -> None:
         if blocker.dependency:
             self.follow(turn, blocker.dependency)
-            return
+        else:
+            self.show_card(execution_id, blocker, turn.turn_id)
+
+    def show_card(self, execution_id: str, blocker: Blocker, turn_id: str | None = None) -> None:
         kind = _CARD_KINDS.get(blocker.kind, "input")
         card = BlockerCard(kind=kind, execution_id=execution_id, blocker=blocker)
-        self.note(execution_id, blocker.text, [card], turn.turn_id)
+        self.note(execution_id, blocker.text, [card], turn_id)
 
     def follow(self, turn: Turn, execution_id: str) -> None:
         if len(turn.followed) < _FOLLOWED_MAX:

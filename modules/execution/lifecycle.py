@@ -6,7 +6,6 @@ sends is that member's, whoever or whatever caused the turn.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +14,6 @@ from typing import Any, Literal
 
 from brain.contracts.errors import Refusal
 from brain.contracts.execution import (
-    EXECUTION,
     STREAM_END,
     UNCERTAIN_LISTED_MAX,
     Blocker,
@@ -27,8 +25,8 @@ from brain.contracts.execution import (
     Operation,
     Snapshot,
     Waiting,
+    full_execution_id,
 )
-from brain.contracts.ids import WORKSPACE_MARK
 from brain.contracts.synapse import Synapse
 from brain.kernel.api import DurableMap, Neuron
 from brain.modules.execution import moves
@@ -61,7 +59,6 @@ _LONG_WAIT = timedelta(seconds=60)
 _START_ALLOWED = timedelta(seconds=25)
 # One alarm serves each situation in turn. The deadline has another.
 _ALARM, _DEADLINE_ALARM = "next", "deadline"
-_SCOPED = re.compile(r"(workspace|[0-9a-f]{32})\.")
 
 
 class Ring(Synapse, alias="db.execution.alarm", least_role="system"):
@@ -167,7 +164,9 @@ class Lifecycle(Neuron[Record]):
 
     def cancel_at_end(self, executions: Iterable[str]) -> None:
         for each in executions:
-            self.state.cancels.setdefault(self._in_full(each), self.now + _START_ALLOWED)
+            self.state.cancels.setdefault(
+                full_execution_id(each, self.snapshot.actor), self.now + _START_ALLOWED
+            )
 
     def miss_dependency(self, code: str, reason: str) -> None:
         self.move("due", Details(decision=Decision(input={"refused": dict(failure_of(code, reason))})))
@@ -246,7 +245,7 @@ class Lifecycle(Neuron[Record]):
         due_at, expires_at = after(wait.due_seconds), after(wait.expiry_seconds)
         if earlier and earlier[0] == wait.key:
             due_at, expires_at = earlier[1].due_at, earlier[1].expires_at
-        dependency = wait.dependency and self._in_full(wait.dependency)
+        dependency = wait.dependency and full_execution_id(wait.dependency, self.snapshot.actor)
         more = {"party": wait.party, "due_at": due_at, "expires_at": expires_at, "dependency": dependency}
         self.state.wait = wait.key, (blocker := self._blocker(wait.kind, wait.text, **more))
         self._wait(blocker)
@@ -255,15 +254,6 @@ class Lifecycle(Neuron[Record]):
                 self._send(wait.dependency, Watch(), self.snapshot.actor)
             except Refusal:
                 self.miss_dependency("not_found", f"There is no {wait.dependency} for its starter.")
-
-    def _in_full(self, execution: str) -> str:
-        """The id that its answer will carry, whichever way the worker wrote it."""
-        name = execution.partition("/")[2]
-        if execution.startswith(WORKSPACE_MARK):
-            name = f"workspace.{name}"
-        elif not _SCOPED.match(name):
-            name = f"{self.snapshot.actor or 'workspace'}.{name}"
-        return f"{EXECUTION}/{name}"
 
     def _schedule_retry(self, details: Details) -> None:
         assert details.failure

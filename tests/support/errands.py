@@ -5,7 +5,7 @@ import asyncio
 from pydantic import BaseModel
 
 from brain import Neuron, Protected, Vault, capability
-from brain.contracts.chat import Answer, ButtonsCard, Prompt
+from brain.contracts.chat import Answer, ButtonsCard, Prompt, WatchExecution
 from brain.contracts.ui import Button
 from brain.modules.execution import OperationFailed, Run, worker
 
@@ -47,6 +47,14 @@ async def post(run: Run, to: str) -> Letter:
     return Letter(content=await run.operation("post", fetch_reply))
 
 
+@worker(alias="errands.draft")
+async def draft(run: Run, other: str | None) -> None:
+    await run.operation("think", asyncio.sleep, 40, safe_to_repeat=True)
+    await run.wait_for_approval("Keep the draft?")
+    if other:
+        await run.join(other)
+
+
 @worker(alias="errands.relay")
 async def relay(run: Run, execution_id: str) -> str:
     return (await run.join(execution_id)).state
@@ -57,6 +65,14 @@ class Clerk(Neuron, alias="errands.clerk", private=True):
     def write(self, to: str) -> dict:
         """Write a letter."""
         return {"execution_id": post.start(self, to)}
+
+    @capability
+    def leave_under_way(self, to: str) -> None:
+        self.send("chat/main", WatchExecution(execution_id=post.start(self, to)))
+
+    @capability
+    def draft_slowly(self, to: str | None = None) -> dict:
+        return {"execution_id": draft.start(self, to and post.start(self, to))}
 
     @capability
     def have_written(self, to: str) -> dict:

@@ -2,7 +2,7 @@
 
 import { badge, button, chart, fire, get, h, link, localTime, replace, time } from "/console/assets/kit.js";
 
-const CHART_MS = 3000;
+const CHART_MS = 3000, BLOCKER_MS = 2000;
 
 export function cardOf(page, card) {
   const build = { buttons, chart: plot, timer }[card.kind] ?? (card.blocker ? blocker : unknown);
@@ -15,6 +15,17 @@ export function retire(element) {
     actions.classList.add("retired");
     replace(actions, h("span.muted", "No longer waiting."));
   }
+}
+
+/** One of work that has outlasted its turn acts for as long as the Execution has that blocker. */
+export function retireWhenAnswered(page, element, { execution_id, blocker }) {
+  let isWaiting = true;
+  page.every(BLOCKER_MS, async () => {
+    if (!isWaiting) return;
+    const { snapshot } = await get(`/executions/${execution_id.split("/").map(encodeURIComponent).join("/")}`);
+    isWaiting = snapshot.blocker?.id === blocker.id;
+    if (!isWaiting) retire(element);
+  }).catch(() => retire(element));
 }
 
 function buttons(page, { offer_id, buttons }) {

@@ -1,7 +1,7 @@
 // A conversation. Events only say when to read again, so a gap in them loses nothing.
 
 import { badge, button, dialog, empty, field, fire, get, h, neuronName, replace, select, splitId, time } from "/console/assets/kit.js";
-import { cardOf, retire } from "./cards.js";
+import { cardOf, retire, retireWhenAnswered } from "./cards.js";
 
 const PAGE = 50;
 const LATEST = Number.MAX_SAFE_INTEGER;
@@ -40,7 +40,7 @@ export default async function (page) {
     for (const { message } of shown.values()) latestOf.set(message.turn_id, Math.max(latestOf.get(message.turn_id) ?? 0, message.sequence));
     const waits = new Set(turns.filter(({ status }) => status === "waiting").map(({ turn_id }) => turn_id));
     for (const { message, element } of shown.values()) {
-      if (!waits.has(message.turn_id) || latestOf.get(message.turn_id) !== message.sequence) retire(element);
+      if (message.turn_id && (!waits.has(message.turn_id) || latestOf.get(message.turn_id) !== message.sequence)) retire(element);
     }
     for (const turnId of drafts.keys()) if (latestOf.has(turnId) && !turns.some((turn) => turn.turn_id === turnId)) drafts.delete(turnId);
     page.draw(underWay, turns, () => turns.map(({ turn_id, status }) => {
@@ -105,9 +105,11 @@ export default async function (page) {
   });
 }
 
-function bubble(page, { role, author, text, cards, at }) {
+function bubble(page, { role, author, text, cards, at, turn_id }) {
   const speaker = { user: author, assistant: "Assistant" }[role] ?? (/^(chat|db\.execution)\//.test(author) ? "Note" : neuronName(author));
-  return h(`article.chat-message.${role}`, h("header", speaker, time(at)), h("p.chat-text", text), cards.map((card) => cardOf(page, card)));
+  const element = h(`article.chat-message.${role}`, h("header", speaker, time(at)), h("p.chat-text", text), cards.map((card) => cardOf(page, card)));
+  if (!turn_id && cards[0]?.blocker) retireWhenAnswered(page, element, cards[0]);
+  return element;
 }
 
 function composer(target, sent) {

@@ -10,6 +10,7 @@ import pytest
 from chatting import Chat
 from databases import brain_database  # noqa: F401
 from manual import blocks
+from oracle import delay_the_next_start
 from providers import Fails, Provider, Says, fire
 from running import ROOT, SUPPORT
 
@@ -213,6 +214,23 @@ def test_malformed_calls_come_back_in_a_form_that_the_model_can_correct(chat, pr
         assert told in str(result) and "error" in result
 
 
+def test_the_assistant_does_not_answer_its_own_buttons(chat, provider):
+    card = {"kind": "buttons", "buttons": [{"button_id": "yes", "label": "Yes", "action": "Do it"}]}
+
+    def offer_and_click(asked):
+        if asked.text != "Ask me" or asked.steps == 2:
+            return Says("Done.")
+        if not asked.steps:
+            return Says(calls=[fire("chat.show-cards", {"text": "Shall I?", "cards": [card]})])
+        offer = asked.results[0]["reply"]["cards"][0]["offer_id"]
+        return Says(calls=[fire("ui.button-clicked", {"offer_id": offer, "button_id": "yes"}, offer)])
+
+    provider.answer = offer_and_click
+    chat.say("Ask me")
+    assert [text for role, text in chat.said() if role == "user"] == ["Ask me"]
+    assert provider.asked[-1].results[-1]["error"] == "forbidden"
+
+
 def test_a_turn_has_bounds(chat, provider):
     chat.brain.get("notes.diary/slow").pause()
     calls = [
@@ -274,6 +292,38 @@ def test_the_card_is_that_of_the_execution_which_needs_the_person(simulation, ch
     assert card.blocker.text == "Write to Bob?"
     ExecutionHandle(chat.brain, card.execution_id).unblock(False)
     assert chat.wait(turn).text == "Over." and provider.asked[-1].results[0]["reply"] == "failed"
+
+
+@pytest.mark.parametrize("start_held_up", [0, 20])
+def test_work_that_outlasts_its_turn_still_shows_its_cards(
+    simulation, chat, provider, monkeypatch, start_held_up
+):
+    def draft(asked):
+        if asked.steps:
+            return Says("It is under way.")
+        delay_the_next_start(monkeypatch, start_held_up)
+        return Says(calls=[fire("errands.clerk:draft_slowly", {"to": None if start_held_up else "Ada"})])
+
+    provider.answer = draft
+    turn = chat.say("Draft it")
+    for text in ["Keep the draft?", "Write to Ada?"][: 1 if start_held_up else 2]:
+        simulation.restart()
+        simulation.advance(100)
+        (card,) = chat.page().messages[-1].cards
+        assert (card.kind, card.blocker.text) == ("approval", text)
+        ExecutionHandle(chat.brain, card.execution_id).unblock(blocker_id=card.blocker.id)
+    simulation.advance(10)
+    assert len(chat.said()) == (3 if start_held_up else 4) and chat.turn(turn.turn_id) == turn
+    assert not chat.brain.sql("select 1 from connections where module is null")
+
+
+def test_a_conversation_watches_only_the_latest_work(simulation, chat, provider, monkeypatch):
+    monkeypatch.setattr("brain.modules.conversation.watching.WATCHED_MAX", 1)
+    provider.give(Says(calls=[fire("errands.clerk:draft_slowly")] * 2), Says("Both are under way."))
+    chat.say("Draft two")
+    simulation.advance(100)
+    assert [text for _, text in chat.said()[2:]] == ["Keep the draft?"]
+    assert chat.brain.sql("select count(distinct source) from connections where module is null") == [(1,)]
 
 
 def test_a_model_neuron_replies_and_streams(simulation, provider):
