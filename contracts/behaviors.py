@@ -72,13 +72,13 @@ class Decide(Request[RevisionChanged], alias="behavior.decide", least_role="admi
     approved: bool
 
 
-class Activate(Request[RevisionChanged], alias="behavior.activate", least_role="builder"):
+class Activate(Request[RevisionChanged], alias="behavior.activate", least_role="builder", open_ended=True):
     """Make an approved revision of a Behavior the one that runs. Its triggers act for you from now on."""
 
     revision: Hash
 
 
-class RollBack(Request[RevisionChanged], alias="behavior.roll-back", least_role="builder"):
+class RollBack(Request[RevisionChanged], alias="behavior.roll-back", least_role="builder", open_ended=True):
     """Activate the revision of a Behavior that was active before."""
 
 
@@ -123,7 +123,7 @@ class RunStarted(Synapse, alias="behavior.run-started"):
     revision: str
 
 
-class RunBehavior(Request[RunStarted], alias="behavior.run"):
+class RunBehavior(Request[RunStarted], alias="behavior.run", open_ended=True):
     """Run a Behavior's active revision, with the rights that both its manifest and you have."""
 
     input: Any = None

@@ -114,7 +114,7 @@ class TurnAccepted(Synapse, alias="chat.turn-accepted"):
     status: Status
 
 
-class SendMessage(Request[TurnAccepted], alias="chat.send-message"):
+class SendMessage(Request[TurnAccepted], alias="chat.send-message", open_ended=True):
     """Say something in a conversation, for its assistant to answer."""
 
     text: Text
@@ -189,7 +189,12 @@ class CardsShown(Synapse, alias="chat.cards-shown"):
     cards: tuple[Card, ...]
 
 
-class ShowCards(Request[CardsShown], alias="chat.show-cards"):
+def _has_buttons(request: ShowCards) -> bool:
+    """A click hands the assistant the button's action, of which the member has seen only the label."""
+    return any(isinstance(card, ButtonsCard) for card in request.cards)
+
+
+class ShowCards(Request[CardsShown], alias="chat.show-cards", open_ended=_has_buttons):
     """Show the member buttons to choose from, a chart or a countdown in their conversation."""
 
     text: Text

@@ -135,7 +135,7 @@ class Snapshot(Synapse, alias="db.execution.snapshot"):
         return self.state in ("succeeded", "failed", "cancelled")
 
 
-class Start(Request[Snapshot], alias="db.execution.start"):
+class Start(Request[Snapshot], alias="db.execution.start", open_ended=True):
     """Start long or effectful work: a worker pursues the goal. Repeating the same start changes nothing."""
 
     worker: str = Field(max_length=128)

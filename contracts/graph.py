@@ -26,7 +26,7 @@ class Connected(Synapse, alias="db.connected"):
     scope: Scope = "private"  # Who may know of it: its author alone, or the workspace.
 
 
-class Connect(Request[Connected], alias="db.connect"):
+class Connect(Request[Connected], alias="db.connect", open_ended=True):
     """Create a connection, or replace the one with this id. Without an id, it is named after its ends."""
 
     connection_id: str | None = None
@@ -45,7 +45,7 @@ class Disconnected(Synapse, alias="db.disconnected"):
     scope: Scope = "private"
 
 
-class Disconnect(Request[Disconnected], alias="db.disconnect"):
+class Disconnect(Request[Disconnected], alias="db.disconnect", open_ended=True):
     """Remove a connection. What it has routed already still arrives."""
 
     connection_id: str

@@ -54,7 +54,7 @@ class ToolReturned(Synapse, alias="db.mcp.tool-returned", least_role="system"):
     truncated: bool = False
 
 
-class CallTool(Request[Started], alias="db.mcp.call-tool"):
+class CallTool(Request[Started], alias="db.mcp.call-tool", open_ended=True):
     """Call a tool of an integration, to read or write in an outside system. A write waits for approval."""
 
     tool: ToolName

@@ -25,7 +25,9 @@ class Synapse(BaseModel):
     least_role: the lowest role that may send it. With "system", only neurons and services may.
     decision: it approves or resolves something, so it must come straight from a member who has signed in
         or whose token has the scope `decide`. A function of the synapse says so case by case.
-    Subclasses inherit both.
+    open_ended: its payload chooses what else is done with the sender's rights, as a prompt or a connection
+        does. So no Behavior may send it, and no integration's rows become it. It may be a function too.
+    Subclasses inherit all three.
     """
 
     model_config = ConfigDict(
@@ -37,6 +39,7 @@ class Synapse(BaseModel):
     __version__: ClassVar[int] = 1
     __least_role__: ClassVar[str] = "viewer"
     __decision__: ClassVar[Any] = False
+    __open_ended__: ClassVar[Any] = False
 
     def __init_subclass__(
         cls,
@@ -44,6 +47,7 @@ class Synapse(BaseModel):
         alias: str = "",
         least_role: Role | Literal["system"] | None = None,
         decision: bool | Callable[[Any], bool] | None = None,
+        open_ended: bool | Callable[[Any], bool] | None = None,
         **options: Any,
     ) -> None:
         super().__init_subclass__(**options)
@@ -54,6 +58,8 @@ class Synapse(BaseModel):
             cls.__least_role__ = least_role
         if decision is not None:
             cls.__decision__ = decision
+        if open_ended is not None:
+            cls.__open_ended__ = open_ended
         if alias:
             imported_synapses[alias] = cls
 

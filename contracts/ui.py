@@ -111,7 +111,9 @@ class ButtonsOffered(Synapse, alias="ui.buttons-offered"):
     offer_id: str
 
 
-class OfferButtons(Request[ButtonsOffered], alias="ui.offer-buttons"):
+class OfferButtons(
+    Request[ButtonsOffered], alias="ui.offer-buttons", open_ended=lambda offer: offer.target is not None
+):
     """Offer a choice of buttons, in place of the last offer. One may be clicked, once, unless repeatable.
 
     `text` is shown above them. With `target`, activations go to that neuron, through `transform`
@@ -133,7 +135,7 @@ class OfferButtons(Request[ButtonsOffered], alias="ui.offer-buttons"):
         return self
 
 
-class ButtonActivated(Synapse, alias="ui.button-activated"):
+class ButtonActivated(Synapse, alias="ui.button-activated", open_ended=True):
     """A button was clicked. `button` is its neuron's id, and `action` is as it was offered.
 
     by: the username of whoever clicked. The envelope names the author of the connection instead.
@@ -146,7 +148,7 @@ class ButtonActivated(Synapse, alias="ui.button-activated"):
     by: str | None = None
 
 
-class ButtonClicked(Request[ButtonActivated], alias="ui.button-clicked"):
+class ButtonClicked(Request[ButtonActivated], alias="ui.button-clicked", open_ended=True):
     """Click one button of an offer."""
 
     offer_id: Key
@@ -246,7 +248,7 @@ class CloseSurface(Request[SurfaceClosed], alias="ui.close-surface"):
     surface_key: Key
 
 
-class ControlActivated(Synapse, alias="ui.control-activated"):
+class ControlActivated(Synapse, alias="ui.control-activated", open_ended=True):
     """A control of a surface was used. Its shell checks that there is one, and emits this."""
 
     surface_key: Key

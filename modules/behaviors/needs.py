@@ -7,6 +7,7 @@ from typing import Any
 from brain.contracts.behaviors import Manifest
 from brain.contracts.errors import Refusal
 from brain.contracts.ids import WORKSPACE_MARK, choices, type_of
+from brain.modules.behaviors.permissions import require_bounded
 
 
 def check_needs(manifest: Manifest, modules: list[dict[str, Any]], integrations: list[str]) -> None:
@@ -34,11 +35,7 @@ def check_needs(manifest: Manifest, modules: list[dict[str, Any]], integrations:
                 "invalid", f"{alias} is a request, so it cannot be emitted.", fix="List it under fires."
             )
     for alias in (*manifest.fires, *manifest.emits):
-        found = synapses.get(alias)
-        if found and (found["least_role"] == "system" or found["decision"] == "always"):
-            raise Refusal(
-                "forbidden", f"No Behavior may fire {alias}, which is a decision or the brain's own."
-            )
+        require_bounded(alias)  # Its module may have come since the proposal.
     for key in manifest.tools:
         if key not in integrations:
             raise _missing(f"the integration {key}", choices(key, integrations))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import hashlib
+import inspect
 import json
 import re
+import textwrap
 import unicodedata
 from collections.abc import Iterator
 from typing import Any
@@ -12,15 +14,12 @@ from typing import Any
 from brain.contracts.behaviors import MANIFEST_BYTES_MAX, SOURCE_BYTES_MAX, Manifest
 from brain.contracts.errors import Refusal
 from brain.contracts.ids import ALIAS, checked_name
-from brain.contracts.synapse import RANKS, Actor
+from brain.contracts.synapse import RANKS, Actor, imported_synapses
 
 SOURCE_LINES_MAX = 2000
 PERMISSIONS_MAX = 200
 
-# Each of these would let a script reach what its manifest does not name.
-_NEVER = re.compile(r"db\.(connect|disconnect)|db\.(execution|mcp)\..*|behavior\..*|(mcp|behavior)[.:].*")
-# The assistant would do as these say, with all of the member's rights.
-_A_PERSONS = ("chat.send-message", "ui.button-clicked", "ui.button-activated")
+_GIST_CHARACTERS_MAX = 120
 _CONTRACT = re.compile(rf"{ALIAS.pattern}(:[\w.-]+)?")
 _TARGET = re.compile(rf"~?{ALIAS.pattern}/[^*]*\*?")
 # A pattern can take for ever, and a reference can lead anywhere.
@@ -60,20 +59,13 @@ def check_manifest(manifest: Manifest) -> None:
         raise Refusal(
             "limit", f"A manifest grants at most {PERMISSIONS_MAX} things.", fix="A name may end in *."
         )
-    if len("".join(permissions).encode()) > 2 * MANIFEST_BYTES_MAX:
+    if len(json.dumps(permissions, ensure_ascii=False).encode()) > 3 * MANIFEST_BYTES_MAX:
         raise Refusal("limit", "The manifest's names are too long to review.")
     for alias in (*manifest.fires, *manifest.emits, *(trigger.alias for trigger in manifest.triggers)):
         if not _CONTRACT.fullmatch(alias):
             raise Refusal("invalid", f"{alias[:80]!r} is not an alias.")
     for alias in (*manifest.fires, *manifest.emits):
-        if _NEVER.fullmatch(alias):
-            reason = f"No Behavior may fire {alias}, which would reach past its manifest."
-            raise Refusal(
-                "forbidden", reason, fix="Connections go under triggers, and integrations under tools."
-            )
-        if alias in _A_PERSONS:
-            reason = f"No Behavior may fire {alias}, which speaks or clicks for a member."
-            raise Refusal("forbidden", reason, fix="Tell them with ui.note, or get text from ai.generate.")
+        require_bounded(alias)
     for alias, targets in manifest.fires.items():
         if not targets:
             raise Refusal("invalid", f"fires gives {alias} no target.", fix="With none, list it under emits.")
@@ -85,6 +77,26 @@ def check_manifest(manifest: Manifest) -> None:
     if hidden := _hidden_in(manifest.description + "".join(permissions)):
         raise Refusal("invalid", f"The manifest holds {hidden!a}, which a reviewer cannot see.")
     _check_schema(manifest.input)
+
+
+def require_bounded(alias: str) -> None:
+    """Refuses a contract that no manifest can grant, as the contract itself says."""
+    if (found := imported_synapses.get(alias)) is None:
+        return  # A capability, or one that this brain lacks.
+    if found.__least_role__ == "system" or found.__decision__ is True:
+        raise Refusal("forbidden", f"No Behavior may fire {alias}, which is a decision or the brain's own.")
+    if found.__open_ended__ is True:
+        reason = f"No Behavior may fire {alias}, which would reach past its manifest."
+        fix = "Connections go under triggers, and integrations under tools. Tell a member with ui.note."
+        raise Refusal("forbidden", reason, fix=fix)
+
+
+def is_open_ended(alias: str, payload: dict[str, Any]) -> bool:
+    """Raises `ValidationError` if that depends on the payload, and it does not fit."""
+    found = imported_synapses.get(alias)
+    if found and callable(found.__open_ended__):
+        return bool(found.__open_ended__(found.model_validate_json(json.dumps(payload))))
+    return bool(found and found.__open_ended__)
 
 
 def check_input(manifest: Manifest, given: Any) -> None:
@@ -116,11 +128,11 @@ def permissions_of(manifest: Manifest) -> list[str]:
     """One line for each, so that two manifests differ by whole lines."""
     return [
         *(
-            f"fire {alias} at {target}"
+            f"fire {alias} at {target}{_meaning_of(alias)}"
             for alias, targets in sorted(manifest.fires.items())
             for target in targets
         ),
-        *(f"emit {alias}" for alias in manifest.emits),
+        *(f"emit {alias}{_meaning_of(alias)}" for alias in manifest.emits),
         *(
             f"call the tool {tool} of {key}"
             for key, tools in sorted(manifest.tools.items())
@@ -134,6 +146,13 @@ def permissions_of(manifest: Manifest) -> list[str]:
         f"use {manifest.cpu_seconds:g} s of CPU",
         f"use {manifest.memory_mib} MiB of memory",
     ]
+
+
+def _meaning_of(alias: str) -> str:
+    """An alias alone may not tell a reviewer what it does."""
+    found = imported_synapses.get(alias)
+    gist = " ".join(inspect.cleandoc((found and found.__doc__) or "").partition("\n\n")[0].split())
+    return gist and f": {textwrap.shorten(gist, _GIST_CHARACTERS_MAX, placeholder=' ...')}"
 
 
 def _hidden_in(text: str) -> str | None:

@@ -25,9 +25,8 @@ from brain.contracts.execution import RESPONSE_BYTES_MAX
 from brain.contracts.integrations import INTEGRATION, CallConsentedTool, CallTool, ToolReturned
 from brain.contracts.protected import Protected
 from brain.contracts.synapse import Request
-from brain.contracts.ui import OfferButtons
 from brain.kernel.api import Vault
-from brain.modules.behaviors.permissions import may_fire
+from brain.modules.behaviors.permissions import is_open_ended, may_fire
 from brain.modules.behaviors.plain import plain
 from brain.modules.behaviors.sandbox import Ask, Returned, sandbox
 from brain.modules.execution import OperationFailed, Run, worker
@@ -130,12 +129,6 @@ class _Channel:
             return TypeError(f"fire() needs a target for {alias}: {', '.join(targets)}")
         if not may_fire(self._manifest, alias, target):
             raise _forbidden(f"fire {alias} at {target!r:.300}")
-        if (
-            alias == OfferButtons.__alias__
-            and isinstance(payload, dict)
-            and payload.get("target") is not None
-        ):
-            raise _forbidden("give buttons a target, which would make a connection")
         return await self._deliver(alias, payload, target)
 
     async def _emit(self, alias: Any, payload: Any = None) -> Any:
@@ -146,6 +139,11 @@ class _Channel:
     async def _deliver(self, alias: str, payload: Any, target: str | None) -> Any:
         if not isinstance(payload, dict | None):
             return TypeError(f"The payload of {alias} must be a dict.")
+        try:
+            if is_open_ended(alias, payload or {}):
+                raise _forbidden(f"send this {alias}, which chooses what else is done for the member")
+        except ValidationError as error:
+            return RuntimeError(f"invalid: This is not a valid {alias}: {explain(error)}.")
         run = self._run
         assert run.actor
         brain = (await run.use(Clients)).acting_for(run.actor, f"behavior.{self._goal.behavior}")

@@ -22,7 +22,8 @@ def row_class(call: CallTool) -> type[Synapse]:
     usable = {
         name: each
         for name, each in imported_synapses.items()
-        if not (issubclass(each, Request) or each.__decision__) and each.__least_role__ == "viewer"
+        if not (issubclass(each, Request) or each.__decision__ or each.__open_ended__)
+        and each.__least_role__ == "viewer"
     }
     if alias not in usable:
         fix = f"It must be a fact that every member may emit. {choices(alias, usable)}"

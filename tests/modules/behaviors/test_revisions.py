@@ -7,7 +7,9 @@ from oracle import delay_the_next_start
 
 from brain import Refusal
 from brain.contracts.behaviors import Activate, Decide, Review, Revoke, RollBack
+from brain.contracts.chat import SendMessage
 from brain.contracts.execution import Start
+from brain.contracts.ui import ButtonActivated, ButtonClicked
 from brain.modules.behaviors import Behavior
 from brain.modules.behaviors.reading import source_changes
 
@@ -146,9 +148,9 @@ def test_what_cannot_be_proposed(owner):
         ("1", {"fires": {"db.mcp.call-tool": ["mcp/crm"]}}, "forbidden"),
         ("1", {"fires": {"db.execution.start": ["db.execution/*"]}}, "forbidden"),
         ("1", {"fires": {"behavior.run": ["behavior.runner/b"]}}, "forbidden"),
-        ("1", {"fires": {"chat.send-message": ["chat/main"]}}, "forbidden.*speaks or clicks for a member"),
-        ("1", {"fires": {"ui.button-activated": ["chat/main"]}}, "forbidden"),
-        ("1", {"fires": {"ui.button-clicked": ["ui.button/*"]}}, "forbidden"),
+        ("1", {"fires": {SendMessage.__alias__: ["chat/main"]}}, "forbidden.*with ui.note"),
+        ("1", {"fires": {ButtonActivated.__alias__: ["chat/main"]}}, "forbidden"),
+        ("1", {"fires": {ButtonClicked.__alias__: ["ui.button/*"]}}, "forbidden"),
         ("1", {"fires": {"tally.add": ["*"]}}, "is not type/name"),
         ("1", {"fires": {"tally.add": []}}, "no target"),
         ("1", {"fires": {"tally.add": [f"tally.sheet/{n}" for n in range(200)]}}, "limit"),

@@ -74,15 +74,6 @@ def test_there_is_no_way_to_start_a_process_or_to_get_round_an_import(owner, bai
         assert told in failure_of(run(owner, bait))
 
 
-def test_buttons_make_no_connection_to_what_the_manifest_does_not_name(owner):
-    install(owner, 'fire("ui.offer-buttons", input)', fires={"ui.offer-buttons": ["ui.button/a"]})
-    offer = {"buttons": [{"button_id": "ok", "label": "OK", "action": ""}]}
-    wiring = {"target": "tally.sheet/a", "transform": "to:tally.wipe"}
-    assert "not-permitted: Line 1" in failure_of(run(owner, offer | wiring))
-    assert run(owner, offer).wait().state == "succeeded"
-    assert owner.sql("select * from connections where target = 'tally.sheet/a'") == []
-
-
 def test_the_interpreter_runs_in_the_jail_and_a_killed_one_resumes_with_no_effect_repeated(simulation, owner):
     install(
         owner,

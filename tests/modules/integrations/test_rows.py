@@ -59,6 +59,7 @@ def test_where_rows_are_found(content, more):
         ('[{"label": "\\u0000", "value": 1}]', {}, "NUL"),
         ('[{"Name": "a", "value": 1}]', {}, "label: Field required.*Choose from: Name, value"),
         ("[]", {"row_columns": {"lable": "Name"}}, "Did you mean label"),
+        ("[]", {"fire_rows_as": "ui.button-activated"}, "Rows cannot be fired as"),
         ("[]", {"fire_rows_as": "ui.chart-pont"}, "Did you mean ui.chart-point"),
     ],
 )
