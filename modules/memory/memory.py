@@ -80,7 +80,8 @@ class Memory(Neuron, alias="memory", placement=Shared(), private=True):
         if left := space.reindexing:
             reason = f"The namespace {name!r} is being re-indexed"
             done = (left.next_number - 1) / left.last_number
-            raise Refusal("conflict", f"{reason}, and about {done:.0%} is done.", fix="Search again later.")
+            fix = "Search again later. If that figure stands still, send memory.reindex again."
+            raise Refusal("conflict", f"{reason}, and about {done:.0%} is done.", fix=fix)
         found = await clients.call(
             Embedder.search, self.id, name, space.model_dump(), request.query, request.limit, request.metadata
         )
