@@ -55,7 +55,7 @@ anything: the member is shown a card when their decision is needed.
 Answer briefly, in plain text and in the member's language."""
 
 
-@worker(alias="ai.assistant", maximum_attempts=16, retry_delay=0.2)
+@worker(alias="ai.assistant", tries=16, backoff=0.2)
 async def assistant(run: Run, prompt: Prompt) -> Answer:
     """Answers a member's message, and acts for them with its three tools."""
     if run.actor is None:

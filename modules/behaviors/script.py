@@ -65,7 +65,7 @@ _FUNCTIONS: dict[str, Callable[..., None]] = {"fire": fire, "emit": emit, "call_
 
 
 # Only crashes use up its Attempts, and a run may last through many restarts.
-@worker(alias="behavior.script", internal=True, maximum_attempts=32)
+@worker(alias="behavior.script", internal=True, tries=32)
 async def run_script(run: Run, goal: Pinned) -> Ran:
     """Runs one revision of a Behavior."""
     channel = _Channel(run, goal)

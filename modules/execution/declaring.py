@@ -8,14 +8,11 @@ import types
 import uuid
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, get_args, get_type_hints, overload
 
-from pydantic import ValidationError
-
-from brain.contracts.bodies import explain
 from brain.contracts.execution import (
     GOAL_BYTES_MAX,
     Finished,
@@ -27,11 +24,13 @@ from brain.contracts.execution import (
     finished_alias,
 )
 from brain.contracts.ids import Scope
+from brain.contracts.measures import Duration, seconds
 from brain.kernel.api import Neuron, Own, Shared
 from brain.modules.execution.definitions import Definition, definitions
 from brain.modules.execution.execution import Execution
 from brain.modules.execution.foreman import Foreman
 from brain.modules.execution.handles import AsyncExecutionHandle, ExecutionHandle
+from brain.modules.execution.lifecycle import RETRY_SECONDS_MAX
 from brain.modules.execution.run import Run
 from brain.modules.execution.values import Shape
 
@@ -152,8 +151,8 @@ def worker(function: Callable[[Run, GoalT], Awaitable[ResultT]], /) -> Worker[Go
 def worker(
     *,
     alias: str | None = None,
-    maximum_attempts: int = 8,
-    retry_delay: float | timedelta = 1.0,
+    tries: int = 8,
+    backoff: Duration = 1.0,
     placement: Own | None = None,
     internal: bool = False,
 ) -> Callable[[Callable[[Run, GoalT], Awaitable[ResultT]]], Worker[GoalT, ResultT]]: ...
@@ -162,16 +161,16 @@ def worker(
     /,
     *,
     alias: str | None = None,
-    maximum_attempts: int = 8,
-    retry_delay: float | timedelta = 1.0,
+    tries: int = 8,
+    backoff: Duration = 1.0,
     placement: Own | None = None,
     internal: bool = False,
 ) -> Any:
     """Declare `async def name(run: Run, goal: Goal) -> Result` as work that Executions may do.
 
     alias: its permanent name in storage, by default `file.function`.
-    maximum_attempts: how often it is run after errors and crashes.
-    retry_delay: the pause before the second Attempt. It doubles, up to 5 minutes.
+    tries: how many Attempts errors and crashes may use up.
+    backoff: the pause before the second Attempt. It doubles, up to 5 minutes.
     placement: `Own(...)` gives each Execution an actor of its own, in place of a shared one.
     internal: only neurons and services start it, so its goal can be trusted.
     """
@@ -182,12 +181,10 @@ def worker(
         try:
             if not isinstance(placement, Own | None):
                 raise TypeError("its placement is Own(...), or is left out.")
-            delay = retry_delay.total_seconds() if isinstance(retry_delay, timedelta) else retry_delay
-            policy = Policy(maximum_attempts=maximum_attempts, retry_delay=delay)
+            policy = _policy(tries, backoff)
             definition = _define(function, alias or _default_alias(function), policy, internal)
-        except (TypeError, NameError, ValidationError) as error:
-            cause = explain(error) if isinstance(error, ValidationError) else error
-            raise TypeError(f"The worker {function.__qualname__}: {cause}") from None
+        except (TypeError, NameError, ValueError) as error:
+            raise TypeError(f"The worker {function.__qualname__}: {error}") from None
         definitions[definition.alias] = definition
         members = {"definition": definition, "__module__": function.__module__, "__doc__": function.__doc__}
         keywords = {"alias": definition.alias, "placement": placement or Shared()}
@@ -196,6 +193,14 @@ def worker(
         )
 
     return declare(function) if function else declare
+
+
+def _policy(tries: int, backoff: Duration) -> Policy:
+    if not isinstance(tries, int) or tries < 1:
+        raise ValueError(f"tries must be 1 or more, not {tries!r}.")
+    if (delay := seconds(backoff, "backoff")) > RETRY_SECONDS_MAX:
+        raise ValueError(f"backoff must be at most {RETRY_SECONDS_MAX:g} s, not {backoff!r}.")
+    return Policy(maximum_attempts=tries, retry_delay=delay)
 
 
 def _define(function: Any, alias: str, policy: Policy, is_internal: bool) -> Definition:

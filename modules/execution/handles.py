@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import inspect
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, NamedTuple, ParamSpec, Self
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self
 
 from typing_extensions import TypeVar
 
-from brain.contracts.errors import Refusal
+from brain.contracts.errors import Overdue, Refusal
 from brain.contracts.execution import (
     EXECUTION,
     RESPONSE_BYTES_MAX,
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
 
 ResultT = TypeVar("ResultT", default=Any)
 T = TypeVar("T")
-P = ParamSpec("P")
 
 _FOLLOW_SECONDS = 20.0
 _QUIET_SECONDS = 1.0
@@ -163,9 +162,7 @@ class AsyncExecutionHandle(Generic[ResultT]):
         while not holds(snapshot := await self.snapshot()):
             if left <= 0:
                 on = f" on {snapshot.blocker.kind}" if snapshot.blocker else ""
-                raise TimeoutError(
-                    f"{snapshot.execution_id} is still {snapshot.state}{on} after {timeout:g} s."
-                )
+                raise Overdue(f"{snapshot.execution_id} is still {snapshot.state}{on} after {timeout:g} s.")
             seconds, began = min(left, _FOLLOW_SECONDS), time.monotonic()
             news = self._neuron.outgoing(Waiting, Finished, after=after, limit=1, follow=seconds)
             # A wait with no news counts in full, since in a simulation it takes no real time.
@@ -187,23 +184,13 @@ async def _each(items: Any) -> AsyncIterator[Any]:
             yield item
 
 
-def _finish(work: Any) -> Any:
+def _finish(work: Awaitable[T]) -> T:
     """Over a blocking client, the code above never suspends."""
     try:
-        work.send(None)
+        next(work.__await__())
     except StopIteration as done:
-        return done.value
+        return done.value  # type: ignore[no-any-return]
     raise TypeError("An ExecutionHandle takes a Brain. For an AsyncBrain, use AsyncExecutionHandle.")
-
-
-def _blocking(
-    method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]],
-) -> Callable[Concatenate[Any, P], T]:
-    def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return _finish(method(self._awaited, *args, **kwargs))  # type: ignore[no-any-return]
-
-    call.__doc__ = method.__doc__
-    return call
 
 
 class ExecutionHandle(Generic[ResultT]):
@@ -216,20 +203,43 @@ class ExecutionHandle(Generic[ResultT]):
     def id(self) -> str:
         return self._awaited.id
 
-    snapshot = _blocking(AsyncExecutionHandle.snapshot)
-    operations = _blocking(AsyncExecutionHandle.operations)
-    wait = _blocking(AsyncExecutionHandle.wait)
-    cancel = _blocking(AsyncExecutionHandle.cancel)
-    unblock = _blocking(AsyncExecutionHandle.unblock)
-    resolve = _blocking(AsyncExecutionHandle.resolve)
+    def snapshot(self) -> Snapshot:
+        return _finish(self._awaited.snapshot())
+
+    def operations(self) -> list[Operation]:
+        return _finish(self._awaited.operations())
+
+    def wait(self, timeout: float | None = None) -> Snapshot:
+        return _finish(self._awaited.wait(timeout))
 
     def result(self, timeout: float | None = None) -> ResultT:
-        return _finish(self._awaited.result(timeout))  # type: ignore[no-any-return]
+        return _finish(self._awaited.result(timeout))
 
     def stream(self) -> Iterator[Chunk]:
         chunks = self._awaited.stream()
         while chunk := _finish(anext(chunks, None)):
             yield chunk
+
+    def cancel(self) -> Snapshot:
+        return _finish(self._awaited.cancel())
+
+    def unblock(self, granted: bool = True, *, input: Any = None, blocker_id: str | None = None) -> Snapshot:
+        return _finish(self._awaited.unblock(granted, input=input, blocker_id=blocker_id))
+
+    def resolve(
+        self,
+        key: str,
+        resolution: Resolution,
+        response: Any = None,
+        *,
+        summary: str | None = None,
+        expected_revision: int | None = None,
+    ) -> Snapshot:
+        return _finish(
+            self._awaited.resolve(
+                key, resolution, response, summary=summary, expected_revision=expected_revision
+            )
+        )
 
     def _start(self, start: Start) -> Self:
         _finish(self._awaited._start(start))

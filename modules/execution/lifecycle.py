@@ -314,9 +314,8 @@ class Lifecycle(Neuron[Record]):
             try:
                 self._send(snapshot.origin, finished, None if is_revoked else snapshot.actor)
             except NotLoaded:
-                if (
-                    not snapshot.cancel_requested
-                ):  # Or the work of a module that is gone could never be ended.
+                # A cancel must end even the work of a module that is gone.
+                if not snapshot.cancel_requested:
                     raise
 
     def _failure(self, move: Move, details: Details) -> Failure:

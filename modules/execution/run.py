@@ -11,7 +11,7 @@ import traceback
 from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Executor
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import lru_cache, partial
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints, overload
 
@@ -35,6 +35,7 @@ from brain.contracts.execution import (
     WorkerBlocker,
 )
 from brain.contracts.ids import WORKSPACE_MARK, checked_name
+from brain.contracts.measures import Duration, seconds
 from brain.contracts.synapse import Actor, ReplyT, Request, Synapse, reply_type
 from brain.contracts.versions import upgraded
 from brain.kernel.api import Resource, Retry
@@ -57,7 +58,6 @@ T = TypeVar("T")
 
 CHUNK_BYTES_MAX = 64 * 1024
 EVIDENCE_MAX = 64
-_WAIT_SECONDS_MAX = 100 * 365 * 86400
 
 log = logging.getLogger("brain")
 
@@ -144,17 +144,17 @@ class Run:
         relay = _relay(key, target, request, awaits_reply=True, as_module=as_module)
         return await self._step(relay, _shape_of(reply))  # type: ignore[no-any-return]
 
-    async def sleep(self, duration: float | timedelta, *, key: str | None = None) -> None:
+    async def sleep(self, duration: Duration, *, key: str | None = None) -> None:
         """Park for this long, across restarts, holding no process."""
-        seconds = _seconds(duration, "A sleep")
-        await self._wait("sleep", key, kind="dependency-pending", text="Sleeping.", due_seconds=seconds)
+        due = _seconds(duration, "A sleep")
+        await self._wait("sleep", key, kind="dependency-pending", text="Sleeping.", due_seconds=due)
 
     async def wait_for_approval(
         self,
         text: str,
         *,
         party: Party = "starter",
-        expires_in: float | timedelta | None = None,
+        expires_in: Duration | None = None,
         key: str | None = None,
     ) -> Decision:
         """Park until a person grants it. If they deny it or it expires, the Execution fails.
@@ -169,7 +169,7 @@ class Run:
         text: str,
         *,
         party: Party = "starter",
-        expires_in: float | timedelta | None = None,
+        expires_in: Duration | None = None,
         key: str | None = None,
     ) -> Decision:
         """As `wait_for_approval`, for any kind of blocker. The decision holds the person's `input`."""
@@ -392,11 +392,11 @@ def _checked_key(key: str) -> str:
     return key
 
 
-def _seconds(duration: float | timedelta, what: str) -> float:
-    seconds = duration.total_seconds() if isinstance(duration, timedelta) else duration
-    if not isinstance(seconds, int | float) or not 0 <= seconds <= _WAIT_SECONDS_MAX:
-        raise _misuse(f"{what} takes seconds or a timedelta, from 0 to 100 years, not {duration!r}.")
-    return seconds
+def _seconds(duration: Duration, what: str) -> float:
+    try:
+        return seconds(duration, what)
+    except ValueError as error:
+        raise _misuse(str(error)) from None
 
 
 def _misuse(reason: str) -> Refusal:

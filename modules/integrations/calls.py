@@ -61,7 +61,7 @@ class FireRows(Request[RowsFired], alias="db.mcp.fire-rows", least_role="system"
     request: CallTool
 
 
-@worker(alias="mcp.list", internal=True, maximum_attempts=_ATTEMPTS_MAX)
+@worker(alias="mcp.list", internal=True, tries=_ATTEMPTS_MAX)
 async def list_tools(run: Run, goal: Listing) -> ToolsListed:
     """Lists the tools of an integration."""
     server = _Server(run, goal.provider)
@@ -72,7 +72,7 @@ async def list_tools(run: Run, goal: Listing) -> ToolsListed:
     return ToolsListed(tools=tuple(await server.step("list", listing, is_safe=True)))
 
 
-@worker(alias="mcp.call", internal=True, maximum_attempts=_ATTEMPTS_MAX)
+@worker(alias="mcp.call", internal=True, tries=_ATTEMPTS_MAX)
 async def call_tool(run: Run, goal: Call) -> ToolReturned:
     """Calls one tool of an integration."""
     request = goal.request

@@ -37,7 +37,7 @@ def test_what_is_safe_or_known_not_to_have_happened_is_retried_with_a_doubling_d
     async def work(run: Run, _: None) -> int:
         return await run.operation("fetch", fetch, safe_to_repeat=is_safe)
 
-    _, execution = doing(work, retry_delay=100)
+    _, execution = doing(work, backoff=100)
     assert (execution.result(), phases(execution)) == (7, {"fetch": ("completed", 4)})
     assert [round(later - times[0]) for later in times] == [0, 100, 300, 600]
 

@@ -10,6 +10,7 @@ import pytest
 from oracle import Answer, Price, failure_of, phases
 
 from brain import resource
+from brain.contracts.errors import Overdue
 from brain.modules.execution import (
     OperationFailed,
     Run,
@@ -97,7 +98,7 @@ def test_an_error_in_the_function_uses_up_the_attempts_and_is_logged(doing, capl
     async def work(run: Run, _: None) -> None:
         raise error
 
-    _, execution = doing(work, maximum_attempts=3)
+    _, execution = doing(work, tries=3)
     assert failure_of(execution).reason.removeprefix("asyncio.exceptions.").startswith(type(error).__name__)
     assert (
         execution.snapshot().attempt_count
@@ -123,8 +124,8 @@ async def twice(run, first, second):
         (lambda run: run.operation("a" * 129, print), "at most 128 characters"),
         (lambda run: run.operation("a", unstorable), "cannot be stored as JSON"),
         (lambda run: twice(run, 1, 2), "'a' was recorded with other arguments"),
-        (lambda run: run.sleep(-1), "from 0 to 100 years"),
-        (lambda run: run.sleep(float("nan")), "from 0 to 100 years"),
+        (lambda run: run.sleep(-1), "from 0 to 1,000 years"),
+        (lambda run: run.sleep(float("nan")), "from 0 to 1,000 years"),
         (lambda run: run.wait_for_approval("x" * 2001), "at most 2000 characters"),
         (lambda run: run.wait_for_approval("a\0"), "holds NUL"),
         (lambda run: run.wait_for("retry-scheduled", "x"), "kind: Input should be"),
@@ -158,3 +159,17 @@ def test_resources_are_opened_or_replaced(doing, overrides, expected):
 
     _, execution = doing(work, overrides=overrides)
     assert (execution.result(), execution.snapshot().attempt_count) == (expected, 1)
+
+
+def test_lengths_of_time_may_be_text(doing):
+    async def work(run: Run, _: None) -> None:
+        await run.sleep("10m")
+        await run.wait_for_approval("May I?", expires_in="2h")
+
+    simulation, execution = doing(work, backoff="90s")
+    began = simulation.now
+    with pytest.raises(Overdue, match="still waiting on dependency-pending after 60 s"):
+        execution.result(60)
+    snapshot = execution.wait()
+    assert round((snapshot.blocker.expires_at - began).total_seconds() / 60) == 130
+    assert snapshot.policy.retry_delay == 90
