@@ -28,6 +28,7 @@ from brain.contracts.execution import (
     Waiting,
 )
 from brain.contracts.ids import WORKSPACE_MARK, Scope
+from brain.contracts.measures import Duration, seconds
 from brain.modules.execution.definitions import definitions
 from brain.modules.execution.errors import ExecutionFailed
 from brain.modules.execution.execution import Execution
@@ -75,13 +76,13 @@ class AsyncExecutionHandle(Generic[ResultT]):
             rows, after_key = [*rows, *page.operations], page.resume_key
         return rows
 
-    async def wait(self, timeout: float | None = None) -> Snapshot:
+    async def wait(self, timeout: Duration | None = None) -> Snapshot:
         """Until it has finished, or waits for a person or for another Execution."""
         return await self._until(
             lambda now: now.is_finished or bool(now.blocker and not now.blocker.due_at), timeout
         )
 
-    async def result(self, timeout: float | None = None) -> ResultT:
+    async def result(self, timeout: Duration | None = None) -> ResultT:
         """Until it has finished. Raises `ExecutionFailed` unless it succeeded. A timeout cancels nothing."""
         snapshot = await self._until(lambda now: now.is_finished, timeout)
         if snapshot.state != "succeeded":
@@ -150,23 +151,24 @@ class AsyncExecutionHandle(Generic[ResultT]):
     async def _ask(self, request: Any) -> Snapshot:
         return await _done(self._neuron.ask(request))  # type: ignore[no-any-return]
 
-    async def _await_start(self, seconds: float) -> None:
+    async def _await_start(self, span: float) -> None:
         """A neuron has the id as soon as it sends the start, which may still be on its way."""
         if (await _done(self._neuron.state())).snapshot is None:
-            async for _ in _each(self._neuron.incoming(Start, Launch, limit=1, follow=seconds)):
+            async for _ in _each(self._neuron.incoming(Start, Launch, limit=1, follow=span)):
                 pass
 
-    async def _until(self, holds: Callable[[Snapshot], bool], timeout: float | None) -> Snapshot:
-        left, after = float("inf") if timeout is None else timeout, 0
+    async def _until(self, holds: Callable[[Snapshot], bool], timeout: Duration | None) -> Snapshot:
+        left = allowed = float("inf") if timeout is None else seconds(timeout, "timeout")
+        after = 0
         await self._await_start(min(left, _START_SECONDS))
         while not holds(snapshot := await self.snapshot()):
             if left <= 0:
                 on = f" on {snapshot.blocker.kind}" if snapshot.blocker else ""
-                raise Overdue(f"{snapshot.execution_id} is still {snapshot.state}{on} after {timeout:g} s.")
-            seconds, began = min(left, _FOLLOW_SECONDS), time.monotonic()
-            news = self._neuron.outgoing(Waiting, Finished, after=after, limit=1, follow=seconds)
+                raise Overdue(f"{snapshot.execution_id} is still {snapshot.state}{on} after {allowed:g} s.")
+            span, began = min(left, _FOLLOW_SECONDS), time.monotonic()
+            news = self._neuron.outgoing(Waiting, Finished, after=after, limit=1, follow=span)
             # A wait with no news counts in full, since in a simulation it takes no real time.
-            left -= time.monotonic() - began if [entry async for entry in _each(news)] else seconds
+            left -= time.monotonic() - began if [entry async for entry in _each(news)] else span
             after = news.resume_sequence
         return snapshot
 
@@ -209,10 +211,10 @@ class ExecutionHandle(Generic[ResultT]):
     def operations(self) -> list[Operation]:
         return _finish(self._awaited.operations())
 
-    def wait(self, timeout: float | None = None) -> Snapshot:
+    def wait(self, timeout: Duration | None = None) -> Snapshot:
         return _finish(self._awaited.wait(timeout))
 
-    def result(self, timeout: float | None = None) -> ResultT:
+    def result(self, timeout: Duration | None = None) -> ResultT:
         return _finish(self._awaited.result(timeout))
 
     def stream(self) -> Iterator[Chunk]:

@@ -13,14 +13,14 @@ from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict, PydanticUserError, TypeAdapter, ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
 from brain.contracts.bodies import dump, explain, storable_text
 from brain.contracts.errors import Refusal
 from brain.contracts.execution import Failure
+from brain.contracts.storable import adapter_for, check_storable
 
-_BYTES_AS_TEXT = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 _DIGEST_DEPTH_MAX = 50
 
 
@@ -29,13 +29,13 @@ class Shape:
 
     def __init__(self, annotation: Any) -> None:
         self.annotation = annotation
-        try:
-            # Inside a tuple, since a model on its own takes no configuration.
-            self._adapter: TypeAdapter[Any] = TypeAdapter(tuple[annotation], config=_BYTES_AS_TEXT)
-        except PydanticUserError:
-            raise TypeError(
-                f"{annotation!r} cannot be stored as JSON. Use plain data or a pydantic model."
-            ) from None
+        check_storable(annotation, self._name)
+        # Inside a tuple, since a model on its own takes no configuration.
+        self._adapter = adapter_for(tuple[annotation])
+
+    @property
+    def _name(self) -> str:
+        return self.annotation.__name__ if isinstance(self.annotation, type) else str(self.annotation)
 
     def to_json(self, value: Any, what: str, bytes_max: int) -> Any:
         try:
@@ -59,8 +59,7 @@ class Shape:
     def _misfit(self, what: str, error: ValidationError) -> Refusal:
         # Each path starts with the place in the tuple.
         faults = "; ".join(fault.removeprefix("0").lstrip(".: ") for fault in explain(error).split("; "))
-        wanted = self.annotation.__name__ if isinstance(self.annotation, type) else self.annotation
-        return Refusal("invalid", f"{what} does not fit {wanted}: {faults}.")
+        return Refusal("invalid", f"{what} does not fit {self._name}: {faults}.")
 
 
 ANYTHING = Shape(Any)

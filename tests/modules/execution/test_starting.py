@@ -5,6 +5,7 @@ import threading
 
 import pytest
 from oracle import Answer, Heard, Seeker, consult, phases
+from pydantic import SecretStr
 
 from brain import Neuron, Refusal, capability, handles
 from brain.modules.execution import (
@@ -129,6 +130,7 @@ def test_mistakes_in_a_declaration():
     async def three(run: Run, a: int, b: int) -> None: ...
     async def swapped(goal: int, run: Run) -> None: ...
     async def live(run: Run, goal: threading.Thread) -> None: ...
+    async def secret(run: Run, goal: list[SecretStr]) -> None: ...
     async def fine(run: Run, goal: int) -> None: ...
 
     for declare, complaint in [
@@ -137,6 +139,7 @@ def test_mistakes_in_a_declaration():
         (lambda: worker(three), "three: it takes a Run and one goal"),
         (lambda: worker(swapped), "it takes a Run and one goal"),
         (lambda: worker(live), "cannot be stored as JSON"),
+        (lambda: worker(secret), "stored as asterisks"),
         (lambda: worker(tries=0)(fine), "tries must be 1 or more"),
         (lambda: worker(backoff="6m")(fine), "backoff must be at most 300 s"),
         (lambda: worker(backoff="soon")(fine), "backoff is 'soon'"),

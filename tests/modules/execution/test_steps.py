@@ -8,6 +8,7 @@ from decimal import Decimal
 
 import pytest
 from oracle import Answer, Price, failure_of, phases
+from pydantic import SecretStr
 
 from brain import resource
 from brain.contracts.errors import Overdue
@@ -123,6 +124,7 @@ async def twice(run, first, second):
         (lambda run: run.operation("", print), "key must have 1 to"),
         (lambda run: run.operation("a" * 129, print), "at most 128 characters"),
         (lambda run: run.operation("a", unstorable), "cannot be stored as JSON"),
+        (lambda run: run.operation("a", SecretStr, "x"), "stored as asterisks"),
         (lambda run: twice(run, 1, 2), "'a' was recorded with other arguments"),
         (lambda run: run.sleep(-1), "from 0 to 1,000 years"),
         (lambda run: run.sleep(float("nan")), "from 0 to 1,000 years"),
@@ -169,7 +171,7 @@ def test_lengths_of_time_may_be_text(doing):
     simulation, execution = doing(work, backoff="90s")
     began = simulation.now
     with pytest.raises(Overdue, match="still waiting on dependency-pending after 60 s"):
-        execution.result(60)
+        execution.result("1m")
     snapshot = execution.wait()
     assert round((snapshot.blocker.expires_at - began).total_seconds() / 60) == 130
     assert snapshot.policy.retry_delay == 90
