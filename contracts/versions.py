@@ -21,6 +21,7 @@ def upgrades(*steps: Callable[[dict[str, Any]], dict[str, Any]]) -> Callable[[Mo
 
     Each takes the fields of one version, as plain JSON data, and returns those of the next. A class is at
     version 1 with no function, and one higher with each. So add at the end, and never remove one.
+    They run only for the outermost class, whose functions must also change the models inside it.
     """
     if not all(callable(step) and not isinstance(step, type) for step in steps):
         raise TypeError("Write @upgrades(first_change, second_change, ...), each a function of a dict.")
@@ -28,6 +29,8 @@ def upgrades(*steps: Callable[[dict[str, Any]], dict[str, Any]]) -> Callable[[Mo
     def mark(model: Any) -> Any:
         if not (isinstance(model, type) and issubclass(model, BaseModel)):
             raise TypeError("@upgrades goes on a synapse or a pydantic model, such as a neuron's state.")
+        if "__upgrades__" in vars(model):
+            raise TypeError(f"{model.__name__} has @upgrades twice. List all its steps in one, oldest first.")
         model.__upgrades__, model.__version__ = steps, 1 + len(steps)  # type: ignore[attr-defined]
         return model
 

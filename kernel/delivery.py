@@ -21,6 +21,7 @@ ALARM: Final = "alarm"
 REPLY: Final = "reply"  # The reply to a sent request.
 FAILURE: Final = "failure"  # Notice that a send was refused or abandoned.
 
+OUTCOMES: Final = (REPLY, FAILURE)
 Kind = Literal["send", "ask", "call", "emit", "alarm", "reply", "failure"]
 
 
@@ -43,7 +44,8 @@ class Delivery:
     actor: str | None = None
     depth: int = 1
     key: str | None = None
-    original: str | None = None  # For a reply or a failure: what it is about.
+    # For a reply or a failure, what it is about. For what a transform made, maybe what was emitted.
+    original: str | None = None
     tries: int = 0
     crashes: int = 0
     last_error: str | None = None
@@ -60,6 +62,11 @@ class Delivery:
     def whole(self) -> str:
         """The synapse as one text, for a record that is about it."""
         return f"{self.alias} {self.version} {self.body}"
+
+    @property
+    def about(self) -> str:
+        """The alias of an outcome's original."""
+        return (self.original or "").partition(" ")[0]
 
     def told(self, outcome: Outcome, *, untried: bool = False) -> Outcome:
         """A refusal or abandonment of this delivery, as the synapse that its sender gets."""
@@ -99,7 +106,7 @@ class Delivery:
             self.actor,
             self.depth + 1,
             None,
-            self.whole,
+            self.whole if outcome.status == "handled" else self.original or self.whole,
         )
 
 

@@ -8,11 +8,8 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from pydantic import ValidationError
-
 from brain._cli.output import as_json, print_json, safe
 from brain._client.blocking import Brain, Handle
-from brain.contracts.bodies import explain
 from brain.contracts.errors import Refusal
 
 
@@ -56,12 +53,7 @@ def connect(options: Namespace) -> None:
         name: getattr(options, name) for name in ("transform", "connection_id", "expires_at", "intent")
     }
     with Brain(options.data) as brain:
-        try:
-            connected = brain.connect(options.source, options.alias, options.target, **details)
-        except ValidationError as error:
-            raise Refusal(
-                "invalid", f"{explain(error)}.", fix="Write a time like 2030-01-01T12:00:00Z."
-            ) from None
+        connected = brain.connect(options.source, options.alias, options.target, **details)
     if options.json:
         print_json(connected.model_dump(mode="json"))
     else:

@@ -10,13 +10,15 @@ from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
 
+from pydantic import ValidationError
+
 from brain._client import encoding
 from brain._client.bulk import BulkSender
 from brain._client.discovery import PathLike, Whereabouts
 from brain._client.encoding import Sendable
 from brain._client.line import Line, Requests
 from brain._client.results import AsyncJournal, Row, fired, rows_of
-from brain.contracts.bodies import dump_plain, load_synapse
+from brain.contracts.bodies import dump_plain, explain, load_synapse
 from brain.contracts.entries import Direction, to_microseconds
 from brain.contracts.errors import Overdue, Pending, Refusal, Unavailable
 from brain.contracts.ids import WORKSPACE_MARK, Scope, address, checked_name
@@ -339,15 +341,19 @@ class AsyncBrain:
         """Route what `source` emits to `target`, as a `Connection` does, from now on."""
         from brain.contracts.graph import GRAPH, Connect
 
-        request = Connect(
-            connection_id=connection_id,
-            source=encoding.target_of(source),
-            synapse_alias=encoding.alias_of(synapse),
-            target=encoding.target_of(target),
-            transform=transform,
-            expires_at=expires_at,
-            intent=intent,
-        )
+        try:
+            request = Connect(
+                connection_id=connection_id,
+                source=encoding.target_of(source),
+                synapse_alias=encoding.alias_of(synapse),
+                target=encoding.target_of(target),
+                transform=transform,
+                expires_at=expires_at,
+                intent=intent,
+            )
+        except ValidationError as error:
+            fix = "A transform is a name or a mapping, and a time is like 2030-01-01T12:00:00Z."
+            raise Refusal("invalid", f"{explain(error)}.", fix=fix) from None
         return await self.get(GRAPH).ask(request)
 
     async def disconnect(self, connection_id: str) -> bool:

@@ -23,7 +23,7 @@ from brain.contracts.protected import Protected
 from brain.contracts.synapse import Actor
 from brain.contracts.versions import Misfit
 from brain.contracts.workspace import MEMBERSHIP_NEURON
-from brain.kernel.delivery import CLIENT
+from brain.kernel.delivery import CLIENT, OUTCOMES
 from brain.kernel.store import interventions, journals, outbox
 from brain.kernel.store.neurons import read_neurons
 from brain.kernel.store.query import run_query
@@ -151,7 +151,7 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
             for d in page
             # An outcome holds what its source had to say, and perhaps its error.
             if self._caller.may_see(d.target, d.actor)
-            and (d.original is None or self._caller.may_know_of(d.source))
+            and (d.kind not in OUTCOMES or self._caller.may_know_of(d.source))
         ]
         return letters, page[-1].row if page else None
 

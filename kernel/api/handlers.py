@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar, overload
 
@@ -48,9 +49,20 @@ def marking_of(method: object) -> Marking | None:
     return getattr(method, "__brain_marking__", None)
 
 
+def _class_being_defined() -> Mapping[str, Any]:
+    """What its body has defined so far. Later, a method that was replaced has left no trace."""
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_globals is globals():
+        frame = frame.f_back
+    return frame.f_locals if "__qualname__" in frame.f_locals else {}
+
+
 def _marked(method: Any, marking: Marking) -> Any:
     if isinstance(method, type) or not callable(method):
         raise TypeError("Write @handles or @capability bare or with keywords; annotations name the input.")
+    name = getattr(method, "__name__", "")
+    if (earlier := _class_being_defined().get(name)) is not method and marking_of(earlier):
+        raise TypeError(f"This class has two methods named {name}, and the first would be lost. Rename one.")
     method.__brain_marking__ = marking
     return method
 

@@ -31,6 +31,10 @@ from brain.kernel.membership import Workspace
 _RESOLVED_MAX = 100_000
 
 
+class UnknownType(Refusal):
+    """In a handler it is a typing error or a module that is not running, and either can be mended."""
+
+
 class Client(Neuron, alias=CLIENT, placement=Shared(), private=True, connectable=False, emits_any=True):
     """The source of what scripts and services send and emit."""
 
@@ -65,7 +69,8 @@ class Catalog:
     def type_named(self, alias: str) -> NeuronType:
         if alias not in self.types:
             known = set(self.types) - {CLIENT, Graph.__alias__, Workspace.__alias__}
-            raise Refusal("not_found", f"There is no neuron type {alias[:80]!r}.", fix=choices(alias, known))
+            reason = f"There is no neuron type {alias[:80]!r}."
+            raise UnknownType("not_found", reason, fix=choices(alias, known))
         return self.types[alias]
 
     def synapse_named(self, alias: str) -> type[Synapse]:
@@ -185,7 +190,7 @@ class Catalog:
             return
         with blaming(place_of(cls)):
             check_alias(cls.__alias__)
-            check_storable(cls, "it")
+            check_storable(cls, "it", is_versioned=True)
         _refuse_twin(self.synapses.setdefault(cls.__alias__, cls), cls)
         if is_guarded(cls):
             self.guarded[cls.__alias__] = cls

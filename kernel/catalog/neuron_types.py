@@ -154,7 +154,7 @@ def _read_state(found: NeuronType) -> None:
     if not (isinstance(state, type) and issubclass(state, BaseModel)):
         raise TypeError(f"its state must be a pydantic BaseModel, not {state!r}.")
     found.state = state
-    found.stored_state = StoredType(state, check_storable(state, f"its state {state.__name__}"))
+    found.stored_state = StoredType(state, f"its state {state.__name__}")
     try:
         first = state()
     except ValidationError as error:
@@ -173,9 +173,13 @@ def _read_collections(found: NeuronType) -> None:
         if kind is DurableMap or kind is DurableList:
             if name in _RESERVED:
                 raise TypeError(f"the collection {name} hides self.{name} of Neuron. Choose another name.")
+            if getattr(found.cls, name, None):
+                raise TypeError(
+                    f"the collection {name} starts empty. Fill it in a turn instead."
+                )
             if not arguments or (kind is DurableMap and arguments[0] not in (str, int)):
                 raise TypeError(f"declare {name} as DurableMap[str or int, Row], or as DurableList[Row].")
-            values = StoredType(arguments[-1], check_storable(arguments[-1], f"a value of {name}"))
+            values = StoredType(arguments[-1], f"a value of {name}")
             found.collections[name] = Collection(arguments[0] if kind is DurableMap else None, values)
 
 

@@ -5,22 +5,23 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from brain.contracts.bodies import dump, explain
+from brain.contracts.storable import check_storable
 from brain.contracts.versions import Misfit, upgraded, version_of
 
 STATE_BYTES_MAX = 8 * 2**20
 
 
 class StoredType:
-    def __init__(self, annotation: Any, adapter: TypeAdapter[Any]) -> None:
+    def __init__(self, annotation: Any, what: str) -> None:
         self._annotation = annotation
-        self._adapter = adapter
+        self._adapter = check_storable(annotation, what, is_versioned=True)
         self.version = version_of(annotation)
         # Not pydantic's default, which is the same: only a model that says so may drop what it does not know.
         self._may_drop = getattr(annotation, "model_config", {}).get("extra") == "ignore"
-        self.load = adapter.validator.validate_json
+        self.load = self._adapter.validator.validate_json
 
     def schema(self) -> dict[str, Any]:
         return self._adapter.json_schema()

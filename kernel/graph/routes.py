@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from brain.contracts.errors import ModuleError, Refusal
-from brain.contracts.ids import checked_name, choices
+from brain.contracts.ids import WORKSPACE_MARK, checked_name, choices
 from brain.kernel.catalog.neuron_types import blaming
 from brain.kernel.graph.transforms import Transform, build_transform, kinds_at, value_at
+from brain.kernel.identity import split_private
 
 if TYPE_CHECKING:
     from brain.kernel.catalog.catalog import Catalog
@@ -53,12 +54,15 @@ class Route:
 
 def build_route(connection: StoredConnection, catalog: Catalog) -> Route:
     """Refuses a connection that could not work, and lists what would."""
-    source, _ = catalog.parse(connection.source)
+    source, source_name = catalog.parse(connection.source)
     target, target_name = catalog.parse(connection.target)
     synapse = catalog.synapse_named(connection.alias)
     if not source.cls.__emits_any__ and connection.alias not in source.emits:
         fix = f"{choices(connection.alias, source.emits)} A handler declares what it emits with emits=[...]."
         raise Refusal("invalid", f"{source.alias} never emits {connection.alias}.", fix=fix)
+    if source_name != "*" and ("*" in source_name or _PLACEHOLDER.search(source_name)):
+        reason = f"The source's name {source_name[:80]!r} is no pattern that fits any neuron."
+        raise Refusal("invalid", reason, fix=f"Name one neuron, or all of them with {source.alias}/*.")
     if not target.cls.__connectable__:
         raise Refusal("forbidden", f"{target.alias} cannot be the target of a connection.")
     if target_name == "*":
@@ -109,6 +113,7 @@ def declared_routes(catalog: Catalog) -> list[tuple[str, Route]]:
             with blaming(place):
                 alias = declared.synapse if isinstance(declared.synapse, str) else declared.synapse.__alias__
                 target, target_name = catalog.parse(declared.target)
+                _require_whose(declared.source, catalog)
                 connection = StoredConnection(
                     connection_id=declared.connection_id
                     or default_id(declared.source, alias, declared.target),
@@ -123,3 +128,13 @@ def declared_routes(catalog: Catalog) -> list[tuple[str, Route]]:
                 raise ModuleError(f"{place} is declared twice. Give each a connection_id if both are meant.")
             routes[connection.connection_id] = module.name, route
     return list(routes.values())
+
+
+def _require_whose(source: str, catalog: Catalog) -> None:
+    """A module is no member, so a private type's local name would silently mean the workspace's neuron."""
+    found, name = catalog.parse(source)
+    if found.is_private and name != "*" and split_private(name)[0] is None:
+        raise ValueError(
+            f"each member has a {source} of their own. Write {found.alias}/* for everybody's, "
+            f"or {WORKSPACE_MARK}{source} for the workspace's."
+        )

@@ -94,6 +94,9 @@ class Routing:
                 delivery.body, delivery.alias = dump_synapse(synapse), synapse.__alias__
                 delivery.version = synapse.__version__
                 delivery.synapse_id, delivery.causation_id = self._world.new_id(), emit.synapse_id
+                # The source knows only what it emitted. That is carried along if it would hear of a failure.
+                if emit.alias in catalog.types[type_of(emit.source)].failed:
+                    delivery.original = emit.whole
             yield delivery
 
     def _refuse(self, route: Route, emit: Delivery, error: Exception) -> Delivery:

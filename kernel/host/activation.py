@@ -27,8 +27,9 @@ from brain.contracts.versions import Misfit
 from brain.kernel.api import Retry
 from brain.kernel.api.handlers import TRIES
 from brain.kernel.catalog.access import require_right_to_send
+from brain.kernel.catalog.catalog import UnknownType
 from brain.kernel.catalog.neuron_types import Handler
-from brain.kernel.delivery import ALARM, ASK, CALL, DEPTH_MAX, EMIT, Delivery
+from brain.kernel.delivery import ALARM, ASK, CALL, DEPTH_MAX, EMIT, OUTCOMES, Delivery
 from brain.kernel.host.dispatch import HANDLED, find_handler, invoke, outcome_of
 from brain.kernel.host.ledger import Ledger
 from brain.kernel.host.resources import NotOpen
@@ -70,6 +71,9 @@ class Activation:
         # Weak, so that an unloaded neuron is freed at once, and not at the rare full collection.
         itself: Callable[[], Any] = weakref.ref(self)
         self.ledger = Ledger(self.world, row, lambda: host.has_changes(itself()))
+        for name, (_, size) in self.ledger.extents.items():
+            if size and name not in self.type.collections:
+                self._misfit = Misfit(f"Its class has no collection {name}, which holds {size:,} values.")
         self.queue: deque[Delivery] = deque()
         self.waiters: dict[str, asyncio.Future[Answer]] = {}
 
@@ -161,7 +165,7 @@ class Activation:
         first = self.queue.popleft()
         self.host.quarantine.acquit(first)
         try:
-            if first.actor is not None and first.original is None:
+            if first.actor is not None and first.kind not in OUTCOMES:
                 self._require_access(first)
             if first.kind == EMIT:
                 self.ledger.emit_for_script(first)
@@ -179,7 +183,7 @@ class Activation:
         if handler is None:
             self.ledger.settle(first, HANDLED)
         # The notice that a delivery went too deep must still reach its sender.
-        elif first.depth > DEPTH_MAX + (2 if first.original else 0):
+        elif first.depth > DEPTH_MAX + (2 if first.kind in OUTCOMES else 0):
             first.last_error = f"The flow is more than {DEPTH_MAX} hops long, so it is probably a loop."
             self._abandon(first, first.told(Outcome.abandoned(first.last_error, "limit"), untried=True))
         elif first.crashes >= self.world.crashes_max:
@@ -269,7 +273,7 @@ class Activation:
         elif len(turn.inputs) > 1:
             self._batch_size = len(turn.inputs) // 2
             self.queue.extendleft(reversed(turn.inputs))
-        elif isinstance(error, Refusal):
+        elif isinstance(error, Refusal) and (first.kind in (ASK, CALL) or type(error) is not UnknownType):
             self._forget_calls(turn)
             self._refuse(first, error, turn)
         else:
@@ -326,7 +330,7 @@ class Activation:
 def _alike(first: Delivery, other: Delivery) -> bool:
     return (
         (other.alias, other.kind, other.actor) == (first.alias, first.kind, first.actor)
-        and (other.original or "").partition(" ")[0] == (first.original or "").partition(" ")[0]
+        and (first.kind not in OUTCOMES or other.about == first.about)
         and other.kind != ALARM  # Handling one alarm may cancel the next.
         and other.depth <= DEPTH_MAX
         and not (other.tries or other.crashes)

@@ -13,18 +13,17 @@ from brain.contracts.outcomes import Outcome, detail_of
 from brain.contracts.synapse import Failed, Replied, Synapse, reply_type
 from brain.contracts.versions import upgraded
 from brain.kernel.catalog.neuron_types import Handler, NeuronType
-from brain.kernel.delivery import FAILURE, REPLY, Delivery
+from brain.kernel.delivery import FAILURE, OUTCOMES, REPLY, Delivery
 
 HANDLED = Outcome("handled")
 
 
 def find_handler(found: NeuronType, delivery: Delivery) -> Handler | None:
     """None for a reply or failure that the neuron does not listen for. That is only journaled."""
-    if delivery.original is not None:
-        about = delivery.original.partition(" ")[0]
+    if delivery.kind in OUTCOMES:
         if delivery.kind == FAILURE:
-            return found.failed.get(about)
-        return found.replied.get(about) or found.handlers.get(delivery.alias)
+            return found.failed.get(delivery.about)
+        return found.replied.get(delivery.about) or found.handlers.get(delivery.alias)
     if delivery.alias == outcomes.CAPABILITY_REQUESTED:
         return find_capability(found, json.loads(delivery.body)["method"])
     return find_synapse_handler(found, delivery.alias)
@@ -71,8 +70,9 @@ def outcome_of(handler: Handler, request: Delivery, returned: Any) -> Outcome:
 def _argument(handler: Handler, delivery: Delivery) -> Any:
     synapse = handler.synapse
     assert synapse is not None
-    if delivery.original is None or synapse.__alias__ == delivery.alias:
+    if delivery.kind not in OUTCOMES or synapse.__alias__ == delivery.alias:
         return _load(synapse, delivery.version, delivery.body)
+    assert delivery.original is not None
     _, version, body = delivery.original.split(" ", 2)
     original = _load(synapse, int(version), body)
     if delivery.kind == REPLY:

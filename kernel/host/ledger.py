@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Sequence
 
 from brain.contracts.outcomes import CAPABILITY_REQUESTED, Outcome
-from brain.kernel.delivery import ALARM, ASK, CALL, EMIT, SEND, Delivery, stored_values
+from brain.kernel.delivery import ALARM, ASK, CALL, EMIT, OUTCOMES, SEND, Delivery, stored_values
 from brain.kernel.host.dispatch import HANDLED
 from brain.kernel.store.commit import Changes
 from brain.kernel.store.neurons import Answer, Call, NeuronRow, neuron_values
@@ -65,7 +65,7 @@ class Ledger:
 
         answer_id, version = "", 1
         # An outcome never causes another, or two neurons could refuse each other for ever.
-        if outcome.alias and delivery.original is None:
+        if outcome.alias and delivery.kind not in OUTCOMES:
             answer_id, version = self._world.new_id(), self._world.catalog.version_of(outcome.alias)
             response = delivery.response(outcome, answer_id, now, version)
             if outcome.status == "handled" or delivery.alias == CAPABILITY_REQUESTED:

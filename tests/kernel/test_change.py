@@ -205,3 +205,61 @@ def test_a_removed_module_keeps_its_data_and_its_waiting_input(simulate):
     simulation.restart(Cart)
     brain.settle()
     assert brain.get("change.cart/a").state()["items"] == ["delayed"]
+
+
+def test_a_collection_that_its_class_has_lost_parks_the_neuron_until_it_is_cleared(simulate):
+    class Renamed(Neuron[Basket], alias="change.cart"):
+        rows: DurableMap[str, Line]
+
+        @handles
+        def forward(self, _: Forward) -> None:
+            self.state.note = f"{len(self.rows)} rows"
+
+    class Moving(Renamed, alias="change.cart"):
+        lines: DurableMap[str, Line]
+
+        @handles
+        def forward(self, _: Forward) -> None:
+            self.rows.update(self.lines)
+            self.lines.clear()
+
+    simulation = simulate(Cart)
+    brain = simulation.client()
+    cart = brain.get("change.cart/a")
+    cart.ask(Add(item="tea"))
+    simulation.restart(Renamed)
+    cart.send(Forward())
+    brain.settle()
+    assert "no collection lines, which holds 1" in brain.sql("select reason from neurons")[0][0]
+    simulation.restart(Moving)
+    brain.settle()
+    simulation.restart(Renamed)
+    cart.send(Forward())
+    brain.settle()
+    assert cart.state()["note"] == "1 rows"
+
+
+def test_an_outer_class_may_say_that_it_needs_no_upgrade_of_an_inner_one(simulate):
+    @upgrades()
+    class Fresh(BaseModel):
+        lines: list[NewLine] = []
+
+    assert simulate(cart_with(Fresh)).client().get("change.cart/a").ask(Add(item="tea")).cents == 1
+
+
+def test_input_whose_handler_sends_to_a_type_that_is_not_running_is_kept(simulate):
+    class Porter(Neuron, alias="change.porter"):
+        @handles
+        def forward(self, _: Forward) -> None:
+            self.send(Cart.at("a"), Add(item="kept"))
+
+    simulation = simulate(Porter)
+    brain = simulation.client()
+    brain.get(Porter, "a").send(Forward())
+    simulation.advance("2m")
+    ((delivery, error),) = brain.sql("select delivery, last_error from dead_letters")
+    assert "no neuron type 'change.cart'" in error
+    simulation.restart(Porter, Cart)
+    brain.redrive(delivery)
+    brain.settle()
+    assert brain.get(Cart, "a").state().items == ["kept"]

@@ -4,7 +4,7 @@ import pytest
 from notes import Archive, Note, Notebook, Noted, Write
 from pydantic import BaseModel
 
-from brain import Connection, Module, Neuron, Refusal, Synapse, handles
+from brain import Connection, Failed, Module, Neuron, Refusal, Synapse, handles
 
 
 def words(noted: Noted) -> list[Note]:
@@ -130,6 +130,9 @@ def test_a_function_may_yield_any_number_and_a_failing_route_harms_no_other(brai
         ({"connection_id": ""}, "id must have 1 to 256 bytes"),
         ({"source": "notes.notbook/a"}, "Did you mean notes.notebook"),
         ({"source": "notes.notebook"}, "type/name"),
+        ({"source": "notes.notebook/a*"}, "no pattern"),
+        ({"source": "notes.notebook/{name}"}, "no pattern"),
+        ({"transform": words}, "A transform is a name"),
         ({"synapse": "notes.notd"}, "Did you mean notes.note"),
         ({"synapse": Note}, "never emits notes.note.*Choose from: notes.noted"),
         ({"target": "notes.notebook/b"}, "does not handle notes.noted.*notes.write"),
@@ -199,3 +202,30 @@ def test_a_scripts_facts_can_be_a_source(brain):
     brain.emit("notes.noted", {"text": "from a script"})
     brain.settle()
     assert archived(brain) == {"x": ["from a script"]}
+
+
+def test_a_source_hears_what_it_emitted_fail_whatever_a_transform_made_of_it(simulate):
+    class Heard(BaseModel):
+        failures: list[str] = []
+
+    class Source(Neuron[Heard], alias="graph.source"):
+        @handles(emits=[Noted])
+        def note(self, note: Note) -> None:
+            self.emit(Noted(text=note.text, topic="", count=0))
+
+        @handles
+        def undo(self, failed: Failed[Noted]) -> None:
+            self.state.failures.append(f"{failed.original.text} {failed.receiver} {failed.reason}")
+
+    class Picky(Neuron, alias="graph.picky"):
+        @handles
+        def short(self, short: Short) -> None:
+            raise Refusal("conflict", f"{short.text} is too few.")
+
+    simulation = simulate(Source, Picky)
+    brain = simulation.client()
+    brain.connect("graph.source/a", Noted, "graph.picky/b", transform="to:graph.short{text=count}")
+    brain.get(Source, "a").send(Note(text="hello"))
+    simulation.restart()
+    brain.settle()
+    assert brain.get(Source, "a").state().failures == ["hello graph.picky/b 0 is too few."]

@@ -19,6 +19,8 @@ class Ask(Request[Pong], alias="m.ask"): ...
 NEURON = 'class Bad(Neuron, alias="m.bad"):\n    '
 STATE = 'class Bad(Neuron[State], alias="m.bad"): ...'
 
+UPGRADED = "@upgrades(lambda fields: fields)\nclass Line(BaseModel): ...\n"
+
 numbers = count()
 
 
@@ -89,6 +91,13 @@ def module_file(tmp_path, monkeypatch):
         (NEURON + "_cache = {}", "shared by an actor's neurons"),
         (NEURON + "state: Ping", r"as in Neuron\[Count\]"),
         (NEURON + "@capability\n    def on(self) -> DurableList[int]: ...", "on the neuron's class"),
+        (NEURON + "rows: DurableMap[str, int] = {'a': 1}", "starts empty"),
+        (
+            UPGRADED + "class State(BaseModel):\n    lines: list[Line] = []\n" + STATE,
+            "holds Line, whose @upg",
+        ),
+        (UPGRADED + NEURON + "rows: DurableMap[str, list[Line]]", "holds Line, whose @upgrades"),
+        (UPGRADED + 'class Bad(Synapse, alias="m.bad"):\n    line: Line', "holds Line, whose @upgrades"),
         (NEURON + "@handles(tries=0)\n    def on(self, ping: Ping): ...", "tries must be"),
         (NEURON + "@handles(broadcast=True)\n    def on(self, ping: Ping): ...", "the instance that hears"),
         (NEURON + "@capability\n    def do(self, x) -> None: ...", "x has no type annotation"),
@@ -121,6 +130,16 @@ def test_a_mistake_in_a_class(module_file, code, told):
         ('module = Module("m", connections=[Connection("m.none/*", Ping, "m.none/x")])', "no neuron type"),
         ('module = Module("m", transforms=[len])', "transforms must be a dict"),
         ('module = Module("sensors")', "has that name too"),
+        (
+            'module = Module("m", connections=[Connection("time.timer/tea", Ping, "m.n/x")])\n'
+            'class N(Neuron, alias="m.n"): ...',
+            "~time.timer/tea for the workspace's",
+        ),
+        (
+            NEURON + "@handles\n    def on(self, x: Ping): ...\n    @handles\n    def on(self, x: Pong): ...",
+            "two methods named on",
+        ),
+        ("@upgrades(len)\n" + UPGRADED, "@upgrades twice"),
         ("import missing_package", "(?s)line 7.*missing_package"),
         ("def broken(:", "SyntaxError"),
     ],
