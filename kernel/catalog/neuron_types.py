@@ -174,9 +174,7 @@ def _read_collections(found: NeuronType) -> None:
             if name in _RESERVED:
                 raise TypeError(f"the collection {name} hides self.{name} of Neuron. Choose another name.")
             if getattr(found.cls, name, None):
-                raise TypeError(
-                    f"the collection {name} starts empty. Fill it in a turn instead."
-                )
+                raise TypeError(f"the collection {name} starts empty. Fill it in a turn instead.")
             if not arguments or (kind is DurableMap and arguments[0] not in (str, int)):
                 raise TypeError(f"declare {name} as DurableMap[str or int, Row], or as DurableList[Row].")
             values = StoredType(arguments[-1], f"a value of {name}")

@@ -25,6 +25,7 @@ from brain.contracts.execution import (
 )
 from brain.contracts.ids import Scope
 from brain.contracts.measures import Duration, seconds
+from brain.contracts.storable import check_storable
 from brain.kernel.api import Neuron, Own, Shared
 from brain.modules.execution.definitions import Definition, definitions
 from brain.modules.execution.execution import Execution
@@ -106,9 +107,13 @@ class _Startable:
             raise TypeError(
                 f"Write {cls.__name__}.start(self, goal) in a turn, or .start(brain, goal) in a script."
             )
+        if deadline is not None and not (isinstance(deadline, datetime) and deadline.utcoffset() is not None):
+            raise TypeError(f"A deadline is a datetime with a time zone, not {deadline!r:.80}.")
         start = (Launch if definition.is_internal else Start)(
             worker=definition.alias,
-            goal=definition.goal.to_json(goal, f"The goal of {definition.alias}", GOAL_BYTES_MAX),
+            goal=definition.goal.to_json(
+                goal, f"The goal of {definition.alias}", GOAL_BYTES_MAX, is_input=True
+            ),
             policy=Policy(**{**dict(definition.policy), "deadline": deadline}) if deadline else None,
             retry_of=retry_of,
         )
@@ -210,6 +215,7 @@ def _define(function: Any, alias: str, policy: Policy, is_internal: bool) -> Def
     result = hints.get("return", Any)
     finished = Finished[result] if finished_alias(result) else Finished  # type: ignore[valid-type]
     goal = Shape(hints.get(names[1], Any))
+    check_storable(goal.annotation, "its goal", is_versioned=True)
     return Definition(alias, function, goal, Shape(result), finished, policy, is_internal)
 
 

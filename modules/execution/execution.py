@@ -79,7 +79,7 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
         definition = definition_named(start.worker)
         if definition.is_internal and not isinstance(start, Launch):
             raise Refusal("forbidden", f"Only its own module starts the worker {start.worker}.")
-        goal = definition.goal.from_json(start.goal, f"The goal of {start.worker}")
+        goal = definition.goal.from_json(start.goal, f"The goal of {start.worker}", is_input=True)
         plain_goal = definition.goal.to_json(goal, f"The goal of {start.worker}", GOAL_BYTES_MAX)
         actor, policy = self.envelope.actor, start.policy or definition.policy
         if known := self.state.snapshot:

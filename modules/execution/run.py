@@ -8,7 +8,6 @@ import inspect
 import json
 import logging
 import traceback
-from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Executor
 from datetime import datetime
@@ -22,7 +21,6 @@ from brain.contracts.errors import Refusal
 from brain.contracts.execution import (
     EXECUTION,
     KEY_CHARACTERS_MAX,
-    OPERATIONS_MAX,
     RESPONSE_BYTES_MAX,
     RESULT_BYTES_MAX,
     Decision,
@@ -52,6 +50,7 @@ from brain.modules.execution.attempts import (
 from brain.modules.execution.definitions import Definition
 from brain.modules.execution.errors import OperationFailed
 from brain.modules.execution.job import Job
+from brain.modules.execution.trail import Trail, misuse
 from brain.modules.execution.values import ANYTHING, Shape, digest_of, failure_of
 
 T = TypeVar("T")
@@ -69,6 +68,9 @@ class Run:
     then return what was recorded. So it must depend only on its goal and on what its steps return.
     """
 
+    # No step is an `async def`, so that one which is never awaited is noticed.
+    _trail: Trail
+
     def __init__(
         self,
         job: Job,
@@ -85,7 +87,6 @@ class Run:
         self._job = job
         self._publish = publish
         self._threads = threads
-        self._waits: Counter[str] = Counter()
         self._evidence: list[Evidence] = []
 
     @overload
@@ -102,7 +103,7 @@ class Run:
     async def operation(
         self, key: str, function: Callable[..., T], /, *args: Any, safe_to_repeat: bool = False, **kwargs: Any
     ) -> T: ...
-    async def operation(
+    def operation(
         self, key: str, function: Any, /, *args: Any, safe_to_repeat: bool = False, **kwargs: Any
     ) -> Any:
         """Call the function at most once for this key, and record what it returns. A plain one gets a thread.
@@ -114,56 +115,68 @@ class Run:
         if not callable(function):
             if inspect.iscoroutine(function):
                 function.close()
-            raise _misuse(
+            raise misuse(
                 "Pass the function and its arguments: run.operation(key, charge, order), not a call."
             )
         call = partial(function, *args, **kwargs)
         shape = _shape_returned_by(call.func)
         request = partial(
             PrepareOperation,
-            operation_key=_checked_key(key),
+            operation_key=self._trail.operation_key(key),
             target=getattr(call.func, "__name__", type(call.func).__name__)[:KEY_CHARACTERS_MAX],
             request_digest=digest_of([call.args, call.keywords]),
             safe_to_repeat=bool(safe_to_repeat),
         )
-        return await self._step(request, shape, call)
+        return self._trail.step(self._step(request, shape, call))
 
-    async def send(self, key: str, target: str, synapse: Synapse, *, as_module: bool = False) -> None:
+    def send(
+        self, key: str, target: str, synapse: Synapse, *, as_module: bool = False
+    ) -> Coroutine[Any, Any, None]:
         """Deliver a synapse to a neuron exactly once, on the authority of whoever started the Execution.
 
         as_module: it may be one that no member can send. Never set it for a synapse that the goal chose.
         """
-        await self._step(_relay(key, target, synapse, awaits_reply=False, as_module=as_module), ANYTHING)
+        relay = _relay(
+            self._trail.operation_key(key), target, synapse, awaits_reply=False, as_module=as_module
+        )
+        return self._trail.step(self._step(relay, ANYTHING))
 
-    async def ask(
+    def ask(
         self, key: str, target: str, request: Request[ReplyT], *, as_module: bool = False
-    ) -> ReplyT:
+    ) -> Coroutine[Any, Any, ReplyT]:
         """As `send`, and record the reply. A refusal is raised as `OperationFailed`, with its code."""
         if (reply := reply_type(type(request))) is None:
-            raise _misuse(f"{type(request).__name__} is not a Request, so it has no reply. Use run.send.")
-        relay = _relay(key, target, request, awaits_reply=True, as_module=as_module)
-        return await self._step(relay, _shape_of(reply))  # type: ignore[no-any-return]
+            raise misuse(f"{type(request).__name__} is not a Request, so it has no reply. Use run.send.")
+        relay = _relay(
+            self._trail.operation_key(key), target, request, awaits_reply=True, as_module=as_module
+        )
+        return self._trail.step(self._step(relay, _shape_of(reply)))
 
-    async def sleep(self, duration: Duration, *, key: str | None = None) -> None:
+    def sleep(self, duration: Duration, *, key: str | None = None) -> Coroutine[Any, Any, None]:
         """Park for this long, across restarts, holding no process."""
         due = _seconds(duration, "A sleep")
-        await self._wait("sleep", key, kind="dependency-pending", text="Sleeping.", due_seconds=due)
+        waiting = self._waiting(key, "sleep", kind="dependency-pending", text="Sleeping.", due_seconds=due)
 
-    async def wait_for_approval(
+        async def sleep() -> None:
+            await self._wait(waiting)
+
+        return self._trail.wait(sleep())
+
+    def wait_for_approval(
         self,
         text: str,
         *,
         party: Party = "starter",
         expires_in: Duration | None = None,
         key: str | None = None,
-    ) -> Decision:
+    ) -> Coroutine[Any, Any, Decision]:
         """Park until a person grants it. If they deny it or it expires, the Execution fails.
 
         party: "starter" lets the starter decide, and on a shared Execution Admins too; "admin", only those.
         """
-        return await self.wait_for("approval-required", text, party=party, expires_in=expires_in, key=key)
+        return self.wait_for("approval-required", text, party=party, expires_in=expires_in, key=key)
 
-    async def wait_for(
+    def wait_for(
         self,
         kind: WorkerBlocker,
         text: str,
@@ -171,30 +184,38 @@ class Run:
         party: Party = "starter",
         expires_in: Duration | None = None,
         key: str | None = None,
-    ) -> Decision:
+    ) -> Coroutine[Any, Any, Decision]:
         """As `wait_for_approval`, for any kind of blocker. The decision holds the person's `input`."""
         expiry = None if expires_in is None else _seconds(expires_in, "expires_in")
-        return await self._wait(kind, key, kind=kind, text=text, party=party, expiry_seconds=expiry)
+        waiting = self._waiting(
+            key, kind, text, party, kind=kind, text=text, party=party, expiry_seconds=expiry
+        )
+        return self._trail.wait(self._wait(waiting))
 
-    async def join(
+    def join(
         self, execution_id: str, *, text: str | None = None, cancels: bool = False, key: str | None = None
-    ) -> Finished:
+    ) -> Coroutine[Any, Any, Finished]:
         """Park until another Execution has ended. With `cancels`, it is cancelled if this one ends first."""
         kind, _, name = str(execution_id).removeprefix(WORKSPACE_MARK).partition("/")
         if kind != EXECUTION:
-            raise _misuse(
-                f"join takes an Execution's id, such as {EXECUTION}/name, not {execution_id!r:.80}."
-            )
+            raise misuse(f"join takes an Execution's id, such as {EXECUTION}/name, not {execution_id!r:.80}.")
         dependency = f"{execution_id.partition('/')[0]}/{checked_name(name)}"
         text = text or f"Waiting for {execution_id}."
-        if cancels:
-            self._job.cancels.append(dependency)
-        decision = await self._wait("join", key, kind="dependency-pending", text=text, dependency=dependency)
-        if cancels:
-            self._job.cancels.remove(dependency)
-        if refused := decision.input.get("refused"):
-            raise OperationFailed(refused["reason"], code=refused["code"])
-        return Finished(**decision.input["finished"])
+        waiting = self._waiting(
+            key, "join", dependency, kind="dependency-pending", text=text, dependency=dependency
+        )
+
+        async def join() -> Finished:
+            if cancels:
+                self._job.cancels.append(dependency)
+            decision = await self._wait(waiting)
+            if cancels:
+                self._job.cancels.remove(dependency)
+            if refused := decision.input.get("refused"):
+                raise OperationFailed(refused["reason"], code=refused["code"])
+            return Finished(**decision.input["finished"])
+
+        return self._trail.wait(join())
 
     def stream(self, chunk: Any) -> None:
         """Pass plain data to whoever follows this Execution now. It is not stored."""
@@ -226,11 +247,13 @@ class Run:
 
     async def _work(self, definition: Definition, offer: Offer) -> Synapse:
         """Returns the report that ends the Attempt."""
+        self._trail = Trail()
         try:
             goal = json.loads(
                 upgraded(definition.goal.annotation, offer.goal_version, json.dumps(offer.goal))
             )
             returned = await definition.function(self, definition.goal.from_json(goal, "The goal"))
+            self._trail.require_all_begun()
             result = definition.result.to_json(returned, "The result", RESULT_BYTES_MAX)
             return AttemptSucceeded(cursor=offer.cursor, result=result, evidence=tuple(self._evidence))
         except GeneratorExit:
@@ -240,6 +263,8 @@ class Run:
             if not (self._job.is_closed or isinstance(error, OperationFailed | Retry)):
                 log.error("%s failed in attempt %d.", self.id, self.attempt, exc_info=error)
             return self._failed(error)
+        finally:
+            self._trail.close()
 
     def _failed(self, error: BaseException) -> AttemptFailed:
         return AttemptFailed(
@@ -250,6 +275,7 @@ class Run:
         )
 
     async def _step(self, request: partial[Any], shape: Shape, call: partial[Any] | None = None) -> Any:
+        await self._trail.require_waits_begun()
         is_safe = request.keywords.get("safe_to_repeat", False)
         row = await self._job.step(partial(self._settle, request, shape, call), is_safe=is_safe)
         if isinstance(row, Refusal):
@@ -328,20 +354,18 @@ class Run:
     def _transition(self, key: str, phase: Phase, **more: Any) -> TransitionOperation:
         return TransitionOperation(cursor=self._job.cursor, operation_key=key, phase=phase, **more)
 
-    async def _wait(self, series: str, key: str | None, /, **blocker: Any) -> Decision:
-        if self._waits.total() >= OPERATIONS_MAX:
-            reason = f"An Execution waits at most {OPERATIONS_MAX:,} times."
-            raise Refusal(
-                "limit", reason, fix="For endless work, let a schedule start one Execution each time."
-            )
-        self._waits[series if key is None else ""] += 1
-        known_as = f"{series} {self._waits[series]}" if key is None else _checked_key(key)
+    def _waiting(self, key: str | None, /, *question: str, **blocker: Any) -> AttemptWaiting:
         try:
-            waiting = AttemptWaiting(cursor=self._job.cursor, key=known_as, **blocker)
+            waiting = AttemptWaiting(
+                cursor=self._job.cursor, key=self._trail.wait_key(key, *question), **blocker
+            )
         except ValidationError as error:
-            raise _misuse(f"This cannot be waited for: {explain(error)}.") from None
+            raise misuse(f"This cannot be waited for: {explain(error)}.") from None
         dump_synapse(waiting)
-        decision: Decision | None = await self._job.errand(lambda neuron: neuron.decisions.get(known_as))
+        return waiting
+
+    async def _wait(self, waiting: AttemptWaiting) -> Decision:
+        decision: Decision | None = await self._job.errand(lambda neuron: neuron.decisions.get(waiting.key))
         if decision is None:
             self._job.end(waiting)
             await self._job.halt()
@@ -353,10 +377,10 @@ def _relay(
 ) -> partial[RelayOperation]:
     body = json.loads(dump_synapse(synapse))
     if not isinstance(target, str) or len(target) > 500 or "\0" in target:
-        raise _misuse("A target is a neuron's id, such as Account.at(name).")
+        raise misuse("A target is a neuron's id, such as Account.at(name).")
     return partial(
         RelayOperation,
-        operation_key=_checked_key(key),
+        operation_key=key,
         target=target,
         request_digest=digest_of([synapse.__alias__, synapse]),
         request_alias=synapse.__alias__,
@@ -383,25 +407,14 @@ def _shape_of(annotation: Any) -> Shape:
     try:
         return Shape(annotation)
     except TypeError as error:
-        raise _misuse(f"An operation's response is recorded, and {error}") from None
-
-
-def _checked_key(key: str) -> str:
-    if len(key := checked_name(key, "A step's key")) > KEY_CHARACTERS_MAX:
-        raise _misuse(f"A step's key has at most {KEY_CHARACTERS_MAX} characters, not {len(key)}.")
-    return key
+        raise misuse(f"An operation's response is recorded, and {error}") from None
 
 
 def _seconds(duration: Duration, what: str) -> float:
     try:
         return seconds(duration, what)
     except ValueError as error:
-        raise _misuse(str(error)) from None
-
-
-def _misuse(reason: str) -> Refusal:
-    """A refusal, since another Attempt would make the same mistake."""
-    return Refusal("invalid", reason)
+        raise misuse(str(error)) from None
 
 
 def _failure_in(error: BaseException) -> Failure:

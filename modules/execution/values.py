@@ -10,7 +10,7 @@ from datetime import date, time, timedelta
 from enum import Enum
 from numbers import Number
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 from pydantic import BaseModel, ValidationError
@@ -37,9 +37,9 @@ class Shape:
     def _name(self) -> str:
         return self.annotation.__name__ if isinstance(self.annotation, type) else str(self.annotation)
 
-    def to_json(self, value: Any, what: str, bytes_max: int) -> Any:
+    def to_json(self, value: Any, what: str, bytes_max: int, *, is_input: bool = False) -> Any:
         try:
-            checked = self._adapter.validate_python((value,))
+            checked = self._adapter.validate_python((value,), extra=self._extra(is_input))
         except ValidationError as error:
             raise self._misfit(what, error) from None
         try:
@@ -50,11 +50,15 @@ class Shape:
         self.from_json(plain, what)
         return plain
 
-    def from_json(self, plain: Any, what: str) -> Any:
+    def from_json(self, plain: Any, what: str, *, is_input: bool = False) -> Any:
         try:
-            return self._adapter.validate_json(to_json([plain]))[0]
+            return self._adapter.validate_json(to_json([plain]), extra=self._extra(is_input))[0]
         except ValidationError as error:
             raise self._misfit(what, error) from None
+
+    def _extra(self, is_input: bool) -> Literal["forbid"] | None:
+        """A misspelt field of new input is refused, unless its model says what to do with such."""
+        return "forbid" if is_input and "extra" not in getattr(self.annotation, "model_config", {}) else None
 
     def _misfit(self, what: str, error: ValidationError) -> Refusal:
         # Each path starts with the place in the tuple.

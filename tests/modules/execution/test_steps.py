@@ -5,12 +5,13 @@ import threading
 from collections import Counter
 from datetime import timedelta
 from decimal import Decimal
+from itertools import count
 
 import pytest
 from oracle import Answer, Price, failure_of, phases
 from pydantic import SecretStr
 
-from brain import resource
+from brain import Refusal, resource
 from brain.contracts.errors import Overdue
 from brain.modules.execution import (
     OperationFailed,
@@ -112,9 +113,9 @@ async def unstorable() -> threading.Thread:
     raise AssertionError("It must not be called.")
 
 
-async def twice(run, first, second):
-    await run.operation("a", repr, first)
-    await run.operation("a", repr, second)
+async def another_in_each_run(run, numbers=count()):  # noqa: B008
+    await run.operation("a", repr, next(numbers))
+    await run.sleep(1)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +126,7 @@ async def twice(run, first, second):
         (lambda run: run.operation("a" * 129, print), "at most 128 characters"),
         (lambda run: run.operation("a", unstorable), "cannot be stored as JSON"),
         (lambda run: run.operation("a", SecretStr, "x"), "stored as asterisks"),
-        (lambda run: twice(run, 1, 2), "'a' was recorded with other arguments"),
+        (another_in_each_run, "'a' was recorded with other arguments"),
         (lambda run: run.sleep(-1), "from 0 to 1,000 years"),
         (lambda run: run.sleep(float("nan")), "from 0 to 1,000 years"),
         (lambda run: run.wait_for_approval("x" * 2001), "at most 2000 characters"),
@@ -175,3 +176,88 @@ def test_lengths_of_time_may_be_text(doing):
     snapshot = execution.wait()
     assert round((snapshot.blocker.expires_at - began).total_seconds() / 60) == 130
     assert snapshot.policy.retry_delay == 90
+
+
+def payroll(paid, keyed):
+    async def look_up(name: str) -> None:
+        await asyncio.sleep(0.5 if name == "ada" else 0)  # Only in the first run.
+
+    async def pay(name: str) -> None:
+        paid.append(name)
+
+    async def work(run: Run, _: None) -> None:
+        async def settle(name):
+            await run.operation(f"look up {name}", look_up, name)
+            await run.wait_for_approval(f"Pay {name}?", key=name if keyed else None)
+            await run.operation(f"pay {name}", pay, name)
+
+        await asyncio.gather(settle("ada"), settle("bob"))
+
+    return work
+
+
+def test_waits_in_tasks_need_keys_and_then_each_grant_is_for_its_own_question(doing):
+    _, unkeyed = doing(payroll(paid := [], keyed=False))
+    assert "needs a key=" in unkeyed.wait().failure.reason and paid == []
+    _, execution = doing(payroll(paid, keyed=True))
+    assert execution.wait().blocker.text == "Pay bob?"
+    execution.unblock()
+    assert execution.wait().blocker.text == "Pay ada?" and "ada" not in paid
+    execution.unblock()
+    assert execution.result() is None and sorted(paid) == ["ada", "bob"]
+
+
+def test_a_grant_does_not_count_for_a_question_that_newer_code_asks_first(doing):
+    questions = ["Ship it?", "Bill it?"]
+
+    async def work(run: Run, _: None) -> None:
+        for question in questions:
+            await run.wait_for_approval(question)
+
+    _, execution = doing(work)
+    asked = []
+    while blocker := execution.wait().blocker:
+        asked.append(blocker.text)
+        if len(asked) == 2:
+            questions.insert(0, "Delete it?")
+        execution.unblock()
+    assert asked == ["Ship it?", "Bill it?", "Delete it?"]
+
+
+def test_waits_that_are_gathered_directly_need_no_keys(doing):
+    async def work(run: Run, _: None) -> int:
+        async def one() -> int:
+            return 1
+
+        return (await asyncio.gather(run.operation("one", one), run.sleep(5), run.sleep(5)))[0]
+
+    assert doing(work)[1].result() == 1
+
+
+@pytest.mark.parametrize(
+    ("slip", "told", "charges"),
+    [("key", "round's number", 1), ("wait", "holds nothing up", 0), ("step", "did not happen", 0)],
+)
+def test_a_slip_that_would_skip_a_step_fails_the_execution(doing, slip, told, charges):
+    charged = []
+
+    async def charge() -> None:
+        charged.append(1)
+
+    async def work(run: Run, _: None) -> None:
+        if slip == "step":
+            run.operation("charge", charge)
+            return
+        if slip == "wait":
+            run.wait_for_approval("Charge?")
+        for _ in range(2):
+            await run.operation("charge", charge)
+
+    assert told in doing(work)[1].wait().failure.reason and len(charged) == charges
+
+
+def test_a_goal_with_an_unknown_field_is_refused(doing):
+    async def work(run: Run, price: Price) -> None: ...
+
+    with pytest.raises(Refusal, match="amuont: Extra inputs"):
+        doing(work, goal={"amount": 1, "amuont": 2})
