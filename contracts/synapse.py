@@ -25,7 +25,7 @@ class Synapse(BaseModel):
     least_role: the lowest role that may send it. With "system", only neurons and services may.
     decision: it approves or resolves something, so it must come straight from a member who has signed in
         or whose token has the scope `decide`. A function of the synapse says so case by case.
-    open_ended: its payload chooses what else is done with the sender's rights, as a prompt or a connection
+    open_ended: its body chooses what else is done with the sender's rights, as a prompt or a connection
         does. So no Behavior may send it, and no integration's rows become it. It may be a function too.
     Subclasses inherit all three.
     """
