@@ -19,7 +19,6 @@ BODY_BYTES_MAX = 256 * 1024
 
 # An even run of backslashes before "u0000" is text, not the escape.
 _ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
-_FOR_BYTES = 'For bytes, give its model ConfigDict(ser_json_bytes="base64", val_json_bytes="base64").'
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -29,9 +28,7 @@ def dump(serializer: SchemaSerializer, value: Any, what: str, bytes_max: int = B
         data = serializer.to_json(value, by_alias=True, round_trip=True, warnings="error")
     except (PydanticSerializationError, ValueError) as error:
         _refuse_unstorable(value, what)
-        fix = _FOR_BYTES if "utf-8 sequence" in str(error) else None
-        reason = f"{what} cannot be stored: {' '.join(str(error).split())}"
-        raise Refusal("invalid", reason, fix=fix) from None
+        raise Refusal("invalid", f"{what} cannot be stored: {' '.join(str(error).split())}") from None
     if len(data) > bytes_max:
         raise Refusal(
             "limit",

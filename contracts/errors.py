@@ -86,3 +86,8 @@ class Pending(BrainError, TimeoutError):
 
 class ModuleError(BrainError):
     """A mistake in a module or its settings. It stops the start."""
+
+
+def first_cause(error: BaseException) -> BaseException:
+    """What `asyncio.gather` would have raised, where a `TaskGroup` raises a group."""
+    return first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -26,7 +26,7 @@ def seconds(duration: Duration, what: str) -> float:
         raise ValueError(f"{what} is {duration!r:.40}: {error}.") from None
     if not isinstance(value, int | float) or not 0 <= value <= _SECONDS_MAX:
         forms = 'seconds, a timedelta or text such as "10m"'
-        raise ValueError(f"{what} must be {forms}, from 0 to 1,000 years, not {duration!r:.40}.")
+        raise ValueError(f"{what} must be {forms}, from 0 to 1,000 years, not {value!r:.40}.")
     return value
 
 

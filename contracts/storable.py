@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from itertools import combinations
+from typing import Any, Literal, NamedTuple
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, PydanticUserError, TypeAdapter
+from pydantic import AliasChoices, BaseModel, ConfigDict, EncodedBytes, PydanticUserError, TypeAdapter
+from pydantic.fields import FieldInfo
 from pydantic.json_schema import PydanticJsonSchemaWarning
 
 _BYTES_AS_TEXT = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
-_SECRET = "holds a secret, which would be stored as asterisks. Use settings, or a Protected."
+_SECRET = "holds a secret, which would be stored in the clear or as asterisks. Use settings, or a Protected."
+
+Schema = Mapping[str, Any]
+
+
+class _Findings(NamedTuple):
+    adapter: TypeAdapter[Any]
+    fault: str | None
+    models: list[type[BaseModel]]
+    extra: Literal["forbid"] | None
 
 
 def adapter_for(annotation: Any) -> TypeAdapter[Any]:
@@ -27,8 +38,7 @@ def adapter_for(annotation: Any) -> TypeAdapter[Any]:
 def check_storable(annotation: Any, what: str, *, is_versioned: bool = False) -> TypeAdapter[Any]:
     """Raises a `TypeError` that names `what`."""
     try:
-        # Each simulation reads the same classes again. Other annotations may not be hashable.
-        adapter, fault, inner = (_examine_once if isinstance(annotation, type) else _examine)(annotation)
+        adapter, fault, inner, _ = _findings(annotation)
     except PydanticUserError as error:
         cause = str(error).partition("\n")[0].partition(" Set `arbitrary")[0]
         raise TypeError(
@@ -39,6 +49,11 @@ def check_storable(annotation: Any, what: str, *, is_versioned: bool = False) ->
     if fault:
         raise TypeError(f"{what} {fault}")
     return adapter
+
+
+def extra_for_input(annotation: Any) -> Literal["forbid"] | None:
+    """A plain model would drop a misspelt field of new input, unless one says what to do with such."""
+    return _findings(annotation).extra
 
 
 def _idle_upgrades(annotation: Any, inner: list[type[BaseModel]]) -> str | None:
@@ -58,12 +73,40 @@ def _is_built_in(annotation: Any) -> bool:
     return isinstance(annotation, type) and annotation.__module__.startswith("brain.")
 
 
-def _examine(annotation: Any) -> tuple[TypeAdapter[Any], str | None, list[type[BaseModel]]]:
+def _findings(annotation: Any) -> _Findings:
+    # Each simulation reads the same classes again. Other annotations may not be hashable.
+    return (_examine_once if isinstance(annotation, type) else _examine)(annotation)
+
+
+def _examine(annotation: Any) -> _Findings:
     adapter = adapter_for(annotation)
+    config = getattr(annotation, "model_config", _BYTES_AS_TEXT)
+    parts = list(_parts_of(adapter.core_schema, "it", config))
+    models = [part["cls"] for part, _, _ in parts if part["type"] == "model"]
+    named = {part["ref"]: part for part, _, _ in parts if "ref" in part}
+    faults = [
+        _SECRET if _holds_secret(adapter, [part for part, _, _ in parts]) else None,
+        *map(_unread_alias, models),
+        *(_changed_bytes(*each) for each in parts),
+        *(_alike_choices(part, named) for part, _, _ in parts if part["type"] == "union"),
+    ]
+    is_strict = all(model.model_config.get("extra", "forbid") == "forbid" for model in models)
+    return _Findings(adapter, next(filter(None, faults), None), models, "forbid" if is_strict else None)
+
+
+_examine_once = lru_cache(4096)(_examine)
+
+
+def _holds_secret(adapter: TypeAdapter[Any], parts: list[Schema]) -> bool:
+    # The JSON Schema of a Secret[...] does not mark it, as that of a SecretStr does.
+    if any(getattr(_serializer_of(part), "__name__", "") == "_serialize_secret" for part in parts):
+        return True
     with warnings.catch_warnings(action="ignore", category=PydanticJsonSchemaWarning):
-        holds_secret = "'writeOnly': True" in str(adapter.json_schema())
-    models = list(_models_in(adapter.core_schema))
-    return adapter, _SECRET if holds_secret else next(filter(None, map(_unread_alias, models)), None), models
+        # The second leaves out the fields that are not stored.
+        return all(
+            "'writeOnly': True" in str(adapter.json_schema(mode=mode))
+            for mode in ("validation", "serialization")
+        )
 
 
 def _unread_alias(model: type[BaseModel]) -> str | None:
@@ -76,14 +119,61 @@ def _unread_alias(model: type[BaseModel]) -> str | None:
     return None
 
 
-_examine_once = lru_cache(4096)(_examine)
+def _changed_bytes(part: Schema, owner: str, config: Schema | None) -> str | None:
+    if isinstance(getattr(_serializer_of(part), "__self__", None), EncodedBytes):
+        return (
+            "holds Base64Bytes or the like, which would be encoded twice. Plain bytes are stored as base64."
+        )
+    if part["type"] == "bytes" and config is not None:
+        written, read = (config.get(key, "utf8") for key in ("ser_json_bytes", "val_json_bytes"))
+        if written != read or written == "utf8":
+            return (
+                f"holds bytes that {owner} could not store and read back. "
+                'Give that model ConfigDict(ser_json_bytes="base64", val_json_bytes="base64").'
+            )
+    return None
 
 
-def _models_in(schema: Any) -> Iterator[type[BaseModel]]:
+def _alike_choices(union: Schema, named: Mapping[str, Schema]) -> str | None:
+    """JSON does not say which member of a union it was made from."""
+    choices = [each[0] if isinstance(each, tuple) else each for each in union["choices"]]
+    choices = [named.get(each.get("schema_ref", ""), each) for each in choices]
+    if {"bytes", "str"} <= {each["type"] for each in choices}:
+        return "holds a union of bytes and str, which are both text in JSON. Give each a field of its own."
+    for first, second in combinations([each["cls"] for each in choices if each["type"] == "model"], 2):
+        taken, given = _fields_of(first), _fields_of(second)
+        fits = all(name in taken and _shape(taken[name]) == _shape(field) for name, field in given.items())
+        if fits and not any(field.is_required() for name, field in taken.items() if name not in given):
+            return (
+                f"would read {second.__name__} back as {first.__name__}, whose fields it fits. "
+                f'Give each one that tells them apart, like kind: Literal["{first.__name__.lower()}"].'
+            )
+    return None
+
+
+def _fields_of(model: type[BaseModel]) -> dict[str, FieldInfo]:
+    return {field.serialization_alias or name: field for name, field in model.model_fields.items()}
+
+
+def _shape(field: FieldInfo) -> tuple[Any, ...]:
+    return field.annotation, field.metadata
+
+
+def _serializer_of(part: Schema) -> Any:
+    return part.get("serialization", {}).get("function")
+
+
+def _parts_of(schema: Any, owner: str, config: Schema | None) -> Iterator[tuple[Schema, str, Schema | None]]:
+    """Each with its model's name and configuration. That is None where a serializer of the user's decides."""
     if isinstance(schema, dict):
-        if schema.get("type") == "model" and isinstance(schema.get("cls"), type):
-            yield schema["cls"]
+        if isinstance(schema.get("type"), str):
+            if "config" in schema:
+                owner, config = schema["config"].get("title", owner), schema["config"]
+            if _serializer_of(schema):
+                config = None
+            yield schema, owner, config
+            schema = {key: value for key, value in schema.items() if key not in ("default", "metadata")}
         schema = list(schema.values())
     if isinstance(schema, list | tuple):
         for part in schema:
-            yield from _models_in(part)
+            yield from _parts_of(part, owner, config)

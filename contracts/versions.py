@@ -15,6 +15,10 @@ ModelT = TypeVar("ModelT", bound=type[BaseModel])
 class Misfit(ValueError):
     """Stored data that today's class cannot take."""
 
+    def __init__(self, reason: str, *, fix: str = "Mend the class or give it @upgrades") -> None:
+        super().__init__(reason)
+        self.fix = fix
+
 
 def upgrades(*steps: Callable[[dict[str, Any]], dict[str, Any]]) -> Callable[[ModelT], ModelT]:
     """Give a synapse, a state or a collection's value its history: a function for each change, oldest first.

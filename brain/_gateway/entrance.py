@@ -13,6 +13,7 @@ from brain.contracts.bodies import BODY_BYTES_MAX, dump, explain
 from brain.contracts.errors import Refusal
 from brain.contracts.ids import SYNAPSE_ID, checked_name, new_id
 from brain.contracts.outcomes import CAPABILITY_REQUESTED
+from brain.contracts.storable import extra_for_input
 from brain.contracts.synapse import Request, Synapse
 from brain.contracts.versions import Misfit, upgraded
 from brain.kernel.catalog.access import require_right_to_send
@@ -100,9 +101,7 @@ def _checked_for(receiver: NeuronType, kind: Kind, alias: str, body: str) -> tup
 def _canonical(synapse: type[Synapse], body: str) -> str:
     """Defaults are filled in here, once, so that SQL shows them and every rerun sees the same."""
     try:
-        # A nested plain model would otherwise drop a misspelt field without a word.
-        extra = "forbid" if synapse.model_config["extra"] == "forbid" else None
-        parsed = synapse.__pydantic_validator__.validate_json(body, extra=extra)  # type: ignore[arg-type]
+        parsed = synapse.__pydantic_validator__.validate_json(body, extra=extra_for_input(synapse))
     except ValidationError as error:
         fields = ", ".join(field.alias or name for name, field in synapse.model_fields.items())
         reason = f"This is not a valid {synapse.__alias__}: {explain(error)}."

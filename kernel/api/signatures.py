@@ -13,7 +13,7 @@ from pydantic_core import to_json
 
 from brain.contracts.bodies import dump, explain
 from brain.contracts.errors import Refusal
-from brain.contracts.storable import adapter_for
+from brain.contracts.storable import adapter_for, extra_for_input
 from brain.contracts.synapse import Synapse
 from brain.kernel.api.arguments import Arguments
 from brain.kernel.api.handlers import marking_of
@@ -45,12 +45,13 @@ class Signature:
 
     def request(self, positional: Sequence[Any], named: Mapping[str, Any], *, from_json: bool = False) -> str:
         """The body of a `db.capability-requested`."""
+        model = self.arguments.model
         try:
             given = self._signature.bind(*positional, **named).arguments
             if from_json:
-                arguments = self.arguments.model.model_validate_json(to_json(given), extra="forbid")
+                arguments = model.model_validate_json(to_json(given), extra=extra_for_input(model))
             else:
-                arguments = self.arguments.model.model_validate(given)
+                arguments = model.model_validate(given)
         except (TypeError, ValidationError) as error:
             cause = explain(error) if isinstance(error, ValidationError) else str(error)
             fix = f"It takes {self._signature}."

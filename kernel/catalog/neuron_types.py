@@ -49,6 +49,11 @@ class Collection:
     key_type: type | None  # None for a list.
     values: StoredType
 
+    @property
+    def kind(self) -> str:
+        """Stored with its rows, whose keys mean something else in each kind."""
+        return f"DurableMap[{self.key_type.__name__}, ...]" if self.key_type else "DurableList[...]"
+
 
 @dataclass(eq=False)
 class NeuronType:

@@ -94,16 +94,15 @@ def _mapping(source: type[Synapse], target: type[Synapse], pairs: str) -> Transf
                 raise Refusal("invalid", f"The value of {pair[1]} is not JSON.", fix=_SYNTAX) from None
         position = pair.end()
 
-    offered, wanted = (_field_names(synapse) for synapse in (source, target))
-    for name, is_required in wanted.items():
+    offered = _stored_names(source)
+    for attribute, name in _stored_names(target).items():
         if name not in paths and name not in literals:
-            if name in offered:
-                paths[name] = [name]
-            elif is_required:
+            if found := (name if name in offered.values() else offered.get(attribute)):
+                paths[name] = [found]
+            elif target.model_fields[attribute].is_required():
                 reason = f"Nothing fills the field {name} of {target.__alias__}."
-                raise Refusal(
-                    "invalid", reason, fix=f"Add {name}=... to the mapping. {choices(name, offered)}"
-                )
+                fix = f"Add {name}=... to the mapping. {choices(name, offered.values())}"
+                raise Refusal("invalid", reason, fix=fix)
     for name, path in paths.items():
         given, taken = kinds_at(source, path), kinds_at(target, [name], "validation")
         if (
@@ -139,8 +138,8 @@ def _mapping(source: type[Synapse], target: type[Synapse], pairs: str) -> Transf
     return Transform([target], apply)
 
 
-def _field_names(synapse: type[Synapse]) -> dict[str, bool]:
-    return {field.alias or name: field.is_required() for name, field in synapse.model_fields.items()}
+def _stored_names(synapse: type[Synapse]) -> dict[str, str]:
+    return {name: field.serialization_alias or name for name, field in synapse.model_fields.items()}
 
 
 def _function(name: str, function: Callable[[Any], Any], source: type[Synapse]) -> Transform:

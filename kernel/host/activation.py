@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from brain.contracts.bodies import explain, storable_text
-from brain.contracts.errors import Refusal
+from brain.contracts.errors import Refusal, first_cause
 from brain.contracts.graph import GRAPH
 from brain.contracts.outcomes import Outcome
 from brain.contracts.versions import Misfit
@@ -71,9 +71,13 @@ class Activation:
         # Weak, so that an unloaded neuron is freed at once, and not at the rare full collection.
         itself: Callable[[], Any] = weakref.ref(self)
         self.ledger = Ledger(self.world, row, lambda: host.has_changes(itself()))
-        for name, (_, size) in self.ledger.extents.items():
-            if size and name not in self.type.collections:
-                self._misfit = Misfit(f"Its class has no collection {name}, which holds {size:,} values.")
+        for name, (_, size, kind) in self.ledger.extents.items():
+            declared = self.type.collections.get(name)
+            if size and (declared is None or declared.kind != kind):
+                self._misfit = Misfit(
+                    f"Its class has no collection {name}: {kind}, which holds {size:,} values.",
+                    fix="Declare it until a turn has moved or cleared them",
+                )
         self.queue: deque[Delivery] = deque()
         self.waiters: dict[str, asyncio.Future[Answer]] = {}
 
@@ -248,7 +252,8 @@ class Activation:
             self._batch_size = 2 * self._batch_size if self.queue else 0
         if items:
             ledger.changes.items.update(items)
-            ledger.extents |= {name: (rows.first, rows.size) for name, rows in turn.collections.items()}
+            for name, rows in turn.collections.items():
+                ledger.extents[name] = rows.first, rows.size, rows.kind
             ledger.row.extents = json.dumps(ledger.extents)
         if turn.alarms:
             ledger.changes.alarms |= turn.alarms
@@ -261,7 +266,7 @@ class Activation:
     def _discard(self, turn: Turn, error: BaseException) -> None:
         turn.ended = True
         self.world.on_handler_error(error)
-        first, handler = turn.inputs[0], turn.handler
+        first, handler, error = turn.inputs[0], turn.handler, first_cause(error)
         if isinstance(turn.mishap, Misfit):
             self._park(turn.mishap)
         elif turn.mishap:
@@ -290,7 +295,7 @@ class Activation:
                 self._hold(first, self._backoff(handler, first.tries))
 
     def _park(self, misfit: Misfit) -> None:
-        reason = storable_text(f"{misfit} Mend the class or give it @upgrades, and restart the brain.")
+        reason = storable_text(f"{misfit} {misfit.fix}, and restart the brain.")
         log.error("%s is parked, and keeps its data and its input. %s", self.id, reason)
         row = self.ledger.changes.neuron
         row.halted, row.reason = "parked", reason

@@ -19,7 +19,7 @@ class Ledger:
         self._world = world
         self._on_first_change = on_first_change
         self.row = row
-        self.extents: dict[str, tuple[int, int]] = json.loads(row.extents) if row.extents else {}
+        self.extents: dict[str, tuple[int, int, str]] = json.loads(row.extents) if row.extents else {}
         self._open: Changes | None = None
         self.sealed: Changes | None = None  # Being written.
 

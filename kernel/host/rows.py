@@ -24,7 +24,8 @@ class TurnRows:
         self._type = collection.values
         self._stored: dict[str, Item | None] = {}  # As the turn found them.
         self._values: dict[str, Any] = {}  # All that the handler has had in its hands, and may have changed.
-        self.first, self.size = turn.activation.ledger.extents.get(name, (0, 0))
+        self.kind = collection.kind
+        self.first, self.size, _ = turn.activation.ledger.extents.get(name, (0, 0, self.kind))
 
     def has(self, key: str) -> bool:
         if key in self._values:

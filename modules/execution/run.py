@@ -10,14 +10,14 @@ import logging
 import traceback
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Executor
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache, partial
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints, overload
 
 from pydantic import ValidationError
 
 from brain.contracts.bodies import dump_synapse, explain
-from brain.contracts.errors import Refusal
+from brain.contracts.errors import Refusal, first_cause
 from brain.contracts.execution import (
     EXECUTION,
     KEY_CHARACTERS_MAX,
@@ -153,8 +153,8 @@ class Run:
         return self._trail.step(self._step(relay, _shape_of(reply)))
 
     def sleep(self, duration: Duration, *, key: str | None = None) -> Coroutine[Any, Any, None]:
-        """Park for this long, across restarts, holding no process."""
-        due = _seconds(duration, "A sleep")
+        """Park for this long, across restarts, holding no process. A negative length counts as 0."""
+        due = 0.0 if _is_negative(duration) else _seconds(duration, "A sleep")
         waiting = self._waiting(key, "sleep", kind="dependency-pending", text="Sleeping.", due_seconds=due)
 
         async def sleep() -> None:
@@ -253,15 +253,16 @@ class Run:
                 upgraded(definition.goal.annotation, offer.goal_version, json.dumps(offer.goal))
             )
             returned = await definition.function(self, definition.goal.from_json(goal, "The goal"))
-            self._trail.require_all_begun()
+            self._trail.require_all_awaited()
             result = definition.result.to_json(returned, "The result", RESULT_BYTES_MAX)
             return AttemptSucceeded(cursor=offer.cursor, result=result, evidence=tuple(self._evidence))
         except GeneratorExit:
             raise
         # Also SystemExit and a stray cancellation: nothing that one worker does may end its neighbours.
-        except BaseException as error:
+        except BaseException as raised:
+            error = first_cause(raised)
             if not (self._job.is_closed or isinstance(error, OperationFailed | Retry)):
-                log.error("%s failed in attempt %d.", self.id, self.attempt, exc_info=error)
+                log.error("%s failed in attempt %d.", self.id, self.attempt, exc_info=raised)
             return self._failed(error)
         finally:
             self._trail.close()
@@ -277,7 +278,12 @@ class Run:
     async def _step(self, request: partial[Any], shape: Shape, call: partial[Any] | None = None) -> Any:
         await self._trail.require_waits_begun()
         is_safe = request.keywords.get("safe_to_repeat", False)
-        row = await self._job.step(partial(self._settle, request, shape, call), is_safe=is_safe)
+        try:
+            row = await self._job.step(partial(self._settle, request, shape, call), is_safe=is_safe)
+        except asyncio.CancelledError:
+            if not self._job.is_closed:
+                self._trail.cut_off = request.keywords["operation_key"]
+            raise
         if isinstance(row, Refusal):
             raise row
         if row.phase == "failed":
@@ -408,6 +414,11 @@ def _shape_of(annotation: Any) -> Shape:
         return Shape(annotation)
     except TypeError as error:
         raise misuse(f"An operation's response is recorded, and {error}") from None
+
+
+def _is_negative(duration: Duration) -> bool:
+    length = duration.total_seconds() if isinstance(duration, timedelta) else duration
+    return isinstance(length, int | float) and length < 0
 
 
 def _seconds(duration: Duration, what: str) -> float:

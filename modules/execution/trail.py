@@ -24,6 +24,7 @@ _PASSES_TO_START = 4
 
 class Trail:
     def __init__(self) -> None:
+        self.cut_off: str | None = None  # The key of an Operation that the function stopped waiting for.
         self._task = asyncio.current_task()
         self._keys: set[tuple[str, str]] = set()
         self._alike: Counter[str] = Counter()
@@ -64,7 +65,8 @@ class Trail:
             await asyncio.sleep(0)
         raise misuse("A wait was never awaited, so it holds nothing up. Write await before it.")
 
-    def require_all_begun(self) -> None:
+    def require_all_awaited(self) -> None:
+        self._require_none_cut_off()
         if _unstarted([*self._steps, *self._waits]):
             raise misuse("A step was never awaited, so it did not happen. Write await before it.")
 
@@ -73,7 +75,16 @@ class Trail:
         for work in _unstarted([*self._steps, *self._waits]):
             work.close()
 
+    def _require_none_cut_off(self) -> None:
+        if self.cut_off is not None:
+            raise misuse(
+                f"The Operation {self.cut_off!r} was cut off, as by a timeout or a TaskGroup. It goes on, so "
+                "the next run would get its outcome and take another way. Put a timeout inside its function, "
+                "and catch failures with asyncio.gather(..., return_exceptions=True)."
+            )
+
     def _claim(self, what: str, key: str) -> str:
+        self._require_none_cut_off()
         if len(key := checked_name(key, "A step's key")) > KEY_CHARACTERS_MAX:
             raise misuse(f"A step's key has at most {KEY_CHARACTERS_MAX} characters, not {len(key)}.")
         if (what, key) in self._keys:

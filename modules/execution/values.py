@@ -19,7 +19,7 @@ from pydantic_core import to_json
 from brain.contracts.bodies import dump, explain, storable_text
 from brain.contracts.errors import Refusal
 from brain.contracts.execution import Failure
-from brain.contracts.storable import adapter_for, check_storable
+from brain.contracts.storable import adapter_for, check_storable, extra_for_input
 
 _DIGEST_DEPTH_MAX = 50
 
@@ -30,6 +30,7 @@ class Shape:
     def __init__(self, annotation: Any) -> None:
         self.annotation = annotation
         check_storable(annotation, self._name)
+        self._extra_for_input = extra_for_input(annotation)
         # Inside a tuple, since a model on its own takes no configuration.
         self._adapter = adapter_for(tuple[annotation])
 
@@ -57,8 +58,7 @@ class Shape:
             raise self._misfit(what, error) from None
 
     def _extra(self, is_input: bool) -> Literal["forbid"] | None:
-        """A misspelt field of new input is refused, unless its model says what to do with such."""
-        return "forbid" if is_input and "extra" not in getattr(self.annotation, "model_config", {}) else None
+        return self._extra_for_input if is_input else None
 
     def _misfit(self, what: str, error: ValidationError) -> Refusal:
         # Each path starts with the place in the tuple.

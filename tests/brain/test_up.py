@@ -112,7 +112,7 @@ def test_prints_and_tracebacks_reach_the_terminal_and_failures_are_listed(up):
         (["ask", "notes.notebook", "notes.read"], "type/name"),
         (
             ["connect", "notes.notebook/a", "notes.noted", "notes.archive/a", "--expires-at", "soon"],
-            "Write a time",
+            "a time is like 2030-01-01T12:00:00Z",
         ),
         (["sql", "delete from _entries"], "read-only"),
         (["sql", "select * from nuerons"], "nuerons"),

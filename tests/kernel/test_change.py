@@ -3,7 +3,7 @@
 import pytest
 from pydantic import BaseModel, ConfigDict
 
-from brain import DurableMap, Neuron, Refusal, Replied, Request, Synapse, handles, upgrades
+from brain import DurableList, DurableMap, Neuron, Refusal, Replied, Request, Synapse, handles, upgrades
 
 
 def rename(old, new):
@@ -215,6 +215,9 @@ def test_a_collection_that_its_class_has_lost_parks_the_neuron_until_it_is_clear
         def forward(self, _: Forward) -> None:
             self.state.note = f"{len(self.rows)} rows"
 
+    class Listed(Renamed, alias="change.cart"):
+        lines: DurableList[Line]
+
     class Moving(Renamed, alias="change.cart"):
         lines: DurableMap[str, Line]
 
@@ -227,10 +230,14 @@ def test_a_collection_that_its_class_has_lost_parks_the_neuron_until_it_is_clear
     brain = simulation.client()
     cart = brain.get("change.cart/a")
     cart.ask(Add(item="tea"))
-    simulation.restart(Renamed)
+    cart.pause()
     cart.send(Forward())
-    brain.settle()
-    assert "no collection lines, which holds 1" in brain.sql("select reason from neurons")[0][0]
+    for changed in (Renamed, Listed):
+        simulation.restart(changed)
+        cart.resume()
+        brain.settle()
+        told = "no collection lines: DurableMap[str, ...], which holds 1 values. Declare it until"
+        assert told in brain.sql("select reason from neurons")[0][0]
     simulation.restart(Moving)
     brain.settle()
     simulation.restart(Renamed)

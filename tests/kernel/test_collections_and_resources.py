@@ -1,8 +1,9 @@
 import asyncio
 from random import Random
+from typing import Annotated
 
 import pytest
-from pydantic import AliasChoices, BaseModel, Field
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, PlainSerializer, SecretStr
 
 from brain import (
     DurableList,
@@ -144,11 +145,20 @@ def test_a_resource_opens_once_outside_the_time_limit_and_closes(simulate):
     assert len(events) == 4
 
 
+def from_hex(given):
+    return bytes.fromhex(given) if isinstance(given, str) else given
+
+
 def test_bytes_and_aliased_fields_come_back_as_they_were(simulate):
+    class Seal(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
+        stamp: bytes = b""
+
     class Label(BaseModel):
         size: int = Field(0, alias="Size")
         kind: str = Field("", validation_alias=AliasChoices("Kind", "kind"))
-        stamp: bytes = b""
+        seal: Seal = Seal()
+        mark: Annotated[bytes, PlainSerializer(bytes.hex), BeforeValidator(from_hex)] = b""
+        key: SecretStr | None = Field(None, exclude=True)
 
     class Attic(Neuron[Label], alias="shelves.attic"):
         boxes: DurableMap[str, list[bytes]]
@@ -164,7 +174,7 @@ def test_bytes_and_aliased_fields_come_back_as_they_were(simulate):
 
         @capability
         def stamp(self) -> None:
-            self.state.stamp = b"\xff"
+            self.state.seal.stamp = self.state.mark = b"\xff"
 
     simulation = simulate(Attic)
     attic = simulation.client().get(Attic, "a")
@@ -172,5 +182,6 @@ def test_bytes_and_aliased_fields_come_back_as_they_were(simulate):
     simulation.restart()
     assert attic.call(Attic.take) == bytes(range(256))
     assert attic.state() == Label(Size=256, kind="box")
-    with pytest.raises(HandlerFailed, match='ser_json_bytes="base64"'):
-        attic.call(Attic.stamp)
+    attic.call(Attic.stamp)
+    simulation.restart()
+    assert (attic.state().seal.stamp, attic.state().mark) == (b"\xff", b"\xff")

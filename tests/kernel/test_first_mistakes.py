@@ -1,5 +1,6 @@
 """What a beginner gets wrong at run time is named, with its fix."""
 
+import asyncio
 import sys
 from datetime import datetime, timedelta, timezone
 from functools import cached_property
@@ -39,6 +40,27 @@ class Counter(Neuron[Count], alias="first.counter"):
     @capability
     def send_to_class(self) -> None:
         self.send(Counter, Add())
+
+
+class Event(BaseModel, extra="allow"): ...
+
+
+class Got(Synapse, alias="first.got"):
+    event: Event
+
+
+class Inbox(Neuron, alias="first.inbox"):
+    @handles
+    def got(self, got: Got) -> None: ...
+
+    @capability
+    def refuse(self, event: Event) -> None:
+        raise Refusal("conflict", f"Not {event.colour}.")
+
+    @capability
+    async def pass_on(self, event: Event) -> None:
+        async with asyncio.TaskGroup() as group:
+            group.create_task(self.call(Inbox.at("b"), Inbox.refuse, event))
 
 
 class Stateless(Neuron, alias="first.stateless"):
@@ -119,3 +141,17 @@ def test_a_query_takes_times_and_dates(brain):
 def test_a_state_that_was_never_declared_is_not_dropped_in_silence(brain):
     with pytest.raises(HandlerFailed, match=r"Neuron\[Count\]"):
         brain.get(Stateless, "a").call(Stateless.keep)
+
+
+def test_an_inner_model_that_allows_unknown_fields_keeps_them(brain):
+    inbox = brain.get(Inbox, "a")
+    inbox.send(Got(event=Event(colour="red")))
+    brain.settle()
+    assert next(inbox.incoming()).synapse.event.colour == "red"
+    with pytest.raises(Refusal, match="Not red"):
+        inbox.call("refuse", event={"colour": "red"})
+
+
+def test_a_refusal_inside_a_task_group_is_the_turns_refusal(brain):
+    with pytest.raises(Refusal, match="Not red"):
+        brain.get(Inbox, "a").call(Inbox.pass_on, Event(colour="red"))

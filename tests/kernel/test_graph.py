@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 from notes import Archive, Note, Notebook, Noted, Write
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from brain import Connection, Failed, Module, Neuron, Refusal, Synapse, handles
 
@@ -229,3 +229,25 @@ def test_a_source_hears_what_it_emitted_fail_whatever_a_transform_made_of_it(sim
     simulation.restart()
     brain.settle()
     assert brain.get(Source, "a").state().failures == ["hello graph.picky/b 0 is too few."]
+
+
+def test_a_mapping_copies_a_field_whose_alias_differs(simulate):
+    class Sold(Synapse, alias="graph.sold"):
+        currency: str = Field(alias="ccy")
+
+    class Credit(Synapse, alias="graph.credit"):
+        currency: str = Field("USD", alias="Currency")
+
+    class Till(Neuron, alias="graph.till"):
+        @handles(emits=[Sold])
+        def sell(self, sold: Sold) -> None:
+            self.emit(sold)
+
+        @handles
+        def credit(self, credit: Credit) -> None: ...
+
+    brain = simulate(Till).client()
+    brain.connect(Till.at("a"), Sold, Till.at("b"), transform="to:graph.credit")
+    brain.get(Till, "a").send(Sold(ccy="EUR"))
+    brain.settle()
+    assert [entry.synapse.currency for entry in brain.get(Till, "b").incoming()] == ["EUR"]

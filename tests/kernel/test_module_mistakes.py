@@ -10,7 +10,7 @@ from brain.testing import Simulation
 
 PREAMBLE = """\
 import threading
-from pydantic import BaseModel, ConfigDict, Field, SecretStr
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, Secret, SecretStr
 from brain import *
 class Ping(Synapse, alias="m.ping"): ...
 class Pong(Synapse, alias="m.pong"): ...
@@ -18,7 +18,7 @@ class Ask(Request[Pong], alias="m.ask"): ...
 """
 NEURON = 'class Bad(Neuron, alias="m.bad"):\n    '
 STATE = 'class Bad(Neuron[State], alias="m.bad"): ...'
-
+FIELD = 'class Bad(Synapse, alias="m.bad"):\n    field: '
 UPGRADED = "@upgrades(lambda fields: fields)\nclass Line(BaseModel): ...\n"
 
 numbers = count()
@@ -87,6 +87,27 @@ def module_file(tmp_path, monkeypatch):
         ),
         (NEURON + "def refund(self, failed: Failed[Ping]): ...", "never hear of m.ping"),
         (NEURON + "def paid(self, replied: Replied[Ask]): ...", "never hear of m.ask"),
+        (NEURON + "def review(self, restored: Restored): ...", "never hear db.restored"),
+        (
+            "from brain.modules.execution import Finished\n" + NEURON + "def on(self, x: Finished[int]): ...",
+            "never hear .*Mark it with @handles",
+        ),
+        (
+            "class Base(Neuron):\n    @handles\n    def on(self, ping: Ping): ...\n"
+            'class Bad(Base, alias="m.bad"):\n    def on(self, ping): ...',
+            "replaces that of Base",
+        ),
+        ("class State(BaseModel):\n    data: bytes = b''\n" + STATE, "bytes that State could not store"),
+        (
+            "class Half(BaseModel, ser_json_bytes='base64'):\n    data: list[bytes]\n" + FIELD + "Half",
+            "bytes that Half could not store",
+        ),
+        ("class File(BaseModel):\n    data: Base64Bytes\n" + FIELD + "File", "encoded twice"),
+        (FIELD + "bytes | str | None", "union of bytes and str"),
+        ("class More(BaseModel):\n    n: int = 0\n" + FIELD + "More | Ping", "read Ping back as More"),
+        (FIELD + "Secret[str]", "holds a secret"),
+        (FIELD + "list[Ping | Pong]", "read Pong back as Ping"),
+        (NEURON + "@capability\n    def on(self, a: int) -> Ping | Pong: ...", "read Pong back as Ping"),
         (NEURON + "seen: list[str] = []", "shared by an actor's neurons"),
         (NEURON + "_cache = {}", "shared by an actor's neurons"),
         (NEURON + "state: Ping", r"as in Neuron\[Count\]"),

@@ -139,7 +139,7 @@ def test_mistakes_in_a_declaration():
         (lambda: worker(three), "three: it takes a Run and one goal"),
         (lambda: worker(swapped), "it takes a Run and one goal"),
         (lambda: worker(live), "cannot be stored as JSON"),
-        (lambda: worker(secret), "stored as asterisks"),
+        (lambda: worker(secret), "as asterisks"),
         (lambda: worker(tries=0)(fine), "tries must be 1 or more"),
         (lambda: worker(backoff="6m")(fine), "backoff must be at most 300 s"),
         (lambda: worker(backoff="soon")(fine), "backoff is 'soon'"),

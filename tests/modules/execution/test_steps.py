@@ -125,9 +125,9 @@ async def another_in_each_run(run, numbers=count()):  # noqa: B008
         (lambda run: run.operation("", print), "key must have 1 to"),
         (lambda run: run.operation("a" * 129, print), "at most 128 characters"),
         (lambda run: run.operation("a", unstorable), "cannot be stored as JSON"),
-        (lambda run: run.operation("a", SecretStr, "x"), "stored as asterisks"),
+        (lambda run: run.operation("a", SecretStr, "x"), "as asterisks"),
         (another_in_each_run, "'a' was recorded with other arguments"),
-        (lambda run: run.sleep(-1), "from 0 to 1,000 years"),
+        (lambda run: run.sleep(1e12), "from 0 to 1,000 years"),
         (lambda run: run.sleep(float("nan")), "from 0 to 1,000 years"),
         (lambda run: run.wait_for_approval("x" * 2001), "at most 2000 characters"),
         (lambda run: run.wait_for_approval("a\0"), "holds NUL"),
@@ -261,3 +261,52 @@ def test_a_goal_with_an_unknown_field_is_refused(doing):
 
     with pytest.raises(Refusal, match="amuont: Extra inputs"):
         doing(work, goal={"amount": 1, "amuont": 2})
+
+
+@pytest.mark.parametrize("goes_on", [True, False])
+def test_a_worker_that_cuts_off_an_operation_fails_before_it_takes_another_way(doing, goes_on):
+    booked = []
+
+    async def book(carrier: str) -> None:
+        booked.append(carrier)
+
+    async def work(run: Run, _: None) -> str:
+        timeout = asyncio.timeout(None)
+
+        async def quote() -> str:
+            timeout.reschedule(0)
+            await asyncio.sleep(0.01)
+            return "courier"
+
+        try:
+            async with timeout:
+                carrier = await run.operation("quote", quote)
+        except TimeoutError:
+            carrier = "post"
+        if goes_on:
+            await run.operation(f"book {carrier}", book, carrier)
+            await run.sleep("1h")
+        return carrier
+
+    assert "'quote' was cut off" in failure_of(doing(work)[1]).reason and booked == []
+
+
+def test_a_failure_inside_a_task_group_is_the_executions_failure(doing):
+    async def charge() -> None:
+        raise OperationFailed("Declined.")
+
+    async def work(run: Run, _: None) -> None:
+        async with asyncio.TaskGroup() as group:
+            group.create_task(run.operation("charge", charge))
+            group.create_task(run.operation("pack", asyncio.sleep, 0.05))
+
+    _, execution = doing(work)
+    assert (failure_of(execution).reason, execution.snapshot().attempt_count) == ("Declined.", 1)
+
+
+def test_a_sleep_until_a_time_that_has_passed_is_over_at_once(doing):
+    async def work(run: Run, _: None) -> str:
+        await run.sleep(timedelta(days=-1))
+        return "awake"
+
+    assert doing(work)[1].result(timeout=5) == "awake"
