@@ -46,8 +46,14 @@ def sync_ms(folder: Path) -> float:
 
 
 def commit() -> str:
-    command = ["git", "describe", "--always", "--dirty"]
     try:
-        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.strip()
+        # Each job rewrites the results and the manual, which changes no code.
+        changed = _git("diff", "--name-only", "HEAD", "--", ":!benchmarks/results", ":!docs")
+        return _git("rev-parse", "--short", "HEAD") + ("-dirty" if changed else "")
     except (OSError, subprocess.CalledProcessError):
         return "unknown"
+
+
+def _git(*arguments: str) -> str:
+    done = subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True, text=True, check=True)
+    return done.stdout.strip()

@@ -13,7 +13,7 @@ from benchmarks.processes import in_child
 from benchmarks.results import at_least
 from benchmarks.workloads import PlainCounter, Recorder
 
-_ROUNDS = 3
+_ROUNDS = 7  # The floor's rate varies by a factor of two on a shared machine.
 _WARMING_SENDS = 1000
 
 

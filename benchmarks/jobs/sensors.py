@@ -69,7 +69,7 @@ async def codec(bench: Bench) -> None:
         for core, run in cores.items():
             contenders[f"{core} decode"] = partial(run, values[:some], frames[:some])
             contenders[f"{core} encode"] = partial(run, values[:some], None)
-        rates = await bench.interleave(7, contenders)
+        rates = await bench.interleave(21, contenders)
     _compare(bench, "Decode into columns", rates["columns"], rates, "decode", 100)
     _compare(bench, "Decode into tuples", rates["tuples"], rates, "decode", 35)
     _compare(bench, "Encode", rates["encode"], rates, "encode", 30)
