@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from sqlalchemy import ARRAY, Text, any_, bindparam, cast, delete, func, select, tuple_, update
+from sqlalchemy import ARRAY, Text, bindparam, cast, delete, func, select, true, tuple_, update
 
 from brain.kernel.delivery import ALARM, STORED, Delivery, stored_values
 from brain.kernel.store.neurons import Answer
@@ -43,30 +43,33 @@ _is_let_through = deliveries.c.target.not_in(select(held.c.neuron)) | tuple_(
 ).in_(select(held.c.neuron, held.c.sender))
 
 
+def _backlog(target: Any, *columns: Any) -> Any:
+    """Oldest first, without what waits for a failed delivery's next try."""
+    return (
+        select(*columns)
+        # As a range, or PostgreSQL may walk all backlogs in the order of their serials.
+        .where(deliveries.c.target.between(target, target), _not_held)
+        .order_by(deliveries.c.target, deliveries.c.serial)
+        .correlate(target.table)
+    )
+
+
 def _oldest_of_each(dialect: str) -> Any:
     """A share of each backlog, so that a commit touches rows that lie together, and nobody starves."""
-    if dialect == "sqlite":
-        wanted = func.json_each(bindparam("targets")).table_valued("value")
-    else:
+
+    def share(wanted: Any, *columns: Any) -> Any:
+        return _backlog(wanted.c.value, *columns).where(_is_let_through).limit(bindparam("share"))
+
+    if dialect != "sqlite":
+        # In one step. Given only the serials, PostgreSQL may look for their rows by reading the whole table.
         wanted = func.unnest(cast(bindparam("targets"), ARRAY(Text))).table_valued("value").render_derived()
-    share = (
-        select(deliveries.c.serial)
-        # As a range, or PostgreSQL may walk all backlogs in the order of their serials.
-        .where(deliveries.c.target.between(wanted.c.value, wanted.c.value), _not_held, _is_let_through)
-        .order_by(deliveries.c.target, deliveries.c.serial)
-        .limit(bindparam("share"))
-        .correlate(wanted)
-    )
+        shares = share(wanted, *_columns(deliveries)).lateral("shares")
+        return select(shares).join_from(wanted, shares, true()).order_by(shares.c.serial)
+    wanted = func.json_each(bindparam("targets")).table_valued("value")
     found, page = deliveries.alias("found"), deliveries.alias("page")
-    is_wanted: Any
-    if dialect == "sqlite":
-        is_wanted = page.c.serial.in_(
-            select(found.c.serial).join_from(wanted, found, found.c.serial.in_(share))
-        )
-    else:
-        serials = select(func.unnest(func.array(share.scalar_subquery()))).select_from(wanted)
-        is_wanted = page.c.serial == any_(func.array(serials.scalar_subquery()))
-    return select(*_columns(page)).where(is_wanted).order_by(page.c.serial)
+    is_in_share = found.c.serial.in_(share(wanted, deliveries.c.serial))
+    serials = select(found.c.serial).join_from(wanted, found, is_in_share)
+    return select(*_columns(page)).where(page.c.serial.in_(serials)).order_by(page.c.serial)
 
 
 _PAGE = Statement(_oldest_of_each)
@@ -85,10 +88,11 @@ _targets = _targets.union_all(
         _targets.c.target.is_not(None)
     )
 )
+# Not EXISTS, which PostgreSQL turns into a join with the whole table.
+_oldest = _backlog(_targets.c.target, deliveries.c.serial).limit(constant(1)).scalar_subquery()
 _TARGETS = Statement(
     select(_targets.c.target)
-    .where(select(deliveries.c.serial).where(deliveries.c.target == _targets.c.target, _not_held).exists())
-    .where(_targets.c.target.not_in(_halted))
+    .where(_oldest.is_not(None), _targets.c.target.not_in(_halted))
     .limit(bindparam("limit"))
 )
 _NEXT_DUE = Statement(select(func.min(delayed.c.ready_at)))
