@@ -19,6 +19,8 @@ from brain import Brain, BrainError, ModuleError, Pending
 from brain.contracts.sensors import Reading, Readings
 from brain.native.codec import Encoder
 
+pytestmark = pytest.mark.long
+
 NOTES = SUPPORT / "notes.py"
 
 
@@ -36,7 +38,6 @@ def test_ctrl_c_drains_and_leaves_no_process_and_sql_still_works(tmp_path):
     assert "Start one with `brain up" in up.run("status").stderr
 
 
-@pytest.mark.long
 def test_after_kill_9_under_load_every_acknowledged_send_counts_once_and_in_order(tmp_path):
     acknowledged = dict.fromkeys("abcd", 0)
     stop = threading.Event()

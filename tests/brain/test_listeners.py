@@ -67,6 +67,7 @@ def test_a_start_imports_nothing_that_only_http_needs():
     assert not heavy & imported
 
 
+@pytest.mark.long
 def test_a_terminal_is_shown_the_owners_link_and_mcp_names_its_missing_extra(tmp_path):
     (absent := tmp_path / "absent").mkdir()
     (absent / "mcp.py").write_text("raise ModuleNotFoundError(\"No module named 'mcp'\")")

@@ -3,11 +3,13 @@ import json
 import os
 import signal
 
+import pytest
 from running import PACKED, SUPPORT, Up, wait_until
 
 from brain import AsyncBrain
 
 
+@pytest.mark.long
 def test_services_commands_and_views_of_a_module(tmp_path):
     settings = f'modules = [{json.dumps(str(SUPPORT / "beacon.py"))}]\n[beacon]\ngreeting = "ahoy"'
     (tmp_path / "brain.toml").write_text(settings)

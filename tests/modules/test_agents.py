@@ -30,6 +30,8 @@ from brain.contracts.chat import BindResponder
 from brain.contracts.memory import SearchVector, StoreVector
 from brain.modules.execution import ExecutionHandle
 
+pytestmark = pytest.mark.long
+
 DOCS = ROOT / "docs"
 HOLD = threading.Event()
 MORE_SETTINGS = """

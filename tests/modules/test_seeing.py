@@ -15,6 +15,8 @@ from brain.modules.devtools.activity import Activity
 from brain.modules.devtools.commands import latest_records
 from brain.modules.devtools.topology import Topology
 
+pytestmark = pytest.mark.long
+
 RECORDED = SHARED / "data/devtools"
 with_recordings = pytest.mark.skipif(
     not RECORDED.exists(), reason="The recordings are not beside this clone."

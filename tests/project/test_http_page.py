@@ -1,12 +1,14 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+import pytest
 from manual import all_blocks, follow
 from running import ROOT, needs
 from serving import Person, events_of
 
 
 @needs("curl")
+@pytest.mark.long
 def test_the_examples_of_the_http_page(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     module, (_, console), *edge = all_blocks(ROOT / "docs/http.md")

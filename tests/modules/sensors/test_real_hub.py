@@ -177,6 +177,7 @@ def test_nodes_of_an_old_hub_go_on_after_an_import_with_nothing_changed(hub, com
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's loopback and sockets.")
+@pytest.mark.long
 def test_a_flood_leaves_memory_bounded_and_honest_devices_served(hub, command):
     random, brain, is_over = Random(1), hub.brain, threading.Event()
     gateway = hub.up.processes()[0]
@@ -242,6 +243,7 @@ def test_a_flood_leaves_memory_bounded_and_honest_devices_served(hub, command):
     assert dropped > 0 and f"{dropped}" in command("status")[1].partition("sensors.udp.dropped")[2]
 
 
+@pytest.mark.long
 def test_a_brain_that_is_killed_in_an_mqtt_stream_loses_and_doubles_no_reading(hub):
     if not hub.broker:
         pytest.skip("Mosquitto is not installed.")

@@ -17,6 +17,8 @@ from brain import Brain, Refusal
 from brain.contracts.stimuli import Subscribe
 from brain.modules.stimuli import BodyClient
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def up(tmp_path_factory):
