@@ -10,6 +10,7 @@ import re
 import shlex
 import subprocess
 import sys
+import threading
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
@@ -32,9 +33,21 @@ def save_code(page, folder):
         _save(code, folder)
 
 
+class _OwnOutput(io.StringIO):
+    """Keeps only what this thread prints. A test's servers print from others, at any time."""
+
+    def __init__(self):
+        super().__init__()
+        self._thread, self._for_others = threading.current_thread(), sys.stderr
+
+    def write(self, text):
+        is_own = threading.current_thread() is self._thread
+        return super().write(text) if is_own else self._for_others.write(text)
+
+
 def command(*arguments, code=0):
     """What `brain` prints, with its errors. It runs in this process, which saves a second."""
-    with redirect_stdout(printed := io.StringIO()), redirect_stderr(printed):
+    with redirect_stdout(printed := _OwnOutput()), redirect_stderr(printed):
         try:
             ended = main(arguments)
         except SystemExit as stop:
