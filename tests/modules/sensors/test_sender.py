@@ -1,6 +1,7 @@
 """`Device`, mostly over real UDP against a hub that each test scripts."""
 
 import json
+import os
 import queue
 import socket
 import subprocess
@@ -270,7 +271,7 @@ def test_opensynaptics_decoder_reads_what_is_sent(hub, tmp_path, convert_units):
     printed = subprocess.check_output(
         [sys.executable, "-c", ORIGINAL_DECODER, tmp_path],
         input="\n".join(frame.hex() for frame in frames),
-        env={"HOME": str(tmp_path)},
+        env={"HOME": str(tmp_path), "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", "")},
         text=True,
     )
     decoded = json.loads(printed.splitlines()[-1])
