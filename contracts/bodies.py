@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError, SchemaSerializer, to_json
 
 from brain.contracts.errors import Refusal
+from brain.contracts.exact_json import write_json
 from brain.contracts.synapse import Synapse, imported_synapses
 from brain.contracts.versions import upgraded
 
@@ -61,7 +62,7 @@ def dump_plain(value: Any, what: str) -> str:
     """JSON for a dict that a script gave in place of a synapse."""
     _refuse_unstorable(value, what)
     try:
-        return to_json(value, bytes_mode="base64").decode()
+        return write_json(value)
     except (PydanticSerializationError, ValueError) as error:
         raise Refusal("invalid", f"{what} cannot be written as JSON: {error}") from None
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 from pydantic import ValidationError
@@ -11,6 +10,7 @@ from brain._client import protocol
 from brain._gateway.caller import Caller
 from brain.contracts.bodies import BODY_BYTES_MAX, dump, explain
 from brain.contracts.errors import Refusal
+from brain.contracts.exact_json import quote_decimals, read_json
 from brain.contracts.ids import SYNAPSE_ID, checked_name, new_id
 from brain.contracts.outcomes import CAPABILITY_REQUESTED
 from brain.contracts.storable import extra_for_input
@@ -101,7 +101,9 @@ def _checked_for(receiver: NeuronType, kind: Kind, alias: str, body: str) -> tup
 def _canonical(synapse: type[Synapse], body: str) -> str:
     """Defaults are filled in here, once, so that SQL shows them and every rerun sees the same."""
     try:
-        parsed = synapse.__pydantic_validator__.validate_json(body, extra=extra_for_input(synapse))
+        parsed = synapse.__pydantic_validator__.validate_json(
+            quote_decimals(synapse, body), extra=extra_for_input(synapse)
+        )
     except ValidationError as error:
         fields = ", ".join(field.alias or name for name, field in synapse.model_fields.items())
         reason = f"This is not a valid {synapse.__alias__}: {explain(error)}."
@@ -113,7 +115,7 @@ def _canonical(synapse: type[Synapse], body: str) -> str:
 
 def _canonical_call(receiver: NeuronType, body: str) -> str:
     try:
-        fields = json.loads(body)
+        fields = read_json(body)
     except (ValueError, RecursionError):
         fields = None
     match fields:

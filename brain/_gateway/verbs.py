@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import json
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -17,6 +16,7 @@ from brain._gateway.status import read_status
 from brain.contracts.bodies import storable_text
 from brain.contracts.entries import to_datetime
 from brain.contracts.errors import Refusal, Unavailable
+from brain.contracts.exact_json import read_json
 from brain.contracts.graph import GRAPH
 from brain.contracts.ids import WORKSPACE_MARK, Scope, check_id, type_of
 from brain.contracts.protected import Protected
@@ -59,9 +59,7 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
         """Its key makes it safe to repeat."""
         options: Any = {"scope": scope, "emit": emit, "key": key, "wait_seconds": wait}
         try:
-            return await self._gateway.firing.fire(
-                self._caller, alias, json.loads(payload), target, **options
-            )
+            return await self._gateway.firing.fire(self._caller, alias, read_json(payload), target, **options)
         except Unavailable as slow:
             raise StoreUnavailable(str(slow)) from None
 

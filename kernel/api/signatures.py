@@ -13,6 +13,7 @@ from pydantic_core import to_json
 
 from brain.contracts.bodies import dump, explain
 from brain.contracts.errors import Refusal
+from brain.contracts.exact_json import quote_decimals, write_json
 from brain.contracts.storable import adapter_for, extra_for_input
 from brain.contracts.synapse import Synapse
 from brain.kernel.api.arguments import Arguments
@@ -49,7 +50,8 @@ class Signature:
         try:
             given = self._signature.bind(*positional, **named).arguments
             if from_json:
-                arguments = model.model_validate_json(to_json(given), extra=extra_for_input(model))
+                text = quote_decimals(model, write_json(given))
+                arguments = model.model_validate_json(text, extra=extra_for_input(model))
             else:
                 arguments = model.model_validate(given)
         except (TypeError, ValidationError) as error:

@@ -59,6 +59,10 @@ def public_views(dialect: str) -> dict[str, str]:
                 {json("body")} AS body
             FROM _delayed WHERE kind = 'alarm'""",
         "dead_letters": f"SELECT {delivery}, {time('retry_at')} AS at FROM _dead",
+        "brain_identity": f"""
+            SELECT CAST(value AS text) AS id,
+                (SELECT {time("value")} FROM _counters WHERE name = 'created_at') AS created_at
+            FROM _counters WHERE name = 'identity'""",
         "restores": f"""
             SELECT at AS generation, {time("at")} AS at, {time("backup_at")} AS backup_at FROM _restores""",
         "connections": f"""

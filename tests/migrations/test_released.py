@@ -14,11 +14,10 @@ from depot import Clerk, Shelf, Store
 from making import AGENTS, FOLDER, frames, simulation_on
 
 from brain import Protected
-from brain.kernel.store.setup import known_formats
 from brain.modules.execution import ExecutionHandle
 
 
-@pytest.fixture(params=known_formats())
+@pytest.fixture(params=[dump.name[:4] for dump in sorted(FOLDER.glob("*.sqlite.sql"))])
 def stored(request, database_url):
     if (path := database_url.removeprefix("sqlite:///")) != database_url:
         with closing(sqlite3.connect(path)) as db_connection:
