@@ -60,5 +60,5 @@ def open_sql(data: str | None = None, database: str | None = None) -> Iterator[Q
         except StoreUnavailable as outage:
             raise Unavailable(f"The database cannot be read. {outage}") from None
 
-    with closing(open_database(stored_database_url(data, database))) as opened:
+    with closing(open_database(stored_database_url(data, database), may_be_standby=True)) as opened:
         yield run

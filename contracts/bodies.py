@@ -8,13 +8,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError, SchemaSerializer, to_json
 
 from brain.contracts.errors import Refusal
 from brain.contracts.exact_json import write_json
+from brain.contracts.forms import explain as explain
+from brain.contracts.forms import form_of
 from brain.contracts.synapse import Synapse, imported_synapses
-from brain.contracts.versions import upgraded
 
 BODY_BYTES_MAX = 256 * 1024
 
@@ -55,7 +55,9 @@ def dump_synapse(synapse: Synapse) -> str:
         raise TypeError(f"Expected an instance of a Synapse class, not {synapse!r:.80}.")
     if not synapse.__alias__:
         raise TypeError(f'{type(synapse).__name__} has no alias. Declare it with alias="module.name".')
-    return dump(synapse.__pydantic_serializer__, synapse, synapse.__alias__)
+    text = dump(synapse.__pydantic_serializer__, synapse, synapse.__alias__)
+    form_of(type(synapse)).require_whole(synapse, text, synapse.__alias__)
+    return text
 
 
 def dump_plain(value: Any, what: str) -> str:
@@ -72,14 +74,7 @@ def load_synapse(alias: str, body: str, version: int | None = None) -> Any:
     known = imported_synapses.get(alias)
     if known is None:
         return json.loads(body)
-    return known.model_validate_json(upgraded(known, version, body) if version else body)
-
-
-def explain(error: ValidationError) -> str:
-    """Which fields are wrong and why, without their values, which may be private."""
-    faults = error.errors(include_url=False, include_input=False)
-    told = [f"{'.'.join(map(str, fault['loc'])) or 'the body'}: {fault['msg']}" for fault in faults[:5]]
-    return "; ".join(told) + (f"; and {len(faults) - 5} more" if len(faults) > 5 else "")
+    return form_of(known).read(body, version, alias)
 
 
 def storable_text(text: str, length_max: int = 2000) -> str:

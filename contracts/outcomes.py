@@ -22,6 +22,7 @@ class Outcome(NamedTuple):
     status: Literal["handled", "refused", "abandoned"]
     alias: str = ""
     body: str = ""
+    version: int | None = None  # Of the reply's class, or of the class that a capability returns.
 
     @classmethod
     def refused(cls, refusal: Refusal) -> Outcome:
@@ -29,7 +30,11 @@ class Outcome(NamedTuple):
         if refusal.fix:
             fields["fix"] = storable_text(str(refusal.fix))
         if (detail := refusal.detail) is not None:
-            fields["detail"] = {"body": json.loads(dump_synapse(detail)), "alias": detail.__alias__}
+            fields["detail"] = {
+                "body": json.loads(dump_synapse(detail)),
+                "alias": detail.__alias__,
+                "version": detail.__version__,
+            }
         return cls("refused", "", json.dumps(fields, ensure_ascii=False))
 
     @classmethod
@@ -49,4 +54,4 @@ class Outcome(NamedTuple):
 
 def detail_of(fields: dict[str, Any]) -> Any:
     detail = fields.get("detail")
-    return detail and load_synapse(detail["alias"], json.dumps(detail["body"]))
+    return detail and load_synapse(detail["alias"], json.dumps(detail["body"]), detail.get("version"))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import dataclasses
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_origin
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, EncodedBytes, PydanticUserError, TypeAdapter
 from pydantic.fields import FieldInfo
@@ -15,7 +16,22 @@ from pydantic.json_schema import PydanticJsonSchemaWarning
 _BYTES_AS_TEXT = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 _SECRET = "holds a secret, which would be stored in the clear or as asterisks. Use settings, or a Protected."
 
+_REWRITING = ("strip_whitespace", "to_lower", "to_upper")
+
 Schema = Mapping[str, Any]
+Place = tuple[type | None, str]  # A class and its field, or "" for all of them. None is outside any class.
+
+
+@dataclasses.dataclass
+class Traits:
+    """What an annotation says of how its values come back from JSON."""
+
+    validated: set[Place] = dataclasses.field(default_factory=set)  # A user's code may change the value.
+    untyped: set[Place] = dataclasses.field(default_factory=set)  # It holds an `Any`.
+    any_sequence: set[Place] = dataclasses.field(default_factory=set)  # A list will do for a tuple.
+    uninitialised: set[Place] = dataclasses.field(default_factory=set)  # It has `init=False`.
+    classes: list[type] = dataclasses.field(default_factory=list)  # A subclass could stand in for these.
+    is_ambiguous: bool = False  # It has a union of classes, or a dict that drops unknown keys.
 
 
 class _Findings(NamedTuple):
@@ -54,6 +70,82 @@ def check_storable(annotation: Any, what: str, *, is_versioned: bool = False) ->
 def extra_for_input(annotation: Any) -> Literal["forbid"] | None:
     """A plain model would drop a misspelt field of new input, unless one says what to do with such."""
     return _findings(annotation).extra
+
+
+def traits_of(adapter: TypeAdapter[Any], *, exactly: type | None = None) -> Traits:
+    """`exactly` is the class of the whole, where no subclass can stand in for it."""
+    traits, schema = Traits(), adapter.core_schema
+    _note_traits(schema, (None, ""), traits)
+    if exactly in traits.classes and schema["type"] != "definitions":
+        traits.classes.remove(exactly)
+    return traits
+
+
+def _field_names(kind: type) -> tuple[str, ...] | None:
+    """Of a model or a dataclass."""
+    if issubclass(kind, BaseModel):
+        return tuple(kind.model_fields)
+    return tuple(field.name for field in dataclasses.fields(kind)) if dataclasses.is_dataclass(kind) else None
+
+
+field_names: Callable[[type], tuple[str, ...] | None] = lru_cache(4096)(_field_names)
+
+
+def _note_traits(schema: Any, place: Place, traits: Traits) -> None:
+    if isinstance(schema, list | tuple):
+        for part in schema:
+            _note_traits(part, place, traits)
+    if not isinstance(schema, dict):
+        return None
+    kind = schema.get("type") if isinstance(schema.get("type"), str) else ""
+    if kind in ("model", "dataclass"):
+        place = schema["cls"], ""
+        traits.classes.append(schema["cls"])
+        if _rewrites_itself(schema):
+            traits.validated.add(place)
+    elif kind == "model-fields":
+        for name, field in schema["fields"].items():
+            _note_traits(field, (place[0], name), traits)
+        return _note_traits(schema.get("extras_schema", {"type": "any"}), place, traits)
+    elif kind == "dataclass-field":
+        place = place[0], schema["name"]
+        if schema.get("init") is False:
+            traits.uninitialised.add(place)
+    elif kind == "any":
+        traits.untyped.add(place)
+    elif kind == "is-instance" and Sequence in (get_origin(schema["cls"]), schema["cls"]):
+        traits.any_sequence.add(place)
+    elif kind == "typed-dict" or (kind == "union" and _has_classes(schema)):
+        traits.is_ambiguous = True
+    elif _is_users_validator(schema) or any(schema.get(key) for key in _REWRITING if kind):
+        inner = schema
+        while "cls" not in inner and "schema" in inner and inner["type"].startswith("function-"):
+            inner = inner["schema"]
+        traits.validated.add((inner["cls"], "") if inner["type"] in ("model", "dataclass") else place)
+    ignored = ("default", "metadata", "serialization", "json_schema_input_schema") if kind else ()
+    return _note_traits([part for key, part in schema.items() if key not in ignored], place, traits)
+
+
+def _rewrites_itself(schema: Schema) -> bool:
+    if any(schema.get("config", {}).get(f"str_{key}") for key in _REWRITING) or schema.get("custom_init"):
+        return True
+    # pydantic has a hook of its own for private attributes.
+    hook = getattr(schema["cls"], "model_post_init", None) or getattr(schema["cls"], "__post_init__", None)
+    return bool(hook) and _is_users(hook)
+
+
+def _is_users_validator(schema: Schema) -> bool:
+    return str(schema.get("type")).startswith("function-") and _is_users(schema["function"]["function"])
+
+
+def _is_users(function: Any) -> bool:
+    module = getattr(getattr(function, "func", function), "__module__", None) or ""
+    return module.partition(".")[0] not in ("pydantic", "collections")
+
+
+def _has_classes(union: Schema) -> bool:
+    kinds = {part["type"] for part, _, _ in _parts_of(union["choices"], "", None)}
+    return not kinds.isdisjoint({"model", "dataclass", "enum", "call", "named-tuple", "definition-ref"})
 
 
 def _idle_upgrades(annotation: Any, inner: list[type[BaseModel]]) -> str | None:

@@ -119,7 +119,11 @@ class Actor:
 
 @dataclass(frozen=True)
 class Envelope:
-    """Where a synapse comes from. `sequence` is its place in the source's outgoing journal, or 0."""
+    """Where a synapse comes from. `sequence` is its place in the source's outgoing journal, or 0.
+
+    `is_replayed` is set if it waited in a backup, or follows from input that did, so that it may have been
+    handled before the restore.
+    """
 
     synapse_id: str
     alias: str
@@ -132,6 +136,7 @@ class Envelope:
     actor: Actor | None
     depth: int
     idempotency_key: str | None
+    is_replayed: bool = False
 
 
 class Restored(Synapse, alias="db.restored", least_role="system"):

@@ -9,10 +9,12 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 from pydantic_core import to_json
 
+from brain.contracts.errors import BrainError
+
 ModelT = TypeVar("ModelT", bound=type[BaseModel])
 
 
-class Misfit(ValueError):
+class Misfit(BrainError, ValueError):
     """Stored data that today's class cannot take."""
 
     def __init__(self, reason: str, *, fix: str = "Mend the class or give it @upgrades") -> None:

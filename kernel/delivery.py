@@ -27,7 +27,7 @@ Kind = Literal["send", "ask", "call", "emit", "alarm", "reply", "failure"]
 
 @dataclass(slots=True, eq=False)
 class Delivery:
-    id: str  # The synapse's id, with a suffix if the graph routed it.
+    id: str  # The synapse's id, with a suffix if the graph routed it, or for a call its `seed`.
     target: str  # Empty for an emit that is not yet routed.
     sender: str  # Order holds per sender and target. A neuron, one client object or one alarm.
     kind: Kind
@@ -50,6 +50,10 @@ class Delivery:
     crashes: int = 0
     last_error: str | None = None
     retry_at: int | None = None
+    told_neuron: str | None = None  # Who has a handler for its failure, and has been sent the notice.
+    # Set if it may have been handled in the time that a restore undid: how much of that time was then left.
+    replay_us: int | None = None
+    is_monotonic: int | None = None  # 1 if its wait is a length of time, whatever the clock is set to.
     # The rest is not stored.
     row: int | None = None  # None while a script's request is only in memory.
     number: int = 0  # Its place among all that one client object has submitted.
@@ -57,6 +61,11 @@ class Delivery:
     @property
     def from_script(self) -> bool:
         return self.source.startswith(CLIENT + "/") and self.sender != self.source
+
+    @property
+    def seed(self) -> str:
+        """What `self.uuid()` is made from. A call that is asked again has a new id and the same seed."""
+        return self.id.rpartition(".")[2] if self.kind == CALL else self.id
 
     @property
     def whole(self) -> str:
@@ -86,7 +95,7 @@ class Delivery:
         body = json.dumps(about | json.loads(outcome.body), ensure_ascii=False, separators=(",", ":"))
         return Outcome(outcome.status, alias, body)
 
-    def response(self, outcome: Outcome, synapse_id: str, now_us: int, version: int = 1) -> Delivery:
+    def response(self, outcome: Outcome, synapse_id: str, now_us: int) -> Delivery:
         """The reply or the failure that goes back to this delivery's source."""
         return Delivery(
             synapse_id,
@@ -94,7 +103,7 @@ class Delivery:
             self.target,
             REPLY if outcome.status == "handled" else FAILURE,
             outcome.alias,
-            version,
+            outcome.version or 1,
             outcome.body,
             synapse_id,
             self.target,
@@ -107,6 +116,7 @@ class Delivery:
             self.depth + 1,
             None,
             self.whole if outcome.status == "handled" else self.original or self.whole,
+            replay_us=self.replay_us,
         )
 
 

@@ -206,6 +206,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         "--all", action="store_true", help="every dead letter, or with --target all of one neuron or type"
     )
     argument("--target", metavar="NEURON", help="only those for this type or type/name")
+    argument("--force", action="store_true", help="redrive even if a neuron was told of the failure")
 
     for name, summary in (
         ("pause", "stop a neuron's turns; its input waits"),
@@ -267,7 +268,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument("--built-in", action="store_true", help="cover Brain's own contracts")
 
     for name, summary, place, about in (
-        ("backup", "write the whole brain to one file, running or not", "file", "the file to create"),
+        ("backup", "write the whole brain to a file, and its key beside it", "file", "the file to create"),
         (
             "copy",
             "move a stopped brain to another database",
@@ -281,4 +282,5 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         argument("--database", metavar="URL", help="the brain's database, if no data folder names it")
     argument("--replace", action="store_true", help="give up what the database holds")
     argument("--revoke-credentials", action="store_true", help="end every token, cookie, link and password")
+    argument("--without-key", action="store_true", help="give up the protected texts whose key is lost")
     return parser, subparsers.choices

@@ -12,7 +12,7 @@ from brain.contracts.entries import to_datetime
 from brain.contracts.errors import Refusal
 from brain.contracts.ids import type_of
 
-_COLUMNS = ("delivery", "at", "target", "alias", "tries", "last_error")
+_COLUMNS = ("delivery", "at", "target", "alias", "tries", "told", "last_error")
 
 
 def dead_letters(options: Namespace) -> None:
@@ -22,13 +22,30 @@ def dead_letters(options: Namespace) -> None:
         if options.action == "list":
             _show(_read_letters(brain, options), options.json)
             return
-        deliveries = options.deliveries or [letter["delivery"] for letter in _read_letters(brain, options)]
+        letters = [] if options.deliveries else _read_letters(brain, options)
+        is_careful = options.action == "redrive" and not options.force
+        left = {letter["delivery"]: letter["told"] for letter in letters if is_careful and letter["told"]}
+        deliveries = options.deliveries or [letter["delivery"] for letter in letters]
         for delivery in deliveries:
-            getattr(brain, options.action)(delivery)
-            done = "redriven" if options.action == "redrive" else "discarded"
-            print_json({"delivery": delivery}) if options.json else print(done, delivery)
+            if delivery not in left:
+                _handle(brain, delivery, options)
         if not deliveries:
             _show([], options.json)
+    if left:
+        told = ", ".join(sorted(set(left.values()))[:5])
+        reason = (
+            f"Not redriven: {len(left):,}, whose failure was told to {told}, which may have made up for it."
+        )
+        raise Refusal("conflict", reason, fix="Discard those, or add --force if they are still wanted.")
+
+
+def _handle(brain: Brain, delivery: str, options: Namespace) -> None:
+    if options.action == "discard":
+        brain.discard(delivery)
+    else:
+        brain.redrive(delivery, force=options.force)
+    done = "redriven" if options.action == "redrive" else "discarded"
+    print_json({"delivery": delivery}) if options.json else print(done, delivery)
 
 
 def pause(options: Namespace) -> None:

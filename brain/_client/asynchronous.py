@@ -16,7 +16,8 @@ from brain._client import encoding
 from brain._client.bulk import BulkSender
 from brain._client.discovery import PathLike, Whereabouts
 from brain._client.encoding import Sendable
-from brain._client.line import Line, Requests
+from brain._client.line import Requests
+from brain._client.process_line import ProcessLine
 from brain._client.results import AsyncJournal, Row, fired, rows_of
 from brain.contracts.bodies import dump_plain, explain, load_synapse
 from brain.contracts.entries import Direction, to_microseconds
@@ -107,12 +108,13 @@ class AsyncHandle(Generic[NeuronT_co]):
 
     async def state(self: AsyncHandle[Neuron[StateT]]) -> StateT:
         """As of the last commit. It neither waits for a turn nor creates the neuron."""
-        text = await _read(self._line, self._timeout, "state", self._target)
-        if self._cls is None or text is None:
-            return text and json.loads(text)  # type: ignore[no-any-return]
+        stored = await _read(self._line, self._timeout, "stored_state", self._target)
+        if self._cls is None or stored is None:
+            return stored and json.loads(stored[0])  # type: ignore[no-any-return]
         from brain.kernel.api.neuron import state_class
+        from brain.kernel.catalog.stored import Stored, read_state
 
-        return state_class(self._cls).model_validate_json(text)  # type: ignore[no-any-return]
+        return read_state(state_class(self._cls), Stored(*stored), f"The state of {self.id}")  # type: ignore[no-any-return]
 
     @overload
     def incoming(
@@ -213,7 +215,7 @@ class AsyncHandle(Generic[NeuronT_co]):
 
     async def _request(self, encoded: tuple[str, str], decode: encoding.Decode) -> Any:
         outcome = await self._line.submit("ask", [(self._target, *encoded)], self._keys, self._timeout)
-        return decode(Outcome(*outcome).reply())
+        return decode(Outcome(*outcome))
 
 
 class AsyncBrain:
@@ -234,7 +236,7 @@ class AsyncBrain:
         from brain._client.websocket import dial
 
         self._whereabouts: Whereabouts | None = Whereabouts(data, url, token)
-        self._line: Requests = Line(partial(dial, self._whereabouts))
+        self._line: Requests = ProcessLine(partial(dial, self._whereabouts))
         self._timeout = seconds(timeout, "timeout")
 
     @classmethod
@@ -372,11 +374,14 @@ class AsyncBrain:
         body = outcome.reply()
         if outcome.alias == CAPABILITY_COMPLETED:
             return json.loads(body)["result"]
-        return load_synapse(outcome.alias, body) if outcome.alias else None
+        return load_synapse(outcome.alias, body, outcome.version) if outcome.alias else None
 
-    async def redrive(self, delivery: str) -> None:
-        """Give a dead letter new tries, behind what is waiting. `delivery` is as in `dead_letters`."""
-        await _read(self._line, self._timeout, "handle_dead_letter", "redrive", self._line.new_id(), delivery)
+    async def redrive(self, delivery: str, *, force: bool = False) -> None:
+        """Give a dead letter new tries, behind what is waiting. `delivery` is as in `dead_letters`.
+
+        It takes `force` if a neuron has been told of the failure, and so may have made up for it.
+        """
+        await self._read("handle_dead_letter", "redrive", self._line.new_id(), delivery, force)
 
     async def discard(self, delivery: str) -> None:
         await _read(self._line, self._timeout, "handle_dead_letter", "discard", self._line.new_id(), delivery)

@@ -24,6 +24,7 @@ from brain._client.asynchronous import (
 from brain._client.bulk import BulkSender, chunks
 from brain._client.discovery import PathLike
 from brain._client.encoding import Sendable
+from brain._client.process_line import inherited
 from brain._client.results import Journal, Row
 from brain.contracts.entries import Direction
 from brain.contracts.errors import Unavailable
@@ -44,36 +45,31 @@ class Runner(Protocol):
 
 
 class _LoopThread:
-    """Starts at first use, so a client made before a web server forks its workers still works."""
+    """Starts at first use, and again in each process, since a fork copies no thread."""
 
     def __init__(self) -> None:
-        self._loop: asyncio.AbstractEventLoop | None = None
-        self._starting = threading.Lock()
-        self._pid = 0
+        self._loops: dict[int, asyncio.AbstractEventLoop] = {}
+        self._locks: dict[int, threading.Lock] = {}  # Another thread may hold the parent's at a fork.
+
+    def __reduce__(self) -> Any:
+        return _LoopThread, ()
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
-        with self._starting:
-            if self._loop is None:
-                self._loop, self._pid = asyncio.new_event_loop(), os.getpid()
-                threading.Thread(
-                    target=self._serve, args=[self._loop], name="brain-client", daemon=True
-                ).start()
-            elif self._pid != os.getpid():
-                work.close()
-                raise Unavailable(
-                    "This client was in use before the process forked. Make one in each process."
-                )
-            future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        with self._locks.setdefault(pid := os.getpid(), threading.Lock()):
+            if (loop := self._loops.get(pid)) is None:
+                inherited.extend(self._loops.values())
+                self._loops = {pid: (loop := asyncio.new_event_loop())}
+                threading.Thread(target=self._serve, args=[loop], name="brain-client", daemon=True).start()
+            future = asyncio.run_coroutine_threadsafe(work, loop)
         try:
             return future.result()
         finally:
             future.cancel()  # For Ctrl-C.
 
     def close(self) -> None:
-        with self._starting:
-            if self._loop:
-                self._loop.call_soon_threadsafe(self._loop.stop)
-            self._loop = None
+        with self._locks.setdefault(pid := os.getpid(), threading.Lock()):
+            if loop := self._loops.pop(pid, None):
+                loop.call_soon_threadsafe(loop.stop)
 
     @staticmethod
     def _serve(loop: asyncio.AbstractEventLoop) -> None:
@@ -324,8 +320,8 @@ class Brain:
     def outcome(self, request_id: str, *, timeout: Duration | None = None) -> Any:
         return self._runner.run(self._brain.outcome(request_id, timeout=timeout))
 
-    def redrive(self, delivery: str) -> None:
-        self._runner.run(self._brain.redrive(delivery))
+    def redrive(self, delivery: str, *, force: bool = False) -> None:
+        self._runner.run(self._brain.redrive(delivery, force=force))
 
     def discard(self, delivery: str) -> None:
         self._runner.run(self._brain.discard(delivery))

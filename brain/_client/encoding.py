@@ -11,12 +11,13 @@ from brain._client.protocol import VERSION_MARK
 from brain._client.terminal import text_of
 from brain.contracts.bodies import dump_plain, dump_synapse
 from brain.contracts.errors import Refusal
-from brain.contracts.outcomes import CAPABILITY_REQUESTED
+from brain.contracts.forms import form_of
+from brain.contracts.outcomes import CAPABILITY_REQUESTED, Outcome
 from brain.contracts.synapse import Synapse, reply_type
 
 # A synapse, or for a script without the class, its alias and fields.
 Sendable = Synapse | tuple[str, Mapping[str, Any]]
-Decode = Callable[[str], Any]
+Decode = Callable[[Outcome], Any]
 
 
 def alias_of(synapse: type[Synapse] | str) -> str:
@@ -61,17 +62,20 @@ def encode(synapse: Sendable | str, body: Mapping[str, Any] | None = None) -> tu
 
 def reply_decoder(request: Synapse | str) -> Decode:
     if isinstance(request, str):
-        return lambda body: json.loads(body) if body else None
+        return lambda outcome: json.loads(outcome.reply() or "null")
     reply = reply_type(type(request))
     if reply is None:
         raise TypeError(f"{type(request).__name__} is not a Request, so it has no reply. Use send.")
-    return reply.model_validate_json  # type: ignore[no-any-return]
+    read = form_of(reply).read
+    return lambda outcome: read(outcome.reply(), outcome.version, "The request took effect, but its reply")
 
 
 def encode_call(method: Any, positional: Any, named: Any) -> tuple[tuple[str, str], Decode]:
     if isinstance(method, str):
         fields = {"method": method, "arguments": named} | ({"positional": positional} if positional else {})
-        return (CAPABILITY_REQUESTED, dump_plain(fields, method)), lambda body: json.loads(body)["result"]
+        return (CAPABILITY_REQUESTED, dump_plain(fields, method)), lambda told: json.loads(told.reply())[
+            "result"
+        ]
     from brain.kernel.api.signatures import signature_of
 
     signature = signature_of(method)

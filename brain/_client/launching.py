@@ -29,6 +29,7 @@ class Launched:
             raise ModuleError(
                 'A module starts a brain when it is imported. Put that under `if __name__ == "__main__":`.'
             )
+        self._starter = os.getpid()
         self.data = data_folder(settings.get("data"))
         plan = {
             "sources": [locate(module) for module in modules],
@@ -52,6 +53,8 @@ class Launched:
         self._relay.start()
 
     def stop(self) -> None:
+        if os.getpid() != self._starter:  # A forked child is leaving its copy of the `with` block.
+            return
         assert self._process.stdin and self._process.stdout
         with suppress(OSError):
             self._process.stdin.close()

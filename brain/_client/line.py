@@ -17,11 +17,13 @@ import msgpack
 
 from brain._client import protocol
 from brain.contracts.errors import BrainError, Pending, Refusal, Unavailable
-from brain.contracts.ids import new_id
+from brain.contracts.ids import new_id, time_of
 
 RECONNECT_SECONDS = 20.0
 # After its timeout, a request gets this long to become durable, so that `Pending` can promise that it is.
 _ACCEPTANCE_SECONDS = 2.0
+# The brain knows a resend for a week. Timeouts stand still while a machine sleeps, which may be for longer.
+_RESEND_US_MAX = 6 * 86400 * 10**6
 
 Item = tuple[str, str, str]  # Target, alias and body.
 
@@ -198,6 +200,9 @@ class Line:
         for opened in self._open.values():
             if opened.message[1] == "submit":
                 opened.message[-1] = True
+                if self._now_us() - time_of(opened.message[5]) > _RESEND_US_MAX:
+                    self._time_out(opened, 0)
+                    continue
             self._write(opened.message)
         # With nothing open there is no reason to dial, but the next call should still be patient.
         with suppress(TimeoutError):

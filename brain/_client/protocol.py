@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final
 
-VERSION: Final = "1"
+VERSION: Final = "2"
 PATH: Final = "/client"
 CLIENT_HEADER: Final = "Brain-Client"
 VERSION_HEADER: Final = "Brain-Protocol"

@@ -21,7 +21,7 @@ from brain.contracts.ids import WORKSPACE_MARK
 from brain.contracts.outcomes import Outcome
 from brain.kernel.delivery import SEND
 from brain.kernel.hub.intake import Submission
-from brain.kernel.store.sql import Stale, StoreUnavailable
+from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
 from brain.kernel.world import log
 
 CLIENT_ID = re.compile(r"[0-9a-f]{20}")
@@ -140,6 +140,8 @@ class Session:
             try:
                 self._caller.check()
                 return await verb(*arguments)
+            except Violation as violation:
+                raise Refusal("conflict", f"The database refused this: {violation}.") from None
             except (StoreUnavailable, Stale) as outage:
                 log.warning("The database failed, so reads wait: %s", outage)
                 await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)

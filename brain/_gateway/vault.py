@@ -27,8 +27,7 @@ class SealedVault(Vault):
     def __init__(self, world: World, keys: Sequence[str]) -> None:
         """The first key seals. The others still open what they sealed."""
         self._world = world
-        digests = [hashlib.sha256(key.encode()).digest() for key in keys]
-        self._keys = {hashlib.sha256(key).hexdigest()[:8]: key for key in digests}
+        self._keys = {id_of_key(key): hashlib.sha256(key.encode()).digest() for key in keys}
 
     async def protect(
         self, text: str, actor: Actor | None, *, expires_at: datetime | None = None
@@ -85,9 +84,18 @@ class SealedVault(Vault):
         if self._find(reference, actor):
             await self._world.database.write(lambda sql: protected.remove(sql, reference.id))
 
+    async def revoke(self, reference: Protected, actor: Actor | None) -> None:
+        if self._find(reference, actor):
+            await self._world.database.write(lambda sql: protected.revoke(sql, reference.id))
+
     def _find(self, reference: Protected, actor: Actor | None) -> Sealed | None:
         row = protected.find(self._world.database.reader, reference.id)
         return row if row and (actor is None or actor.principal_id == row.principal) else None
+
+
+def id_of_key(key: str) -> str:
+    """Each sealed text starts with that of its key."""
+    return hashlib.sha256(hashlib.sha256(key.encode()).digest()).hexdigest()[:8]
 
 
 def _bound_to(row: Sealed) -> bytes:

@@ -23,9 +23,11 @@ from brain.contracts.protected import Protected
 from brain.contracts.synapse import Actor
 from brain.contracts.versions import Misfit
 from brain.contracts.workspace import MEMBERSHIP_NEURON
+from brain.kernel.catalog.stored import Stored
 from brain.kernel.delivery import CLIENT, OUTCOMES
-from brain.kernel.store import interventions, journals, outbox
-from brain.kernel.store.neurons import read_neurons
+from brain.kernel.host.state import HeldState
+from brain.kernel.store import dead_letters, interventions, journals
+from brain.kernel.store.neurons import NeuronRow, read_neurons
 from brain.kernel.store.query import run_query
 from brain.kernel.store.sql import StoreUnavailable
 
@@ -64,15 +66,18 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
             raise StoreUnavailable(str(slow)) from None
 
     async def state(self, target: str) -> str | None:
+        return stored.text if (stored := await self.stored_state(target)) else None
+
+    async def stored_state(self, target: str) -> Stored | None:
         neuron = self._caller.resolve(target)
-        found = self._world.catalog.types[neuron.partition("/")[0]]
-        row = read_neurons(self._world.database.reader, [neuron]).get(neuron)
-        if found.state is None or found.stored_state is None:
+        found = self._world.catalog.types[type_of(neuron)]
+        if found.state is None:
             return None
-        if row is None or row.state is None:
-            return found.dump_state(found.state())
+        row = read_neurons(self._world.database.reader, [neuron]).get(neuron) or NeuronRow(
+            neuron, found.alias
+        )
         try:
-            return found.stored_state.fit(row.state, row.version, f"The state of {neuron}")[1]
+            return HeldState(found, row, f"The state of {neuron}").whole
         except Misfit as misfit:
             raise Refusal(
                 "conflict", str(misfit), fix="The view `neurons` shows it as it is stored."
@@ -119,7 +124,7 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
                 for row in journals.read_waiting(database.reader, request_id)
             )
             if found := journals.read_outcomes(database.reader, [request_id]).get((request_id, actor)):
-                return found
+                return self._world.catalog.upgraded_reply(found)
             if not is_known:
                 reason = f"You have no request {request_id}, or its journal entries have been trimmed."
                 raise Refusal("not_found", reason)
@@ -140,12 +145,13 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
         }
 
     async def dead_letters(self, after: int) -> tuple[list[dict[str, Any]], int | None]:
-        page = outbox.read_dead(self._world.database.reader, after)
+        page = dead_letters.read_page(self._world.database.reader, after)
         letters = [
             {"delivery": d.id, "source": d.source if self._caller.may_know_of(d.source) else None}
             | {"target": d.target, "alias": d.alias}
             | {"synapse_id": d.synapse_id, "correlation_id": d.correlation_id, "tries": d.tries + d.crashes}
             | {"last_error": d.last_error, "at": d.retry_at, "body": d.body}
+            | {"told": d.told_neuron and self._name_for_caller(d.told_neuron)}
             for d in page
             # An outcome holds what its source had to say, and perhaps its error.
             if self._caller.may_see(d.target, d.actor)
@@ -160,9 +166,9 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
         act = self._act(verb, act_id, neuron)
         await self._hub.intervene(partial(interventions.change_neuron, act=act, neuron=neuron))
 
-    async def handle_dead_letter(self, verb: str, act_id: str, delivery: str) -> None:
+    async def handle_dead_letter(self, verb: str, act_id: str, delivery: str, force: bool = False) -> None:
         sql = self._world.database.reader
-        letter = interventions.find_dead(sql, storable_text(delivery))
+        letter = dead_letters.find(sql, storable_text(delivery))
         if letter is None or not self._caller.may_see(letter.target, letter.actor):
             if interventions.is_done(sql, storable_text(act_id)):
                 return
@@ -170,7 +176,22 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
                 "not_found", f"There is no dead letter {delivery[:80]!r}.", fix="See `brain dead-letters`."
             )
         act = self._act("redrive" if verb == "redrive" else "discard", act_id, letter.target)
-        await self._hub.intervene(partial(interventions.handle_dead, act=act, letter=letter))
+
+        def refuse_told(neuron: str) -> None:
+            if not force:
+                reason = (
+                    f"The failure of this {letter.alias} was told to {self._name_for_caller(neuron)}, "
+                    "which may have made up for it, as with a refund."
+                )
+                raise Refusal(
+                    "conflict",
+                    reason,
+                    fix="Discard it, or if it is still wanted, redrive it with --force or force=True.",
+                )
+
+        await self._hub.intervene(
+            partial(interventions.handle_dead, act=act, letter=letter, refuse_told=refuse_told)
+        )
 
     async def sql(self, query: str, parameters: Any, seconds_max: float) -> Any:
         self._caller.require("owner", to="run SQL, which sees every member's data")
@@ -226,6 +247,9 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
         while self._gateway.services is None:  # The hosts start before the services do.
             await asyncio.sleep(0.05)
         return await self._gateway.services.call(service, method, packed_arguments)
+
+    def _name_for_caller(self, neuron: str) -> str:
+        return neuron if self._caller.may_know_of(neuron) else "a private neuron"
 
     def _stream_name(self, name: str) -> str:
         """A stream that is named after a neuron is as private as that neuron."""

@@ -19,6 +19,7 @@ from brain._gateway.listener import Listener
 from brain._gateway.session import Session
 from brain._gateway.vault import SealedVault
 from brain._runtime import host_actor, service_actor
+from brain._runtime.belongings import settle_in
 from brain._runtime.folder import DATABASE_FILE, DataFolder
 from brain._runtime.life import STOP_SIGNALS, live
 from brain._runtime.memory import calm_collector
@@ -32,7 +33,7 @@ from brain.kernel.cluster.start import NAMESPACE
 from brain.kernel.hub.hub import Hub, prepare_database
 from brain.kernel.hub.transport import RemoteActor
 from brain.kernel.identity import token_digest
-from brain.kernel.store import members
+from brain.kernel.store import members, restoring
 from brain.kernel.store.database import open_database
 from brain.kernel.store.sql import Sql, StoreUnavailable
 from brain.kernel.world import Clock, World
@@ -51,7 +52,13 @@ def run_gateway(
     settings = configuration.settings
     with _opened_world(configuration, folder) as world:
         host = Recipe(host_actor.FACTORY, draw_blueprint(keys=keys))
-        transport = RayTransport(nodes, host, begun, settings.silence_max, world.database.is_locked_by)
+        # Actors are replaced by name, so on a shared cluster each brain needs names of its own.
+        namespace = (
+            f"{NAMESPACE}-{restoring.incarnation(world.database.reader)}" if settings.ray else NAMESPACE
+        )
+        transport = RayTransport(
+            nodes, namespace, host, begun, settings.silence_max, world.database.is_locked_by
+        )
 
         async def start_service(alias: str, own: Own) -> RemoteActor:
             recipe = Recipe(service_actor.FACTORY, draw_blueprint(service=alias))
@@ -68,7 +75,7 @@ def run_gateway(
             "pid": os.getpid(),
             "data": str(folder.path),
             "database": world.database.description,
-            "ray": {"address": nodes.address, "namespace": NAMESPACE},
+            "ray": {"address": nodes.address, "namespace": namespace},
             "public_url": gateway.public_url,
         }
         if settings.https:
@@ -90,6 +97,7 @@ def _opened_world(configuration: Configuration, folder: DataFolder) -> Iterator[
         world = World(configuration.catalog, settings, database, Clock(), Random())
         try:
             prepare_database(world)
+            settle_in(database, settings, world.catalog.folders())
             asyncio.run(_provide_owner_token(world, folder))
         except StoreUnavailable as outage:
             raise Unavailable(f"The database cannot be opened. {outage}") from None

@@ -26,13 +26,16 @@ class DataFolder:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
 
+    def create(self) -> None:
+        if not self.path.exists():
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.path / ".gitignore").write_text("*\n")
+
     @contextmanager
     def held(self) -> Iterator[None]:
         """The kernel drops the lock when the process ends, so no crash leaves it behind."""
         try:
-            if not self.path.exists():
-                self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-                (self.path / ".gitignore").write_text("*\n")
+            self.create()
             lock = os.open(self.path / "lock", os.O_CREAT | os.O_RDWR, 0o600)
         except OSError as error:
             raise Unavailable(

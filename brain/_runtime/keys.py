@@ -1,4 +1,4 @@
-"""The keys of protected references, which are kept in a file so that no backup of the database holds them."""
+"""The keys of protected references, which are kept in a file so that the database alone opens no text."""
 
 from __future__ import annotations
 
@@ -17,6 +17,10 @@ def read_keys(given: Path | None, folder: DataFolder) -> list[str]:
     file = given or folder.path / KEY_FILE
     if given is None and not file.exists():
         folder.write(KEY_FILE, secrets.token_hex(32))
+    return keys_in(file)
+
+
+def keys_in(file: Path) -> list[str]:
     fix = "A key is a line such as `openssl rand -hex 32` prints."
     try:
         data = file.read_bytes()

@@ -21,7 +21,7 @@ from brain.contracts.ids import choices
 from brain.kernel.catalog.catalog import Catalog
 from brain.kernel.catalog.loading import Loaded
 from brain.kernel.options import Options
-from brain.kernel.store.database import POSTGRESQL, SQLITE
+from brain.kernel.store.database import POSTGRESQL, SCHEMA_NAME, SQLITE, with_schema
 
 DEFAULT_PORT = 7411
 
@@ -39,6 +39,12 @@ class Https(BaseModel):
         return f"{found[1] or '127.0.0.1'}:{found[2]}"
 
 
+class Kernel(BaseModel):
+    """The table `[brain]`, whose keys no module's can collide with."""
+
+    schema_name: str | None = Field(default=None, alias="schema", pattern=f"^{SCHEMA_NAME.pattern}$")
+
+
 class Settings(Options):
     modules: list[str] = Field(default_factory=list)
     data: Path = Path(DEFAULT_FOLDER)
@@ -48,6 +54,7 @@ class Settings(Options):
     key_file: Path | None = None
     https: Https | None = None
     public_url: str | None = None
+    brain: Kernel = Kernel()
 
     @field_validator("public_url")
     @classmethod
@@ -60,7 +67,10 @@ class Settings(Options):
 
     @property
     def database_url(self) -> str:
-        return database_url(self.database) if self.database else self.own_database_url
+        return self.url_of(self.database) if self.database else self.own_database_url
+
+    def url_of(self, database: str) -> str:
+        return with_schema(database_url(database), self.brain.schema_name)
 
     @property
     def own_database_url(self) -> str:
@@ -111,11 +121,13 @@ def core_settings(flags: Mapping[str, Any]) -> Settings:
     )
 
 
+def given_settings(data: str | None, database: str | None) -> Settings:
+    return core_settings({name: value for name, value in (("data", data), ("database", database)) if value})
+
+
 def stored_database_url(data: str | None, database: str | None, *, must_exist: bool = True) -> str:
     """The database of a brain that has run before, for commands that open it themselves."""
-    settings = core_settings(
-        {name: value for name, value in (("data", data), ("database", database)) if value}
-    )
+    settings = given_settings(data, database)
     url = (
         None if settings.database else DataFolder(settings.data).read(DATABASE_FILE)
     ) or settings.database_url

@@ -21,7 +21,7 @@ from brain._runtime.settings import Configuration, Settings, configure, core_set
 from brain.contracts.errors import ModuleError
 from brain.kernel.catalog.loading import Source, default_sources, load, locate
 from brain.kernel.cluster.start import prepare_environment, ray_running
-from brain.kernel.store.database import SQLITE
+from brain.kernel.store.database import SQLITE, split_schema
 
 
 def load_configuration(
@@ -76,7 +76,14 @@ def up(named: Sequence[Source], flags: Mapping[str, Any]) -> None:
 
 def _refuse_forgotten_database(settings: Settings, folder: DataFolder) -> None:
     """The folder's own file is then empty, or a stale copy whose waiting work would be done again."""
-    if not settings.database and folder.read(DATABASE_FILE):
+    last = folder.read(DATABASE_FILE)
+    address, schema = split_schema(last or "")
+    if schema and address == settings.database_url:
+        raise ModuleError(
+            f"The brain of {folder.path} last ran in the schema {schema}. Name that in brain.toml again, as "
+            f'[brain] schema = "{schema}", or name "public" to leave it.'
+        )
+    if not settings.database and last:
         raise ModuleError(
             f"The brain of {folder.path} last ran on the database that {folder.path / DATABASE_FILE} names. "
             f"Give that with --database again, or --database {folder.path / 'brain.db'} to leave it."

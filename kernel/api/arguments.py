@@ -9,6 +9,8 @@ from typing import Any
 from pydantic import ConfigDict, Field, create_model
 from pydantic_core import to_json
 
+from brain.contracts.forms import form_of
+
 
 class Arguments:
     def __init__(
@@ -24,5 +26,5 @@ class Arguments:
 
     def load(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """From plain JSON data to keyword arguments of the annotated types."""
-        arguments = self.model.model_validate_json(to_json(given))
+        arguments = form_of(self.model).take(to_json(given).decode(), 1)
         return {name: getattr(arguments, field) for field, name in self.names.items()}

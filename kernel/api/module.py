@@ -55,6 +55,7 @@ class Module:
         `AsyncBrain` that acts as the caller and then annotated arguments, and its docstring describes it.
     pages: pages of the console by title, each the path of a JavaScript file, from the folder of the file
         that declares the module.
+    folders: the fields of its settings that name folders whose files belong in a backup.
     """
 
     name: str
@@ -75,6 +76,7 @@ class Module:
     open_routes: Any = None
     tools: Mapping[str, str | Callable[..., Any]] = field(default_factory=dict)
     pages: Mapping[str, str] = field(default_factory=dict)
+    folders: Sequence[str] = ()
     # Tells a module's own declaration from one that it imports. Frame 1 is the generated __init__.
     _declared_in: str = field(
         default_factory=lambda: sys._getframe(2).f_globals.get("__name__", ""), init=False, repr=False

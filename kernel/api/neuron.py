@@ -58,9 +58,10 @@ class TurnContext(Protocol):
     def send(self, target: str, synapse: Synapse, after: Duration | None) -> None: ...
     def emit(self, synapse: Synapse) -> None: ...
     def is_heard(self, alias: str) -> bool: ...
-    def set_alarm(self, name: str, synapse: Synapse, after: Duration | None, at: datetime | None) -> None: ...
+    def set_alarm(
+        self, name: str, synapse: Synapse, after: Duration | None, at: datetime | None, monotonic: bool
+    ) -> None: ...
     def cancel_alarm(self, name: str) -> None: ...
-    def owed(self, call: Coroutine[Any, Any, T]) -> Coroutine[Any, Any, T]: ...
     async def ask(self, target: str, request: Synapse) -> Any: ...
     async def call(self, target: str, method: Any, positional: Any, named: Any) -> Any: ...
 
@@ -161,10 +162,20 @@ class Neuron(Generic[StateT]):
         return self._turn.is_heard(synapse.__alias__)
 
     def set_alarm(
-        self, name: str, synapse: Synapse, *, after: Duration | None = None, at: datetime | None = None
+        self,
+        name: str,
+        synapse: Synapse,
+        *,
+        after: Duration | None = None,
+        at: datetime | None = None,
+        monotonic: bool = False,
     ) -> None:
-        """Hand this neuron the synapse later, replacing any alarm of that name."""
-        self._turn.set_alarm(name, synapse, after, at)
+        """Hand this neuron the synapse later, replacing any alarm of that name.
+
+        If the system's clock is set back, `after` is as long as it was, and `at` waits for that time.
+        With `monotonic`, `at` stands for the length of the wait too.
+        """
+        self._turn.set_alarm(name, synapse, after, at, monotonic)
 
     def cancel_alarm(self, name: str) -> None:
         self._turn.cancel_alarm(name)
@@ -174,7 +185,7 @@ class Neuron(Generic[StateT]):
 
         Where that matters, as with money, `send` the request and handle `Replied` and `Failed`.
         """
-        return self._turn.owed(self._turn.ask(target, request))
+        return self._turn.ask(target, request)
 
     @overload
     async def call(
@@ -191,7 +202,7 @@ class Neuron(Generic[StateT]):
     ) -> T: ...
     def call(self, target: str, method: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Await another neuron's capability. Like `ask`, it stands even if this turn is discarded."""
-        return self._turn.owed(self._turn.call(target, method, args, kwargs))
+        return self._turn.call(target, method, args, kwargs)
 
 
 def state_class(cls: Any, given: dict[Any, Any] | None = None) -> Any:

@@ -14,7 +14,9 @@ from pydantic_core import to_json
 from brain.contracts.bodies import dump, explain
 from brain.contracts.errors import Refusal
 from brain.contracts.exact_json import quote_decimals, write_json
-from brain.contracts.storable import adapter_for, extra_for_input
+from brain.contracts.forms import Form, form_of
+from brain.contracts.outcomes import Outcome
+from brain.contracts.storable import extra_for_input
 from brain.contracts.synapse import Synapse
 from brain.kernel.api.arguments import Arguments
 from brain.kernel.api.handlers import marking_of
@@ -38,11 +40,14 @@ class Signature:
         self._signature = inspect.Signature([p.replace(annotation=hints[p.name]) for p in parameters])
         self.arguments = Arguments(self.alias, parameters, hints, Synapse.model_config)
         self.returns = hints["return"]
-        self._result = adapter_for(self.returns)
+        self._result = Form(self.returns)
+        self.result_version = self._result.version
 
     def schemas(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """The JSON Schemas of the arguments and of the result."""
-        return self.arguments.model.model_json_schema(), self._result.json_schema(mode="serialization")
+        return self.arguments.model.model_json_schema(), self._result.adapter.json_schema(
+            mode="serialization"
+        )
 
     def request(self, positional: Sequence[Any], named: Mapping[str, Any], *, from_json: bool = False) -> str:
         """The body of a `db.capability-requested`."""
@@ -58,20 +63,26 @@ class Signature:
             cause = explain(error) if isinstance(error, ValidationError) else str(error)
             fix = f"It takes {self._signature}."
             raise Refusal("invalid", f"Wrong arguments for {self.alias}: {cause}.", fix=fix) from None
-        body = dump(arguments.__pydantic_serializer__, arguments, f"The arguments of {self.alias}")
+        body = dump(arguments.__pydantic_serializer__, arguments, what := f"The arguments of {self.alias}")
+        if not from_json:
+            form_of(model).require_whole(arguments, body, what)
         return f'{{"method":{json.dumps(self.alias)},"arguments":{body}}}'
 
     def completion(self, request_id: str, result: Any) -> str:
         """The body of a `db.capability-completed`."""
-        body = dump(self._result.serializer, result, f"The result of {self.alias}")
+        body = dump(self._result.adapter.serializer, result, what := f"The result of {self.alias}")
         try:
-            self._result.validate_json(body)
+            self._result.adapter.validate_json(body)
         except ValidationError as error:
             raise TypeError(f"The result of {self.alias} is not as annotated: {explain(error)}.") from None
+        self._result.require_whole(result, body, what)
         return f'{{"request":"{request_id}","result":{body}}}'
 
-    def result(self, completion: str) -> Any:
-        return self._result.validate_json(to_json(json.loads(completion)["result"]))
+    def result(self, outcome: Outcome) -> Any:
+        body = to_json(json.loads(outcome.reply())["result"]).decode()
+        return self._result.read(
+            body, outcome.version, f"The call took effect, but the result of {self.alias}"
+        )
 
 
 signature_of = cache(Signature)

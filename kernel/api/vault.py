@@ -25,3 +25,7 @@ class Vault:
 
     async def forget(self, reference: Protected, actor: Actor | None) -> None:
         raise NotImplementedError
+
+    async def revoke(self, reference: Protected, actor: Actor | None) -> None:
+        """As `forget`, for a secret that lets someone in: a restore does not bring it back."""
+        raise NotImplementedError

@@ -5,14 +5,18 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Container, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from brain.contracts.errors import ModuleError, Refusal
 from brain.contracts.ids import WORKSPACE_MARK, checked_name, choices, type_of
+from brain.contracts.outcomes import Outcome
 from brain.contracts.storable import check_storable
 from brain.contracts.synapse import Request, Synapse, reply_type
+from brain.contracts.versions import Misfit, upgraded
 from brain.kernel.api import Connection, Module, Neuron, Own, Service, Shared
 from brain.kernel.catalog.access import is_guarded
 from brain.kernel.catalog.loading import Loaded
@@ -83,6 +87,15 @@ class Catalog:
     def version_of(self, alias: str) -> int:
         return self.synapses[alias].__version__ if alias in self.synapses else 1
 
+    def upgraded_reply(self, outcome: Outcome) -> Outcome:
+        """For a stored outcome, whose reader may have no class to upgrade it with."""
+        reply = self.synapses.get(outcome.alias)
+        if reply and outcome.version and outcome.version < reply.__version__:
+            with suppress(Misfit):  # A reader that has the class is told.
+                body = upgraded(reply, outcome.version, outcome.body)
+                return outcome._replace(body=body, version=reply.__version__)
+        return outcome
+
     def parse(self, text: str) -> tuple[NeuronType, str]:
         """The type and name in `type/name` or `type:owner/name`."""
         if isinstance(text, type):
@@ -132,6 +145,15 @@ class Catalog:
 
     def knows(self, neuron: str) -> bool:
         return type_of(neuron) in self.types
+
+    def folders(self) -> dict[str, Path]:
+        """The modules' folders, by the names of their settings."""
+        return {
+            f"{module.name}.{name}": Path(getattr(self.settings[module.settings], name)).absolute()
+            for module in self.modules.values()
+            if module.settings
+            for name in module.folders
+        }
 
     def contract_of(self, alias: str) -> str:
         """What a type may take and make, as JSON."""
@@ -221,6 +243,8 @@ def _check_shape(module: Module) -> None:
         raise TypeError("services must be a list of Service classes.")
     if module.settings and not (isinstance(module.settings, type) and issubclass(module.settings, BaseModel)):
         raise TypeError("settings must be a pydantic model's class.")
+    if not set(module.folders) <= set(getattr(module.settings, "model_fields", ())):
+        raise TypeError("folders must be a list of the names of fields of its settings.")
     for name in module.views:
         if not re.fullmatch("[a-z][a-z0-9_]{0,62}", name):
             raise ValueError(f"the view name {name!r} must be lower-case letters, digits and underscores.")

@@ -23,8 +23,9 @@ from brain.kernel.api import Auto, DurableList, DurableMap, Neuron, Own, Shared
 from brain.kernel.api.handlers import BATCH_SIZE, Marking, marking_of
 from brain.kernel.api.neuron import state_class
 from brain.kernel.api.signatures import Signature, signature_of
+from brain.kernel.catalog.class_data import ClassData
 from brain.kernel.catalog.oversights import check_member
-from brain.kernel.catalog.stored import StoredType
+from brain.kernel.catalog.stored import Stored, StoredType
 
 _RESERVED = {name for name in vars(Neuron) if not name.startswith("__")} | {"state", "_turn"}
 _NAME_THE_STATE = "a neuron with a state names its class, as in Neuron[Count]."
@@ -70,13 +71,11 @@ class NeuronType:
     sends: set[str] = field(default_factory=set)
     calls: set[Callable[..., Any]] = field(default_factory=set)  # The capabilities among its `sends=`.
     synapses: list[type[Synapse]] = field(default_factory=list)
+    class_data: ClassData | None = None
 
     @property
     def is_private(self) -> bool:
         return self.cls.__private__
-
-    def load_state(self, text: str | None) -> Any:
-        return self.stored_state.load(text) if self.stored_state and text else None
 
     def require_nothing_lost(self, neuron: Any) -> None:
         """After a turn. An attribute that it set would be gone with the instance, and nobody would know."""
@@ -85,6 +84,9 @@ class NeuronType:
         if len(attributes := vars(neuron)) == 2:  # Its turn and its state.
             return
         for name, value in attributes.items():
+            if inspect.iscoroutine(value) and inspect.getcoroutinestate(value) == inspect.CORO_CREATED:
+                value.close()  # Or Python warns of it too, at some later time.
+                raise TypeError(f"self.{name} was never awaited, so it did nothing. Await it.")
             if name in self.collections:
                 if not isinstance(value, DurableMap | DurableList):
                     raise TypeError(f"self.{name} cannot be replaced. Clear it, and then fill it.")
@@ -94,11 +96,16 @@ class NeuronType:
                     f"or call it self._{name} if this turn alone needs it."
                 )
 
-    def dump_state(self, state: Any) -> str:
+    def first_state(self) -> tuple[Any, Stored]:
+        """No turn has seen the defaults before they are stored, so JSON's forms of them will do."""
+        assert self.state is not None and self.stored_state is not None
+        return self.stored_state.store(self.state(), f"its state {self.state.__name__}", is_exact=False)
+
+    def store_state(self, state: Any) -> tuple[Any, Stored]:
         assert self.state is not None and self.stored_state is not None
         if type(state) is not self.state:
             raise TypeError(f"self.state must be a {self.state.__name__}, not a {type(state).__name__}.")
-        return self.stored_state.dump(state, f"The state of {self.alias}")
+        return self.stored_state.store(state, f"The state of {self.alias}")
 
 
 def place_of(cls: Any) -> str:
@@ -147,6 +154,7 @@ def read_type(cls: type[Neuron[Any]]) -> NeuronType:
         if name not in _RESERVED:
             with blaming(f"{place_of(cls)}.{name}"):
                 check_member(found, name, member)
+    found.class_data = ClassData.of(cls, {*_RESERVED, *found.collections})
     return found
 
 
@@ -161,15 +169,11 @@ def _read_state(found: NeuronType) -> None:
     found.state = state
     found.stored_state = StoredType(state, f"its state {state.__name__}")
     try:
-        first = state()
+        found.first_state()
     except ValidationError as error:
         raise TypeError(
             f"every field of its state {state.__name__} needs a default: {explain(error)}."
         ) from None
-    try:
-        state.model_validate_json(found.dump_state(first))
-    except ValidationError as error:
-        raise TypeError(f"its state {state.__name__} would not load again: {explain(error)}.") from None
 
 
 def _read_collections(found: NeuronType) -> None:

@@ -22,11 +22,11 @@ def check_member(found: NeuronType, name: str, member: Any) -> None:
             _check_outcomes_are_heard(found, name, member)
     elif isinstance(member, MutableSequence | MutableMapping | MutableSet) and not member:
         hint = get_type_hints(found.cls).get(name)
-        is_meant = ClassVar in (hint, get_origin(hint)) or name.startswith("__") or name in found.collections
+        is_meant = ClassVar in (hint, get_origin(hint)) or name.startswith("_") or name in found.collections
         if not is_meant:
             raise TypeError(
                 "what is put in it would be shared by an actor's neurons, and lost at a restart. "
-                "Keep it in the state or a DurableMap, or annotate it with ClassVar if that is meant."
+                f"Keep it in the state or a DurableMap, or call it _{name} if it is only a cache."
             )
 
 

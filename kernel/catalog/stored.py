@@ -1,59 +1,118 @@
-"""Loads state and collections' values that other code may have written, and never loses a field by it."""
+"""State and collections' values. They come back as they were, whatever code wrote them, or not at all."""
 
 from __future__ import annotations
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
+from pydantic_core import to_json
 
 from brain.contracts.bodies import dump, explain
+from brain.contracts.forms import Form, Lossy, form_of, refuse
+from brain.contracts.losses import Comparison
 from brain.contracts.storable import check_storable
-from brain.contracts.versions import Misfit, upgraded, version_of
+from brain.contracts.versions import Misfit, upgraded
+from brain.contracts.zones import Zoned, find_zones, put_zones
 
 STATE_BYTES_MAX = 8 * 2**20
 
 
-class StoredType:
+class Stored(NamedTuple):
+    text: str
+    version: int
+    zones: str | None = None
+
+
+class Carried(NamedTuple):
+    """The fields of a state that today's class does not know, as after a rollback."""
+
+    text: str
+    zones: list[Zoned]
+
+    def added_to(self, stored: Stored) -> Stored:
+        text = self.text if stored.text == "{}" else f"{stored.text[:-1]},{self.text[1:]}"
+        return Stored(text, stored.version, _dump_zones([*_load_zones(stored), *self.zones]))
+
+
+class StoredType(Form):
     def __init__(self, annotation: Any, what: str) -> None:
-        self._annotation = annotation
-        self._adapter = check_storable(annotation, what, is_versioned=True)
-        self.version = version_of(annotation)
+        check_storable(annotation, what, is_versioned=True)
+        super().__init__(annotation)
         # Not pydantic's default, which is the same: only a model that says so may drop what it does not know.
         self._may_drop = getattr(annotation, "model_config", {}).get("extra") == "ignore"
-        self.load = self._adapter.validator.validate_json
 
     def schema(self) -> dict[str, Any]:
-        return self._adapter.json_schema()
+        return self.adapter.json_schema()
 
-    def dump(self, value: Any, what: str) -> str:
-        return dump(self._adapter.serializer, value, what, STATE_BYTES_MAX)
+    def load(self, stored: Stored) -> Any:
+        """Of what today's code has written."""
+        value = self._validate(stored.text)
+        return put_zones(value, _load_zones(stored))[0] if stored.zones else value
 
-    def fit(self, text: str, version: int, what: str) -> tuple[Any, str]:
-        """The value, and its JSON as today's code writes it. Raises `Misfit`."""
+    def store(self, value: Any, what: str, *, is_exact: bool = True) -> tuple[Any, Stored]:
+        """What a reload would give, and what to write. Refuses a value that would come back changed."""
+        text = dump(self.adapter.serializer, value, what, STATE_BYTES_MAX)
         try:
-            text = upgraded(self._annotation, version, text)
-            value = self.load(text)
-            again = self.dump(value, what)
+            loaded = self._validate(text)
+        except ValidationError as error:
+            raise Lossy("invalid", f"{what} would not load again: {explain(error)}.") from None
+        comparison = Comparison(self.traits, is_exact=is_exact)
+        refuse(comparison.first_loss(value, loaded), what)
+        if is_exact and not comparison.has_zones:
+            return loaded, Stored(text, self.version)
+        loaded, zones = put_zones(loaded, find_zones(value))
+        return loaded, Stored(text, self.version, _dump_zones(zones))
+
+    def fit(self, stored: Stored, what: str) -> tuple[Any, Stored]:
+        """The value, and the same as today's code writes it. Raises `Misfit`."""
+        try:
+            text = upgraded(self.annotation, stored.version, stored.text)
+            value, zones = self._validate(text), _load_zones(stored)
+            if zones:
+                value, zones = put_zones(value, zones, may_have_moved=True)
+            again = dump(self.adapter.serializer, value, what, STATE_BYTES_MAX)
         except Exception as error:
             cause = explain(error) if isinstance(error, ValidationError) else str(error)
             raise Misfit(f"{what} does not fit its class: {cause.rstrip('.')}.") from None
-        if (
-            again != text
-            and not self._may_drop
-            and (lost := _first_lost(json.loads(text), json.loads(again)))
-        ):
-            raise Misfit(f"{what} does not fit its class, which has no field {'.'.join(lost)}.")
-        return value, again
+        if again != text and not self._may_drop and (lost := next(self.mismatches(text, value), None)):
+            raise Misfit(f"{what} does not fit its class, which has no field {lost.first}.")
+        return value, Stored(again, self.version, _dump_zones(zones))
+
+    def fit_state(self, stored: Stored, what: str) -> tuple[Any, Stored, Carried | None]:
+        """Unknown fields are set aside, unless one of the class's is missing: that may be a rename."""
+        try:
+            return *self.fit(stored, what), None
+        except Misfit:
+            fields = json.loads(stored.text)
+            declared = {
+                field.serialization_alias or name: name
+                for name, field in self.annotation.model_fields.items()
+                if not field.exclude
+            }
+            if (
+                stored.version != self.version
+                or not isinstance(fields, dict)
+                or not declared.keys() < fields.keys()
+            ):
+                raise
+        zones: dict[bool, list[Zoned]] = {True: [], False: []}
+        for zoned in _load_zones(stored):
+            zones[zoned.path.split(".")[1] in declared.values()].append(zoned)
+        known = to_json({key: fields.pop(key) for key in declared}).decode()
+        fitted = self.fit(Stored(known, stored.version, _dump_zones(zones[True])), what)
+        return *fitted, Carried(to_json(fields).decode(), zones[False])
 
 
-def _first_lost(stored: Any, loaded: Any) -> list[str] | None:
-    if isinstance(stored, list) and isinstance(loaded, list):
-        stored, loaded = (dict(enumerate(each[: len(loaded)])) for each in (stored, loaded))
-    if isinstance(stored, dict) and isinstance(loaded, dict):
-        for key, value in stored.items():
-            if key not in loaded:
-                return [str(key)]
-            if lost := _first_lost(value, loaded[key]):
-                return [str(key), *lost]
-    return None
+def read_state(cls: type, stored: Stored, what: str) -> Any:
+    """For a script, whose class may be of another version than the brain's."""
+    value = form_of(cls).read(stored.text, stored.version, what)
+    return put_zones(value, _load_zones(stored), may_have_moved=True)[0] if stored.zones else value
+
+
+def _load_zones(stored: Stored) -> list[Zoned]:
+    return [Zoned(*each) for each in json.loads(stored.zones)] if stored.zones else []
+
+
+def _dump_zones(zones: list[Zoned]) -> str | None:
+    return to_json(zones).decode() if zones else None

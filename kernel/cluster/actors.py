@@ -132,13 +132,14 @@ class RayActor:
 
 def begin_first_host(node: str, imports: Sequence[str]) -> dict[str, Any]:
     """Its process imports these while the gateway gets ready. A joined cluster's may be another gateway's."""
-    return {shared_host(0): _create(_HOST, shared_host(0), {}, node, imports)}
+    return {shared_host(0): _create(_HOST, NAMESPACE, shared_host(0), {}, node, imports)}
 
 
 class RayTransport:
     def __init__(
         self,
         nodes: Nodes,
+        namespace: str,
         host: Recipe,
         begun: dict[str, Any],
         silence_max: float,
@@ -149,6 +150,7 @@ class RayTransport:
         blocks_all: says whether a process must not stall at all.
         """
         self._nodes = nodes
+        self._namespace = namespace
         self._host = host
         self._begun = begun
         self._silence_max = silence_max
@@ -175,7 +177,7 @@ class RayTransport:
         if node is None and not ray_options:  # One with options may fit on no other node.
             node = self._clear_of_silent_nodes()
         try:
-            handle = await asyncio.to_thread(_create, vessel, name, ray_options, node)
+            handle = await asyncio.to_thread(_create, vessel, self._namespace, name, ray_options, node)
         except (RayError, ValueError, TypeError) as error:
             raise ActorLost(_first_line(error)) from None
         return await self._open(RayActor(handle), name, recipe)
@@ -233,15 +235,20 @@ def _end_with_node(raylet: int) -> None:
 
 
 def _create(
-    vessel: Any, name: str, ray_options: Mapping[str, Any], node: str | None, imports: Sequence[str] = ()
+    vessel: Any,
+    namespace: str,
+    name: str,
+    ray_options: Mapping[str, Any],
+    node: str | None,
+    imports: Sequence[str] = (),
 ) -> Any:
     options = {"num_cpus": 0, "enable_task_events": False, "scheduling_strategy": "SPREAD", **ray_options}
-    options |= {"name": name, "namespace": NAMESPACE, "max_restarts": 0, "max_task_retries": 0}
+    options |= {"name": name, "namespace": namespace, "max_restarts": 0, "max_task_retries": 0}
     if node:
         options["scheduling_strategy"] = NodeAffinitySchedulingStrategy(node, soft=False)
     # A predecessor may still hold the name. It is given up already, and its commits are fenced.
     with suppress(ValueError):
-        ray.kill(ray.get_actor(name, NAMESPACE))
+        ray.kill(ray.get_actor(name, namespace))
     return vessel.options(**options).remote(name, imports)
 
 

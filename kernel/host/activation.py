@@ -14,13 +14,16 @@ import json
 import traceback
 import weakref
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
 from brain.contracts.bodies import explain, storable_text
 from brain.contracts.errors import Refusal, first_cause
+from brain.contracts.forms import Lossy
 from brain.contracts.graph import GRAPH
 from brain.contracts.outcomes import Outcome
 from brain.contracts.versions import Misfit
@@ -33,8 +36,12 @@ from brain.kernel.delivery import ALARM, ASK, CALL, DEPTH_MAX, EMIT, OUTCOMES, D
 from brain.kernel.host.dispatch import HANDLED, find_handler, invoke, outcome_of
 from brain.kernel.host.ledger import Ledger
 from brain.kernel.host.resources import NotOpen
+from brain.kernel.host.state import HeldState
 from brain.kernel.host.turn import Turn
-from brain.kernel.store.neurons import Answer, NeuronRow
+from brain.kernel.host.unawaited import Unawaited
+from brain.kernel.store.calls import Answer
+from brain.kernel.store.neurons import NeuronRow
+from brain.kernel.store.sql import Stale, StoreUnavailable
 from brain.kernel.world import SECOND_US, log
 
 if TYPE_CHECKING:
@@ -49,7 +56,7 @@ class Activation:
     is_dropped = False
     used_at = 0.0
     task: asyncio.Task[None] | None = None  # Set while a turn is being awaited.
-    _state: Any = None  # A parsed copy of the stored state that no handler has touched.
+    _state: HeldState | None = None
     _misfit: Misfit | None = None
     _batch_size = 0  # Set while a failed batch is being narrowed down.
 
@@ -59,13 +66,9 @@ class Activation:
         self.id = row.id
         self.type = self.world.catalog.types[row.type]
         self.owner, self.name = self.world.catalog.split(row.id)
-        if self.type.state and (stored := self.type.stored_state):
+        if self.type.state:
             try:
-                if row.state is None:
-                    row.state = self.type.dump_state(self.type.state())
-                else:
-                    self._state, row.state = stored.fit(row.state, row.version, "The state")
-                row.version = stored.version
+                self._state = HeldState(self.type, row)
             except Misfit as misfit:
                 self._misfit = misfit
         # Weak, so that an unloaded neuron is freed at once, and not at the rare full collection.
@@ -129,7 +132,7 @@ class Activation:
             except BaseException as error:
                 self._discard(turn, error)
             finally:
-                self.host.blocking = None
+                self._end(turn)
         return None
 
     async def _run_awaited(self, turn: Turn) -> Turn | None:
@@ -155,7 +158,7 @@ class Activation:
             if not self.is_dropped:
                 self._discard(turn, _overtime(turn, error) if turn.timer and turn.timer.expired() else error)
         finally:
-            self.host.blocking = None
+            self._end(turn)
             del self.host.awaited_turns[self.task]
             self.waiters.clear()
             self.host.quarantine.leave(turn)
@@ -218,11 +221,24 @@ class Activation:
         turn.deadline = self.world.clock.elapsed() + turn.handler.timeout_seconds
         neuron = self.type.cls()
         neuron._turn = turn
-        state, self._state = self._state, None
-        neuron.state = state if state is not None else self.type.load_state(self.ledger.row.state)
+        neuron.state = self._state.take() if self._state else None
         for name in self.type.collections:
             setattr(neuron, name, turn.collection(name))
+        turn.unawaited = Unawaited()
+        if self.type.class_data:
+            turn.class_data_mark = self.type.class_data.begin_turn()
         return neuron
+
+    def _end(self, turn: Turn) -> None:
+        self.host.blocking = None
+        if turn.unawaited:
+            turn.unawaited.close()
+        if self.type.class_data:
+            self._undo_class_changes(turn)
+
+    def _undo_class_changes(self, turn: Turn) -> TypeError | None:
+        mark, turn.class_data_mark = turn.class_data_mark, None
+        return self.type.class_data.end_turn(mark) if self.type.class_data and mark is not None else None
 
     def _succeed(self, turn: Turn, neuron: Any, returned: Any) -> None:
         """Checks all that can fail first, and only then changes anything."""
@@ -231,23 +247,29 @@ class Activation:
             raise turn.mishap
         if self.world.clock.elapsed() > turn.deadline:
             raise _overtime(turn, None)
-        if turn.coroutines:
-            turn.require_all_awaited()
+        assert turn.unawaited is not None
+        turn.unawaited.require_none(turn, neuron, neuron.state)
+        if self.type.class_data and (changed := self._undo_class_changes(turn)):
+            raise changed
         self.type.require_nothing_lost(neuron)
         try:
             outcome = outcome_of(turn.handler, turn.cause, returned)
-            text = self.type.dump_state(neuron.state) if self.type.state else ledger.row.state
+            # The next turn gets what a reload would give it, so unloading can never show.
+            state, stored = self.type.store_state(neuron.state) if self._state else (None, None)
             items = [change for rows in turn.collections.values() for change in rows.changes()]
         except Refusal as unstorable:
             # The handler's fault, not the sender's: the input must be kept for when it is mended.
             raise ValueError(f"{unstorable.reason} {unstorable.fix or ''}".rstrip()) from None
-        # The next turn gets what a reload would give it, so unloading can never show.
-        state = self.type.load_state(text)
-        if items or turn.outgoing or turn.alarms or text != ledger.row.state:
+        has_effects = bool(
+            items or turn.outgoing or turn.alarms or (self._state and stored != self._state.stored)
+        )
+        if has_effects:
             self.require_right_to_change(turn.cause)
+        has_effects = has_effects or self._has_called_with_effects(turn)
 
         turn.ended = True
-        self._state, ledger.row.state = state, text
+        if self._state and stored:
+            self._state.keep(state, stored)
         if self._batch_size:
             self._batch_size = 2 * self._batch_size if self.queue else 0
         if items:
@@ -261,26 +283,34 @@ class Activation:
         for delivery in turn.inputs[:-1]:
             ledger.settle(delivery, outcome)
         self._forget_calls(turn)
-        ledger.settle(turn.cause, outcome, turn.heard, turn.outgoing)
+        ledger.settle(turn.cause, outcome, turn.heard, turn.outgoing, has_effects)
 
     def _discard(self, turn: Turn, error: BaseException) -> None:
         turn.ended = True
         self.world.on_handler_error(error)
-        first, handler, error = turn.inputs[0], turn.handler, first_cause(error)
+        with suppress(StoreUnavailable, Stale):  # These become the turn's mishap.
+            if not turn.mishap:
+                self._follow_error(turn, first_cause(error))
         if isinstance(turn.mishap, Misfit):
             self._park(turn.mishap)
         elif turn.mishap:
-            log.warning("%s will run again, because the database failed: %s", self.id, turn.mishap)
+            if isinstance(turn.mishap, StoreUnavailable):
+                log.warning("%s will run again, because the database failed: %s", self.id, turn.mishap)
             self.host.drop(self)
-        elif isinstance(error, Retry):
+
+    def _follow_error(self, turn: Turn, error: BaseException) -> None:
+        first, handler = turn.inputs[0], turn.handler
+        if isinstance(error, Retry):
+            self._forget_last_reads(turn)
             for delivery in turn.inputs:
                 self._hold(delivery, error.after_seconds)
         elif len(turn.inputs) > 1:
             self._batch_size = len(turn.inputs) // 2
             self.queue.extendleft(reversed(turn.inputs))
-        elif isinstance(error, Refusal) and (first.kind in (ASK, CALL) or type(error) is not UnknownType):
+        elif isinstance(error, Refusal) and _is_senders_fault(error, first):
+            has_effects = self._has_called_with_effects(turn)
             self._forget_calls(turn)
-            self._refuse(first, error, turn)
+            self._refuse(first, error, turn.heard, has_effects)
         else:
             first.tries += 1
             first.last_error = storable_text(_summary(error))
@@ -311,14 +341,16 @@ class Activation:
         self.ledger.changes.kept.append(delivery)
         self.withdraw(lambda queued: queued.sender == delivery.sender)
 
-    def _refuse(self, delivery: Delivery, refusal: Refusal, turn: Turn | None = None) -> None:
+    def _refuse(
+        self, delivery: Delivery, refusal: Refusal, heard: Sequence[Delivery] = (), has_effects: bool = True
+    ) -> None:
         try:
             outcome = Outcome.refused(refusal)
         except (TypeError, Refusal) as error:
             outcome = Outcome.refused(Refusal(refusal.code, f"{refusal.reason} (Bad detail: {error})"))
         if delivery.kind not in (ASK, CALL):
             log.info("%s refused %s: %s", self.id, delivery.alias, storable_text(str(refusal)))
-        self.ledger.settle(delivery, delivery.told(outcome), turn.heard if turn else ())
+        self.ledger.settle(delivery, delivery.told(outcome), heard, has_effects=has_effects)
 
     def _abandon(self, delivery: Delivery, told: Outcome, turn: Turn | None = None) -> None:
         log.error("%s to %s is now a dead letter: %s", delivery.alias, self.id, delivery.last_error)
@@ -329,7 +361,26 @@ class Activation:
     def _forget_calls(self, turn: Turn) -> None:
         """A dead letter keeps its calls instead, so that redriving it does not repeat them."""
         if turn.handler.is_async:
-            self.ledger.changes.may_have_called.append(turn.cause.id)
+            self.ledger.changes.forgotten_calls.append((turn.cause.id, 0))
+
+    def _forget_last_reads(self, turn: Turn) -> None:
+        """What a turn waits for may have changed by its rerun. Later calls depend on earlier answers."""
+        recorded = turn.recorded_calls() if turn.handler.is_async else {}
+        reads = list(takewhile(lambda place: recorded[place].is_repeatable, sorted(recorded, reverse=True)))
+        if reads:
+            self.ledger.changes.forgotten_calls.append((turn.cause.id, reads[-1]))
+
+    def _has_called_with_effects(self, turn: Turn) -> bool:
+        """Only a caller's `Retry` needs to know."""
+        if not turn.handler.is_async or turn.cause.kind != CALL:
+            return False
+        return not all(call.is_repeatable for call in turn.recorded_calls().values())
+
+
+def _is_senders_fault(refusal: Refusal, delivery: Delivery) -> bool:
+    if isinstance(refusal, UnknownType):
+        return delivery.kind in (ASK, CALL)
+    return not isinstance(refusal, Lossy)
 
 
 def _alike(first: Delivery, other: Delivery) -> bool:
@@ -338,6 +389,7 @@ def _alike(first: Delivery, other: Delivery) -> bool:
         and (first.kind not in OUTCOMES or other.about == first.about)
         and other.kind != ALARM  # Handling one alarm may cancel the next.
         and other.depth <= DEPTH_MAX
+        and other.replay_us == first.replay_us
         and not (other.tries or other.crashes)
     )
 
@@ -345,6 +397,8 @@ def _alike(first: Delivery, other: Delivery) -> bool:
 def _summary(error: BaseException) -> str:
     if isinstance(error, ValidationError):  # Its own text quotes the values, which may be private.
         return f"{error.title} is not valid: {explain(error)}"
+    if isinstance(error, Lossy):
+        return f"{error.reason} {error.fix or ''}".rstrip()
     return "".join(traceback.format_exception_only(error)).strip()
 
 

@@ -8,10 +8,10 @@ from typing import Any
 from brain.contracts import outcomes
 from brain.contracts.bodies import dump_synapse
 from brain.contracts.errors import Refusal
+from brain.contracts.forms import form_of
 from brain.contracts.ids import choices
 from brain.contracts.outcomes import Outcome, detail_of
 from brain.contracts.synapse import Failed, Replied, Synapse, reply_type
-from brain.contracts.versions import upgraded
 from brain.kernel.catalog.neuron_types import Handler, NeuronType
 from brain.kernel.delivery import FAILURE, OUTCOMES, REPLY, Delivery
 
@@ -56,7 +56,7 @@ def invoke(handler: Handler, neuron: Any, inputs: list[Delivery]) -> Any:
 def outcome_of(handler: Handler, request: Delivery, returned: Any) -> Outcome:
     if handler.signature:
         body = handler.signature.completion(request.synapse_id, returned)
-        return Outcome("handled", outcomes.CAPABILITY_COMPLETED, body)
+        return Outcome("handled", outcomes.CAPABILITY_COMPLETED, body, handler.signature.result_version)
     if handler.reply is None:
         if returned is not None:
             raise TypeError(f"{handler.method.__qualname__} returned a value, but nobody awaits a reply.")
@@ -64,7 +64,7 @@ def outcome_of(handler: Handler, request: Delivery, returned: Any) -> Outcome:
     if type(returned) is not handler.reply:
         wanted, given = handler.reply.__name__, type(returned).__name__
         raise TypeError(f"{handler.method.__qualname__} must return {wanted}, not {given}.")
-    return Outcome("handled", handler.reply.__alias__, dump_synapse(returned))
+    return Outcome("handled", handler.reply.__alias__, dump_synapse(returned), handler.reply.__version__)
 
 
 def _argument(handler: Handler, delivery: Delivery) -> Any:
@@ -90,5 +90,4 @@ def _argument(handler: Handler, delivery: Delivery) -> Any:
 
 
 def _load(synapse: type[Synapse], version: int, body: str) -> Any:
-    body = body if version == synapse.__version__ else upgraded(synapse, version, body)
-    return synapse.__pydantic_validator__.validate_json(body)
+    return form_of(synapse).take(body, version)

@@ -17,22 +17,25 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from brain.contracts.bodies import storable_text
 from brain.contracts.ids import type_of
 from brain.kernel.delivery import CALL, Delivery
 from brain.kernel.graph.neuron import Surroundings
 from brain.kernel.graph.routing import Routing
+from brain.kernel.host import unawaited
 from brain.kernel.host.activation import Activation
 from brain.kernel.host.messages import Notices, Orders
 from brain.kernel.host.outside import Hints
 from brain.kernel.host.quarantine import Quarantine
 from brain.kernel.host.residents import Residents
 from brain.kernel.host.resources import Resources
-from brain.kernel.store import outbox
+from brain.kernel.store import interventions, outbox
+from brain.kernel.store.calls import read_answers
 from brain.kernel.store.commit import Changes, Commit, find_stale, write
 from brain.kernel.store.members import read_members
-from brain.kernel.store.neurons import NeuronRow, read_answers, read_neurons
+from brain.kernel.store.neurons import NeuronRow, read_neurons
 from brain.kernel.store.retention import may_be_overgrown
-from brain.kernel.store.sql import Stale, StoreUnavailable
+from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
 from brain.kernel.world import World, log
 
 if TYPE_CHECKING:
@@ -104,6 +107,7 @@ class Host:
         return self._take_notices().pack()
 
     async def run(self) -> None:
+        unawaited.watch(asyncio.get_running_loop())
         try:
             while True:
                 await self._has_work.wait()
@@ -130,6 +134,10 @@ class Host:
 
     def notify(self) -> None:
         self._has_work.set()
+
+    def wake(self, neuron: str) -> None:
+        self._woken[neuron] = None
+        self.notify()
 
     def has_changes(self, activation: Activation) -> None:
         self._changed.append(activation)
@@ -280,27 +288,45 @@ class Host:
     async def _commit(self) -> list[Changes]:
         batch = {a: a.ledger.seal() for a in self._changed if not a.is_dropped}
         self._changed = []
+        unsaved = dict(batch)
         try:
-            for _ in range(_COMMIT_ATTEMPTS):
-                if not batch:
-                    return []
-                commit = self._assemble(list(batch.values()))
-                try:
-                    await self.world.database.write(partial(write, commit=commit))
-                except Stale:
-                    self._catch_up(commit)
-                    batch = {a: changes for a, changes in batch.items() if not a.is_dropped}
-                else:
-                    self._announce(commit)
-                    for activation in batch:
-                        self._committed(activation)
-                    batch = {}
-                    return commit.changes
-            return []
+            return await self._write(batch, unsaved)
         finally:
             # If the commit landed after all, the reload sees it, or else the next commit is found stale.
-            for activation in batch:
+            for activation in unsaved:
                 self.drop(activation)
+
+    async def _write(
+        self, batch: dict[Activation, Changes], unsaved: dict[Activation, Changes]
+    ) -> list[Changes]:
+        """Takes those that it commits out of `unsaved`."""
+        for _ in range(_COMMIT_ATTEMPTS):
+            if not (batch := {a: changes for a, changes in batch.items() if not a.is_dropped}):
+                break
+            commit = self._assemble(list(batch.values()))
+            try:
+                await self.world.database.write(partial(write, commit=commit))
+            except Stale:
+                self._catch_up(commit)
+            except Violation as violation:
+                if len(parts := list(batch.items())) == 1:
+                    await self._park(parts[0][0], violation)
+                    break
+                first, second = dict(parts[: len(parts) // 2]), dict(parts[len(parts) // 2 :])
+                return await self._write(first, unsaved) + await self._write(second, unsaved)
+            else:
+                self._announce(commit)
+                for activation in batch:
+                    self._committed(activation)
+                    del unsaved[activation]
+                return commit.changes
+        return []
+
+    async def _park(self, activation: Activation, violation: Violation) -> None:
+        fix = "Remove that rule or mend the handler, and resume the neuron."
+        reason = storable_text(f"The database refused what a turn wrote: {violation}. {fix}")
+        await self.world.database.write(partial(interventions.park, neuron=activation.id, reason=reason))
+        log.error("%s is parked, and keeps its data and its input. %s", activation.id, reason)
 
     def _assemble(self, batch: list[Changes]) -> Commit:
         commit = Commit(batch, [], set(), self.members.revision, None, self.world.clock.now_us())

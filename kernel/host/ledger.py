@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Sequence
 
+from brain.contracts.ids import type_of
 from brain.contracts.outcomes import CAPABILITY_REQUESTED, Outcome
-from brain.kernel.delivery import ALARM, ASK, CALL, EMIT, OUTCOMES, SEND, Delivery, stored_values
+from brain.kernel.delivery import ALARM, ASK, CALL, EMIT, FAILURE, OUTCOMES, SEND, Delivery, stored_values
 from brain.kernel.host.dispatch import HANDLED
+from brain.kernel.store.calls import Answer, Call
 from brain.kernel.store.commit import Changes
-from brain.kernel.store.neurons import Answer, Call, NeuronRow, neuron_values
+from brain.kernel.store.neurons import NeuronRow, neuron_values
 from brain.kernel.store.schema import INCOMING, OUTGOING
 from brain.kernel.world import World
 
@@ -38,6 +40,12 @@ class Ledger:
     def is_saved(self) -> bool:
         return self._open is None and self.sealed is None
 
+    def has_written(self, revision: int) -> bool:
+        """Whether SQL at that revision, with what is `unsaved`, is all that this neuron has done."""
+        return revision == self.row.revision or (
+            self.sealed is not None and revision == self.row.revision - 1
+        )
+
     def seal(self) -> Changes:
         """Hand the changes over. Later turns may run while they are written, so the row is copied."""
         changes, self._open = self.changes, None
@@ -51,6 +59,7 @@ class Ledger:
         outcome: Outcome,
         heard: Sequence[Delivery] = (),
         made: Sequence[Delivery] = (),
+        has_effects: bool = True,
     ) -> None:
         """Journal an input with what came of it, and tell whoever is owed the outcome."""
         changes, now = self.changes, self._world.clock.now_us()
@@ -63,17 +72,23 @@ class Ledger:
             self._journal(OUTGOING, output, now)
             changes.outgoing.append(output)
 
-        answer_id, version = "", 1
+        answer_id = ""
         # An outcome never causes another, or two neurons could refuse each other for ever.
         if outcome.alias and delivery.kind not in OUTCOMES:
-            answer_id, version = self._world.new_id(), self._world.catalog.version_of(outcome.alias)
-            response = delivery.response(outcome, answer_id, now, version)
+            answer_id = self._world.new_id()
+            response = delivery.response(outcome, answer_id, now)
             if outcome.status == "handled" or delivery.alias == CAPABILITY_REQUESTED:
                 self._journal(OUTGOING, response, now)
-            if delivery.kind in (SEND, ALARM) and not delivery.from_script:
+            # A redriven delivery's sender may have made up for it already, and must not do so twice.
+            is_repeat = response.kind == FAILURE and delivery.told_neuron
+            if delivery.kind in (SEND, ALARM) and not delivery.from_script and not is_repeat:
                 changes.outgoing.append(response)
+                if outcome.status == "abandoned":
+                    sender = self._world.catalog.types.get(type_of(delivery.source))
+                    if sender is None or response.about in sender.failed:
+                        delivery.told_neuron = delivery.source
         if delivery.kind in (ASK, CALL) or delivery.key is not None:
-            changes.answers.append((delivery, Answer(outcome, answer_id, version)))
+            changes.answers.append((delivery, Answer(outcome, answer_id, has_effects)))
 
     def emit_for_script(self, fact: Delivery) -> None:
         assert fact.kind == EMIT

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from brain.contracts.versions import Misfit
 from brain.kernel.catalog.neuron_types import Collection
+from brain.kernel.catalog.stored import Stored
 from brain.kernel.store.neurons import Item, read_item, read_keys
 
 if TYPE_CHECKING:
@@ -37,11 +38,10 @@ class TurnRows:
             item = self._read(key)
             assert item is not None
             try:
-                self._values[key], text = self._type.fit(*item, f"{self._name}[{key!r}]")
+                self._values[key], self._stored[key] = self._type.fit(Stored(*item), f"{self._name}[{key!r}]")
             except Misfit as misfit:
                 self._turn.mishap = misfit
                 raise
-            self._stored[key] = text, self._type.version
         return self._values[key]
 
     def put(self, key: str, value: Any) -> None:
@@ -53,7 +53,7 @@ class TurnRows:
         self._values[key] = _REMOVED
 
     def list_keys(self) -> set[str]:
-        keys: set[str] = self._turn.read(read_keys, self._name)
+        keys: set[str] = self._turn.read_own(read_keys, self._name)
         for changes in self._turn.activation.ledger.unsaved():
             for (name, key), item in changes.items.items():
                 if name == self._name:
@@ -66,10 +66,8 @@ class TurnRows:
         for key, value in self._values.items():
             item = None
             if value is not _REMOVED:
-                item = self._type.dump(value, f"{self._name}[{key!r}]"), self._type.version
+                _, item = self._type.store(value, f"{self._name}[{key!r}]")
             if key not in self._stored or item != self._stored[key]:
-                if item:
-                    self._type.load(item[0])
                 yield (self._name, key), item
 
     def _read(self, key: str) -> Item | None:
@@ -79,7 +77,7 @@ class TurnRows:
                     self._stored[key] = changes.items[self._name, key]
                     break
             else:
-                self._stored[key] = self._turn.read(read_item, self._name, key)
+                self._stored[key] = self._turn.read_own(read_item, self._name, key)
         return self._stored[key]
 
 

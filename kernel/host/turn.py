@@ -7,9 +7,8 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
-import inspect
 import json
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
@@ -17,11 +16,12 @@ from uuid import UUID
 from brain.contracts.bodies import dump_synapse, load_synapse
 from brain.contracts.entries import to_datetime, to_microseconds
 from brain.contracts.errors import Refusal
+from brain.contracts.forms import form_of
 from brain.contracts.ids import SYNAPSE_ID, checked_name, new_id
 from brain.contracts.measures import Duration, seconds
 from brain.contracts.outcomes import CAPABILITY_REQUESTED
 from brain.contracts.synapse import Actor, Envelope, Request, Synapse, reply_type
-from brain.contracts.versions import Misfit, upgraded
+from brain.contracts.versions import Misfit
 from brain.kernel.api import DurableList, DurableMap
 from brain.kernel.api.resources import Resource
 from brain.kernel.api.signatures import signature_of
@@ -29,8 +29,9 @@ from brain.kernel.catalog.neuron_types import Handler
 from brain.kernel.delivery import ALARM, CALL, SEND, Delivery, Kind, alarm_sender
 from brain.kernel.host.outside import Outside
 from brain.kernel.host.rows import TurnRows
-from brain.kernel.store.neurons import Answer, Call, read_call
-from brain.kernel.store.sql import StoreUnavailable
+from brain.kernel.host.unawaited import Unawaited
+from brain.kernel.store.calls import Answer, Call, read_calls
+from brain.kernel.store.sql import Stale, StoreUnavailable
 from brain.kernel.world import SECOND_US
 
 if TYPE_CHECKING:
@@ -43,11 +44,15 @@ OUTPUT_BYTES_MAX = 64 * 2**20
 class Turn:
     # Defaults on the class, since most turns set none of these.
     ended = False
-    mishap: StoreUnavailable | Misfit | None = None  # Kept here, since the handler may have caught it.
+    # Kept here, since the handler may have caught it.
+    mishap: StoreUnavailable | Stale | Misfit | None = None
     timer: asyncio.Timeout | None = None
     deadline = float("inf")
     needs: Resource[Any] | None = None  # To be opened before it starts.
-    coroutines: list[Coroutine[Any, Any, Any]] | None = None  # What `self.ask` and `self.call` have returned.
+    unawaited: Unawaited | None = None
+    class_data_mark: int | None = None
+    _recorded: dict[int, Call] | None = None
+    _has_seen_failure = False
     _uuids = 0
     _calls = 0
     _output_bytes = 0
@@ -92,6 +97,7 @@ class Turn:
             Actor(*member) if member else Actor(cause.actor, "") if cause.actor else None,
             cause.depth,
             cause.key,
+            cause.replay_us is not None,
         )
 
     def now(self) -> datetime:
@@ -99,7 +105,7 @@ class Turn:
 
     def uuid(self) -> UUID:
         self._uuids += 1
-        digest = hashlib.sha256(f"{self.id} {self.cause.id} {self._uuids}".encode()).digest()
+        digest = hashlib.sha256(f"{self.id} {self.cause.seed} {self._uuids}".encode()).digest()
         return UUID(bytes=digest[:16], version=4)
 
     def use(self, wanted: Any) -> Any:
@@ -135,11 +141,18 @@ class Turn:
             self.mishap = outage
             raise
 
+    def read_own(self, reader: Callable[..., tuple[int, Any]], *arguments: Any) -> Any:
+        """The commit checks only that no row is newer than the neuron, and a replica may give older ones."""
+        revision, found = self.read(reader, *arguments)
+        if not self.activation.ledger.has_written(revision):
+            self.mishap = Stale()
+            raise self.mishap
+        return found
+
     def send(self, target: str, synapse: Synapse, after: Duration | None) -> None:
         delivery = self._carrying(SEND, self._resolve(target), synapse)
         if after is not None:
-            delivery.ready_at += int(seconds(after, "after") * SECOND_US)
-            delivery.depth = 1
+            _delay(delivery, delivery.at + int(seconds(after, "after") * SECOND_US), is_monotonic=True)
         self.outgoing.append(delivery)
 
     def emit(self, synapse: Synapse) -> None:
@@ -150,49 +163,39 @@ class Turn:
     def is_heard(self, alias: str) -> bool:
         return self.read(self.activation.host.routing.is_heard, alias)  # type: ignore[no-any-return]
 
-    def set_alarm(self, name: str, synapse: Synapse, after: Duration | None, at: datetime | None) -> None:
+    def set_alarm(
+        self, name: str, synapse: Synapse, after: Duration | None, at: datetime | None, monotonic: bool
+    ) -> None:
         alarm = self._carrying(ALARM, self.id, synapse)
         if alarm.alias not in self.activation.type.handlers:
             raise TypeError(f"{self.activation.type.alias} has no handler for its alarm {alarm.alias}.")
+        alarm.sender = alarm_sender(checked_name(name, "An alarm's name"))
         if after is not None and at is None:
-            alarm.ready_at += int(seconds(after, "after") * SECOND_US)
+            _delay(alarm, alarm.at + int(seconds(after, "after") * SECOND_US), is_monotonic=True)
         elif after is None and isinstance(at, datetime) and at.utcoffset() is not None:
-            alarm.ready_at = to_microseconds(at)
+            _delay(alarm, to_microseconds(at), is_monotonic=monotonic)
+            # An alarm that sets itself for the next time on a calendar has caught up with the present.
+            if alarm.sender == self.cause.sender and alarm.ready_at > self.cause.ready_at:
+                alarm.replay_us = None
         else:
             raise TypeError("An alarm takes either after=, or at= with a datetime that has a time zone.")
-        alarm.sender, alarm.depth = alarm_sender(checked_name(name, "An alarm's name")), 1
         self.alarms[alarm.sender] = alarm
 
     def cancel_alarm(self, name: str) -> None:
         self.alarms[alarm_sender(checked_name(name, "An alarm's name"))] = None
-
-    def owed(self, call: Coroutine[Any, Any, Any]) -> Any:
-        self.coroutines = self.coroutines or []
-        self.coroutines.append(call)
-        return call
-
-    def require_all_awaited(self) -> None:
-        unstarted = [c for c in self.coroutines or () if inspect.getcoroutinestate(c) == inspect.CORO_CREATED]
-        for call in unstarted:
-            call.close()  # Or Python warns of it too, at some later time.
-        if unstarted:
-            raise TypeError(
-                "self.ask or self.call was never awaited, so nothing was sent. "
-                "Await it in an async def, or use self.send."
-            )
 
     async def ask(self, target: str, request: Synapse) -> Any:
         reply = reply_type(type(request))
         if reply is None:
             raise TypeError(f"{type(request).__name__} is not a Request, so it has no reply. Use self.send.")
         answer = await self._await(self._carrying(CALL, self._resolve(target), request))
-        return reply.model_validate_json(upgraded(reply, answer.version, answer.outcome.reply()))
+        return form_of(reply).read(answer.outcome.reply(), answer.outcome.version, "The reply")
 
     async def call(self, target: str, method: Any, positional: Any, named: Any) -> Any:
         signature = signature_of(method)
         body = signature.request(positional, named)
         answer = await self._await(self.make(CALL, self._resolve(target), CAPABILITY_REQUESTED, 1, body))
-        return signature.result(answer.outcome.reply())
+        return signature.result(answer.outcome)
 
     def make(self, kind: Kind, target: str, alias: str, version: int, body: str) -> Delivery:
         if self.ended:
@@ -207,7 +210,7 @@ class Turn:
         synapse_id = new_id(now, self._world.random)
         return Delivery(
             synapse_id, target, self.id, kind, alias, version, body, synapse_id, self.id, 0, now, now,
-            cause.correlation_id, cause.synapse_id, self.actor, cause.depth + 1,
+            cause.correlation_id, cause.synapse_id, self.actor, cause.depth + 1, replay_us=cause.replay_us,
         )  # fmt: skip
 
     def _carrying(self, kind: Kind, target: str, synapse: Synapse) -> Delivery:
@@ -228,26 +231,31 @@ class Turn:
             raise Refusal("conflict", f"These would wait for each other: {self.id} -> {self.id}.")
         self.activation.require_right_to_change(self.cause)
         self._calls += 1
-        call = self._earlier_call(self._calls)
-        if call is None:
+        place = self._calls
+        if self._recorded is None:
+            self._recorded = self.recorded_calls()
+        if (call := self._recorded.get(place)) is None:
+            seed = hashlib.sha256(f"{self.id} {self.cause.seed} {place} {request.alias}".encode()).hexdigest()
+            request.id = f"{request.synapse_id}.{seed[:32]}"
             call = Call(
-                self.id,
-                self.cause.id,
-                self._calls,
-                request.whole,
-                request.id,
-                request.target,
-                None,
-                request.at,
-            )
+                self.id, self.cause.id, place, request.whole, request.id, request.target, None, request.at,
+                int(self._has_seen_failure),
+            )  # fmt: skip
             self.activation.ledger.place_call(self.cause, request, call)
         elif not self._is_repeat(request, call):
             reason = f"Awaited call {call.place} of this turn differs from the one that its first run made."
             raise Refusal("conflict", reason, fix="Derive calls from the input, self.now and self.uuid().")
         answer = Answer.load(call.outcome) if call.outcome else await self._answer_to(call)
-        request.synapse_id = call.request_id
-        self.heard.append(request.response(answer.outcome, answer.synapse_id, request.at, answer.version))
+        request.synapse_id = call.request_id.partition(".")[0]
+        self._has_seen_failure |= answer.outcome.status == "abandoned"
+        self.heard.append(request.response(answer.outcome, answer.synapse_id, request.at))
         return answer
+
+    def recorded_calls(self) -> dict[int, Call]:
+        """Those of this run and of earlier ones, by their places."""
+        found: dict[int, Call] = self.read_own(read_calls, self.cause.id)
+        unsaved = (call for changes in self.activation.ledger.unsaved() for call in changes.calls)
+        return {call.place: call for call in unsaved if call.turn == self.cause.id} | found
 
     def _is_repeat(self, request: Delivery, call: Call) -> bool:
         alias, version, body = call.request.split(" ", 2)
@@ -261,14 +269,11 @@ class Turn:
             alias, request.body
         )
 
-    def _earlier_call(self, place: int) -> Call | None:
-        unsaved = (call for changes in self.activation.ledger.unsaved() for call in changes.calls)
-        found = next((call for call in unsaved if (call.turn, call.place) == (self.cause.id, place)), None)
-        return found or self.read(read_call, self.cause.id, place)
-
     async def _answer_to(self, call: Call) -> Answer:
         waiters, quarantine = self.activation.waiters, self.activation.host.quarantine
         waiter = waiters[call.request_id] = asyncio.Future[Answer]()
+        if self._recorded and call.place in self._recorded:
+            self.activation.host.wake(self.id)  # Its answer may have come while an earlier one was awaited.
         quarantine.leave(self)  # The receiver may be on this host, and must get its turn.
         try:
             answer = await waiter
@@ -277,3 +282,10 @@ class Turn:
         if not waiters:
             await quarantine.enter(self)
         return answer
+
+
+def _delay(delivery: Delivery, until_us: int, *, is_monotonic: bool) -> None:
+    delivery.ready_at, delivery.depth, delivery.is_monotonic = until_us, 1, int(is_monotonic)
+    if delivery.replay_us is not None:
+        left = delivery.replay_us - max(0, until_us - delivery.at)
+        delivery.replay_us = left if left >= 0 else None

@@ -94,12 +94,13 @@ class Hub:
             self.intake.recover_outcomes()
             self._alert(list(self._watchers))
 
-    async def intervene(self, work: Callable[[Sql], str]) -> None:
-        """Change a neuron from outside its turns. The work returns the neuron's id."""
-        neuron = await self.world.database.write(work)
-        self.router.evict(neuron)
-        self.router.wake([neuron])
-        self._alert([None, neuron])
+    async def intervene(self, work: Callable[[Sql], list[str]]) -> None:
+        """Change neurons from outside their turns. The work returns their ids."""
+        neurons = await self.world.database.write(work)
+        for neuron in neurons:
+            self.router.evict(neuron)
+        self.router.wake(neurons)
+        self._alert([None, *neurons])
         self.on_news()
 
     async def wait_for_commit(self, neuron: str | None, seconds_max: float) -> None:

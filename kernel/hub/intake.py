@@ -13,6 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
+from brain.contracts.bodies import storable_text
 from brain.contracts.errors import Refusal
 from brain.contracts.outcomes import Outcome
 from brain.kernel.delivery import SEND, Delivery
@@ -20,7 +21,7 @@ from brain.kernel.hub.link import Link
 from brain.kernel.hub.router import Router
 from brain.kernel.store.admission import Pair, Receipt, admit
 from brain.kernel.store.journals import read_outcomes
-from brain.kernel.store.sql import Stale, StoreUnavailable
+from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
 from brain.kernel.world import World, log
 
 _OFFER_SECONDS = 0.25
@@ -158,24 +159,34 @@ class Intake:
         self._has_work.set()
 
     async def run(self) -> None:
+        suspects = 0  # How many are stored one by one, since the database has refused one of them.
         while True:
             await self._has_work.wait()
             batch, deliveries = [], []
             for submission in self._to_store:
                 batch.append(submission)
                 deliveries += submission.deliveries
-                if len(deliveries) >= _STORED_AT_ONCE:
+                if suspects or len(deliveries) >= _STORED_AT_ONCE:
                     break
             try:
                 now = self._world.clock.now_us()
                 receipts = await self._world.database.write(partial(admit, offered=deliveries, now_us=now))
             except Stale:
                 continue
+            except Violation as violation:
+                if len(batch) > 1:
+                    suspects = len(batch)
+                    continue
+                reason = storable_text(f"The database refused this input: {violation}.")
+                receipts = {
+                    deliveries[0]: Refusal("conflict", reason, fix="Remove that rule, or mend the input.")
+                }
             except StoreUnavailable as outage:
                 log.warning("The database failed, so input waits: %s", outage)
                 await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)
                 continue
             del self._to_store[: len(batch)]
+            suspects = max(0, suspects - 1)
             if not self._to_store:
                 self._has_work.clear()
             for submission in batch:
@@ -205,7 +216,7 @@ class Intake:
             return
         submission.request_id, outcome = receipt
         if first.kind != SEND and outcome:
-            submitter.answered(submission, outcome)
+            submitter.answered(submission, self._world.catalog.upgraded_reply(outcome))
             return
         if first.kind != SEND:
             self._unanswered[submission.request_id, first.actor].append(submission)

@@ -10,11 +10,12 @@ from functools import partial
 
 from brain.contracts.errors import Refusal
 from brain.contracts.outcomes import Outcome
+from brain.kernel.hub.clock_steps import ClockSteps
 from brain.kernel.hub.intake import Intake
 from brain.kernel.hub.pressure import Pressure
 from brain.kernel.hub.router import Router
 from brain.kernel.store import outbox
-from brain.kernel.store.neurons import Answer, read_open_calls
+from brain.kernel.store.calls import Answer, read_open_calls
 from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.world import SECOND_US, World, log
 
@@ -30,6 +31,7 @@ class Keeper:
         self._router = router
         self._intake = intake
         self._pressure = pressure
+        self._clock_steps = ClockSteps(world)
         self._is_due = asyncio.Event()
         self._planned: asyncio.TimerHandle | None = None
         self._planned_us = 0
@@ -72,6 +74,10 @@ class Keeper:
                 self._planned.cancel()
 
     async def _look(self) -> None:
+        if self._router.is_open:
+            await self._clock_steps.follow()
+        else:
+            self._clock_steps.ignore()
         now = self._world.clock.now_us()
         times = await self._wake_due(now) if self._router.is_open else []
         is_check_due = abs(now - self._checked_us) >= _BUSY_US // 2

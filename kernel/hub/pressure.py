@@ -12,7 +12,7 @@ from functools import partial
 
 from brain.kernel.store import backlogs
 from brain.kernel.store.backlogs import Pair
-from brain.kernel.store.neurons import read_open_calls
+from brain.kernel.store.calls import read_open_calls
 from brain.kernel.store.outbox import EVERYONE
 from brain.kernel.world import World
 

@@ -10,10 +10,11 @@ from pathlib import Path
 from brain.contracts.errors import Refusal
 from brain.kernel.store.copying import copy_brain
 from brain.kernel.store.database import Database
+from brain.kernel.store.restored_members import Access, end_credentials
 from brain.kernel.store.restoring import mark_restored
-from brain.kernel.store.setup import prepare
+from brain.kernel.store.setup import migrate, prepare
 from brain.kernel.store.sql import StoreUnavailable
-from brain.kernel.store.sqlite import Sqlite
+from brain.kernel.store.sqlite import Sqlite, rewrite_views
 
 
 def write_backup(source: Database, file: Path, now_us: int, on_rows: Callable[[int], None]) -> None:
@@ -34,9 +35,15 @@ def write_backup(source: Database, file: Path, now_us: int, on_rows: Callable[[i
 def unpack_backup(file: Path, copy: Path) -> int:
     """Check a backup, and bring a copy of it up to this release's format. Returns when it was made."""
     try:
-        with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as db_connection:
-            db_connection.execute("VACUUM INTO ?", [str(copy)])  # Reads every page, and so finds damage.
+        with (
+            closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as db_connection,
+            closing(sqlite3.connect(copy)) as target,
+        ):
+            db_connection.backup(target)
         with closing(sqlite3.connect(copy, isolation_level=None)) as db_connection:
+            rewrite_views(db_connection)
+            if (verdict := db_connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(" ".join(verdict.split()))
             found = db_connection.execute("SELECT value FROM _counters WHERE name = 'backup_at'").fetchone()
             db_connection.execute("DELETE FROM _counters WHERE name = 'backup_at'")
             # A plain copy of a brain's file will do too.
@@ -53,9 +60,32 @@ def unpack_backup(file: Path, copy: Path) -> int:
     return int(found[0])
 
 
+def sealing_keys(backup: Path) -> set[str]:
+    """The ids of the keys that its protected texts need."""
+    with closing(sqlite3.connect(backup)) as db_connection:
+        return {
+            key
+            for (key,) in db_connection.execute("SELECT DISTINCT substr(text, 1, 8) FROM _protected")
+            if key
+        }
+
+
 def restore(
-    unpacked: Database, target: Database, backup_at_us: int, now_us: int, on_rows: Callable[[int], None]
-) -> None:
+    unpacked: Database,
+    target: Database,
+    backup_at_us: int,
+    now_us: int,
+    on_rows: Callable[[int], None],
+    *,
+    ends_credentials: bool = False,
+) -> bool:
+    """Returns whether the target had members of this brain, who are then kept as they are today."""
     with target.altering() as writing:
+        migrate(writing)
+        today = Access(writing)
         copy_brain(unpacked, writing, on_rows)
         mark_restored(writing, now_us, backup_at_us)
+        is_kept = today.put_back(writing, now_us)
+        if ends_credentials or not is_kept:
+            end_credentials(writing)
+    return is_kept

@@ -18,11 +18,12 @@ from sqlalchemy import bindparam, delete, func, select, update
 from brain.contracts.graph import GRAPH
 from brain.contracts.outcomes import Outcome
 from brain.kernel.delivery import ALARM, CALL, Delivery, stored_values
-from brain.kernel.store import outbox, schema
+from brain.kernel.store import calls, outbox, schema
 from brain.kernel.store.admission import COMPLETE_RECEIPT, Marks
+from brain.kernel.store.calls import Answer, Call
 from brain.kernel.store.members import MEMBERSHIP
-from brain.kernel.store.neurons import Answer, Call, Item, NeuronRow, neuron_values, read_neurons
-from brain.kernel.store.schema import INCOMING, calls, counters, deliveries, entries, items, neurons
+from brain.kernel.store.neurons import Item, NeuronRow, neuron_values, read_neurons
+from brain.kernel.store.schema import INCOMING, counters, deliveries, entries, items, neurons
 from brain.kernel.store.sql import Sql, Stale, Statement, constant, inserting, one_of, upserting
 
 # Direction, sequence, time, what it records, and for an incoming entry how it ended.
@@ -43,7 +44,7 @@ class Changes:
     items: dict[tuple[str, str], Item | None] = field(default_factory=dict)
     calls: list[Call] = field(default_factory=list)
     answers: list[tuple[Delivery, Answer]] = field(default_factory=list)  # For those who wait, or hold a key.
-    may_have_called: list[str] = field(default_factory=list)
+    forgotten_calls: list[tuple[str, int]] = field(default_factory=list)  # Each turn's, from this place on.
 
 
 @dataclass(slots=True)
@@ -94,18 +95,14 @@ _CLEAR_ALARM = [
     for table in (schema.delayed, deliveries)
 ]
 ADD_ENTRY = inserting(entries, entries.c.keys()[1:])
-_PUT_ITEM = upserting(items, lambda new: {"value": new.value, "version": new.version})
+_PUT_ITEM = upserting(items, lambda new: {"value": new.value, "version": new.version, "zones": new.zones})
 _ITEM_KEY = ("neuron", "collection", "key")
 _REMOVE_ITEM = Statement(delete(items).where(*(items.c[n] == bindparam(n) for n in _ITEM_KEY)), _ITEM_KEY)
-_ADD_CALL = inserting(calls)
-_FORGET_CALLS = Statement(
-    delete(calls).where(calls.c.neuron == bindparam("neuron"), calls.c.turn == bindparam("turn")),
-    ("neuron", "turn"),
-)
 
 
 def write(sql: Sql, commit: Commit) -> None:
     changes = commit.changes
+    sql.lock_rules(to_change=any(change.neuron.id == GRAPH for change in changes))
     membership, graph = sql.rows(_REVISIONS)[0]
     if membership != commit.membership_revision or commit.graph_revision not in (None, graph):
         raise Stale
@@ -175,10 +172,10 @@ def _write_outputs(sql: Sql, commit: Commit) -> None:
     sql.run_many(outbox.ADD_DELAYED, [stored_values(delivery) for delivery in (*later, *alarms)])
     sql.run_many(outbox.ADD, [stored_values(d) for d in commit.outgoing if d.ready_at <= d.at])
 
-    sql.run_many(_ADD_CALL, [call for change in changes for call in change.calls])
-    sql.run_many(_FORGET_CALLS, [(c.neuron.id, turn) for c in changes for turn in c.may_have_called])
+    sql.run_many(calls.ADD, [call for change in changes for call in change.calls])
+    sql.run_many(calls.FORGET, [(c.neuron.id, *since) for c in changes for since in c.forgotten_calls])
     answers = [answer for change in changes for answer in change.answers]
-    sql.run_many(outbox.ANSWER_CALL, [(json.dumps(answer), d.id) for d, answer in answers if d.kind == CALL])
+    sql.run_many(calls.ANSWER, [(json.dumps(answer), d.id) for d, answer in answers if d.kind == CALL])
     sql.run_many(
         COMPLETE_RECEIPT,
         [(json.dumps(a.outcome), d.target, d.actor or "", d.key) for d, a in answers if d.key is not None],

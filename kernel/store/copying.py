@@ -14,7 +14,7 @@ from brain.kernel.store.numbering import last_number, number_after
 from brain.kernel.store.setup import create_views, format_of, known_formats, migrate
 
 # These describe one database and the processes around it, and not the brain.
-_LOCAL = {migrations.VERSION_TABLE, schema.views.name, schema.lead.name, schema.held.name}
+_LOCAL = {migrations.VERSION_TABLE, schema.views.name, schema.lead.name, schema.held.name, schema.paths.name}
 _NUMBERED = {table.name for table in (schema.entries, schema.deliveries, schema.delayed, schema.dead)}
 _ROWS_AT_ONCE = 200
 
@@ -34,6 +34,12 @@ def copy_brain(source: Database, writing: Connection, on_rows: Callable[[int], N
         found = format_of(reading)
         if found is None:
             raise Refusal("not_found", f"{source.description} holds no brain.")
+        if (format_of(writing) or found) > found:
+            raise Refusal(
+                "conflict",
+                "The target has a newer format than this brain.",
+                fix="Start the brain once, to upgrade it.",
+            )
         # The source's format, so that it need not be changed. The next start brings the copy up to date.
         migrate(writing, found)
         if found == known_formats()[0] and not writing.scalar(select(func.count()).select_from(schema.views)):

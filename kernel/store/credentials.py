@@ -36,7 +36,6 @@ _REVOKE = Statement(delete(tokens).where(_by_id, tokens.c.principal == bindparam
 _REVOKE_KINDS = Statement(
     delete(tokens).where(tokens.c.principal == bindparam("its_principal"), one_of(tokens.c.kind, "kinds"))
 )
-_REVOKE_ALL = [Statement(delete(table)) for table in (tokens, passwords)]
 _PROLONG = Statement(update(tokens).where(_by_id).values(expires_at=bindparam("until")))
 _DROP_EXPIRED = Statement(delete(tokens).where(tokens.c.expires_at <= bindparam("now")))
 _PASSWORDS = Statement(select(passwords))
@@ -77,12 +76,6 @@ def revoke(sql: Sql, principal_id: str, credential_id: str) -> bool:
 
 def revoke_kinds(sql: Sql, principal_id: str, kinds: list[Kind]) -> None:
     sql.run(_REVOKE_KINDS, its_principal=principal_id, kinds=kinds)
-
-
-def revoke_all(sql: Sql) -> None:
-    """Every member's tokens, cookies, links and password."""
-    for statement in _REVOKE_ALL:
-        sql.run(statement)
 
 
 def prolong(sql: Sql, credential_id: str, until_us: int) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -21,6 +22,9 @@ Result = tuple[list[str], Iterator[Sequence[Any]]]
 
 SQLITE = "sqlite:///"
 POSTGRESQL = "postgresql://"
+SCHEMA_NAME = re.compile(r"[a-z_][a-z0-9_]{0,62}")
+
+_SCHEMA = "schema="
 
 
 class Standing(NamedTuple):
@@ -89,7 +93,27 @@ class Database(ABC):
         return False
 
 
-def open_database(url: str) -> Database:
+def split_schema(url: str) -> tuple[str, str | None]:
+    """A PostgreSQL URL as libpq takes it, and the schema that `with_schema` has added."""
+    address, _, query = url.partition("?")
+    options = [option for option in query.split("&") if option]
+    schemas = [option.removeprefix(_SCHEMA) for option in options if option.startswith(_SCHEMA)]
+    if not schemas or not url.startswith(POSTGRESQL):
+        return url, None
+    if not SCHEMA_NAME.fullmatch(schemas[-1]):
+        raise Unavailable("A schema's name is up to 63 lower-case letters, digits and underscores.")
+    others = "&".join(option for option in options if not option.startswith(_SCHEMA))
+    return f"{address}?{others}" if others else address, schemas[-1]
+
+
+def with_schema(url: str, schema: str | None) -> str:
+    """One text then tells actors and the data folder where a brain is. The URL's own schema wins."""
+    if schema is None or not url.startswith(POSTGRESQL) or split_schema(url)[1]:
+        return url
+    return f"{url}{'&' if '?' in url else '?'}{_SCHEMA}{schema}"
+
+
+def open_database(url: str, *, may_be_standby: bool = False) -> Database:
     if url.startswith(SQLITE):
         from brain.kernel.store.sqlite import Sqlite
 
@@ -100,4 +124,4 @@ def open_database(url: str) -> Database:
         raise Unavailable(
             f'PostgreSQL needs an extra: pip install "durable-brain[postgres]" ({error})'
         ) from None
-    return Postgres(url)
+    return Postgres(url, may_be_standby=may_be_standby)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from dataclasses import astuple, dataclass, replace
 
 from sqlalchemy import bindparam, delete, select, update
 
 from brain.contracts.errors import Refusal
 from brain.contracts.ids import type_of
-from brain.kernel.delivery import ALARM, STORED, Delivery, stored_values
-from brain.kernel.store import outbox, schema
+from brain.kernel.delivery import ALARM, CALL, Delivery
+from brain.kernel.store import dead_letters, schema
 from brain.kernel.store.commit import ADD_ENTRY, SAVE_NEURON
 from brain.kernel.store.neurons import NeuronRow, read_neurons
 from brain.kernel.store.retention import forget_journals
@@ -26,10 +27,14 @@ _UNPARK = Statement(
     )
 )
 _RECORDED = Statement(select(entries.c.neuron).where(entries.c.correlation_id == bindparam("id")).limit(1))
-_DEAD = Statement(select(*(dead.c[name] for name in STORED)).where(dead.c.id == bindparam("id")))
-_REMOVE_DEAD = Statement(delete(dead).where(dead.c.id == bindparam("id")))
 _DELETE = [
     Statement(delete(schema.items).where(schema.items.c.neuron == bindparam("neuron"))),
+    Statement(
+        delete(schema.calls).where(
+            schema.calls.c.neuron == bindparam("neuron"),
+            schema.calls.c.turn.in_(select(dead.c.id).where(dead.c.target == bindparam("neuron"))),
+        )
+    ),
     Statement(delete(dead).where(dead.c.target == bindparam("neuron"))),
     Statement(
         delete(schema.receipts).where(
@@ -56,10 +61,10 @@ def is_done(sql: Sql, act_id: str) -> bool:
     return sql.value(_RECORDED, id=act_id) is not None
 
 
-def change_neuron(sql: Sql, act: Act, neuron: str) -> str:
+def change_neuron(sql: Sql, act: Act, neuron: str) -> list[str]:
     row = _take_over(sql, neuron)
     if is_done(sql, act.id):
-        return neuron
+        return [neuron]
     if act.verb == "pause":
         row = replace(row, halted="paused", reason=None)
     elif act.verb == "resume":
@@ -71,26 +76,37 @@ def change_neuron(sql: Sql, act: Act, neuron: str) -> str:
             sql.run(statement, neuron=neuron)
         forget_journals(sql, neuron)
         # The row stays, so that neither its revision nor its journals' numbers are ever used again.
-        row = replace(row, state=None, extents=None, turns=0, halted=None, reason=None)
+        row = replace(row, state=None, zones=None, extents=None, turns=0, halted=None, reason=None)
     _record(sql, act, row, "{}")
-    return neuron
+    return [neuron]
 
 
-def find_dead(sql: Sql, delivery_id: str) -> Delivery | None:
-    return next((Delivery(*row) for row in sql.rows(_DEAD, id=delivery_id)), None)
-
-
-def handle_dead(sql: Sql, act: Act, letter: Delivery) -> str:
-    row = _take_over(sql, letter.target)
+def handle_dead(sql: Sql, act: Act, letter: Delivery, refuse_told: Callable[[str], None]) -> list[str]:
+    """`refuse_told` is given the neuron that has heard of the failure, and may raise."""
+    # A caller may be in a turn that has seen the failure, and that must not commit once it is undone.
+    fenced = sorted({letter.target, letter.source} if letter.kind == CALL else {letter.target})
+    rows = {neuron: _take_over(sql, neuron) for neuron in fenced}
     if is_done(sql, act.id):
-        return letter.target
-    if not sql.run(_REMOVE_DEAD, id=letter.id):
+        return fenced
+    if (found := dead_letters.find(sql, letter.id)) is None:
         raise Refusal("not_found", f"The dead letter {letter.id} has just been dealt with.")
-    if act.verb == "redrive":
-        afresh = replace(letter, tries=0, crashes=0, last_error=None, retry_at=None, depth=1)
-        sql.run_many(outbox.ADD, [stored_values(afresh)])
-    _record(sql, act, row, json.dumps({"delivery": letter.id}))
-    return letter.target
+    if act.verb == "discard":
+        dead_letters.discard(sql, found)
+    else:
+        if found.told_neuron:
+            refuse_told(found.told_neuron)
+        dead_letters.redrive(sql, found)
+    _record(sql, act, rows[letter.target], json.dumps({"delivery": letter.id}))
+    return fenced
+
+
+def park(sql: Sql, neuron: str, reason: str) -> None:
+    """From outside a turn, for a neuron whose commit the database will not take."""
+    row = _take_over(sql, neuron)
+    if not row.halted:
+        sql.run_many(
+            SAVE_NEURON, [astuple(replace(row, revision=row.revision + 1, halted="parked", reason=reason))]
+        )
 
 
 def unpark(sql: Sql, types: list[str]) -> None:

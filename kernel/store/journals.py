@@ -159,7 +159,7 @@ def read_outcomes(sql: Sql, request_ids: list[str]) -> dict[tuple[str, str | Non
         if entry.synapse_id != entry.correlation_id:
             is_reply = entry.direction == OUTGOING and askers.get(request) == (entry.neuron, entry.peer)
             if is_reply and found[request].status == "handled":
-                found[request] = Outcome("handled", entry.alias, entry.body)
+                found[request] = Outcome("handled", entry.alias, entry.body, entry.version)
         elif entry.direction == OUTGOING:
             found[request] = Outcome("handled")
             askers[request] = ("", None)  # An emit is done once it is journaled, whatever its receivers do.

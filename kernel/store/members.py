@@ -42,13 +42,13 @@ def authenticate(sql: Sql, digest: str) -> Principal | None:
 
 def lock_members(sql: Sql) -> Members:
     """The membership, which nobody else can change until this transaction ends."""
-    sql.run(_RAISE)
+    _begin_change(sql)
     return read_members(sql)
 
 
 def first_owner(sql: Sql, principal_id: str, username: str) -> Principal:
     """An Owner, who is created with this id and name if there is none. Of racing calls one creates."""
-    sql.run(_RAISE)  # Also takes the lock that orders the racers.
+    _begin_change(sql)
     if owners := sorted(row for row in sql.rows(_ALL) if row[2] == "owner"):
         return Principal(*owners[0])
     owner = Principal(principal_id, username, "owner")
@@ -58,7 +58,7 @@ def first_owner(sql: Sql, principal_id: str, username: str) -> Principal:
 
 def save_member(sql: Sql, member: Principal) -> None:
     """Add a principal, or change the role of one."""
-    sql.run(_RAISE)
+    _begin_change(sql)
     folded = folded_username(member.username)
     if any(row[0] != member.id and folded_username(row[1]) == folded for row in sql.rows(_ALL)):
         raise Refusal("conflict", f"The username {member.username} is taken.")
@@ -67,7 +67,7 @@ def save_member(sql: Sql, member: Principal) -> None:
 
 
 def remove_member(sql: Sql, principal_id: str) -> None:
-    sql.run(_RAISE)
+    _begin_change(sql)
     for statement in _REMOVE_BELONGINGS:
         sql.run(statement, id=principal_id)
     sql.run(_REMOVE, id=principal_id)
@@ -85,16 +85,25 @@ def add_token(sql: Sql, principal_id: str, token: str, now_us: int) -> None:
 
 def announce(sql: Sql, change: MemberChange, own_id: str) -> None:
     """Hand the fact to the membership's neuron, in the transaction that makes it true."""
+    sql.run_many(outbox.ADD, [stored_values(announcement(change, own_id))])
+
+
+def announcement(change: MemberChange, own_id: str) -> Delivery:
     at, source = to_microseconds(change.at), f"{CLIENT}/{WORKSPACE}.members"
-    told = Delivery(
+    return Delivery(
         own_id, MEMBERSHIP_NEURON, "members", SEND, change.__alias__, change.__version__,
         dump_synapse(change), own_id, source, 0, at, at, own_id,
     )  # fmt: skip
-    sql.run_many(outbox.ADD, [stored_values(told)])
 
 
 def folded_username(username: str) -> str:
     return unicodedata.normalize("NFKC", username).casefold()
+
+
+def _begin_change(sql: Sql) -> None:
+    """Waits for the turns that are being committed, and makes all later ones check again."""
+    sql.lock_rules(to_change=True)
+    sql.run(_RAISE)
 
 
 def _require_owner(sql: Sql) -> None:

@@ -1,17 +1,15 @@
-"""A neuron's own rows: its state, its collections and the calls that its turn awaits."""
+"""A neuron's own rows: its state and its collections."""
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Any, Literal
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Table, bindparam, select
 
 from brain.contracts.graph import GRAPH
-from brain.contracts.outcomes import Outcome
-from brain.kernel.store.schema import calls, items, neurons
+from brain.kernel.store.schema import items, neurons
 from brain.kernel.store.sql import Sql, Statement, one_of
 
 
@@ -31,39 +29,30 @@ class NeuronRow:
     outgoing_bytes: int = 0
     halted: Literal["paused", "parked"] | None = None
     reason: str | None = None
+    zones: str | None = None
 
 
 neuron_values = attrgetter(*neurons.c.keys())
 
 
-Item = tuple[str, int]  # A collection's value as JSON, and its version.
+Item = tuple[str, int, str | None]  # A collection's value as JSON, its version and its time zones.
 
 
-class Answer(NamedTuple):
-    """The outcome of an awaited call, with the id of the synapse that tells it."""
-
-    outcome: Outcome
-    synapse_id: str
-    version: int = 1
-
-    @classmethod
-    def load(cls, stored: str) -> Answer:
-        outcome, *rest = json.loads(stored)
-        return cls(Outcome(*outcome), *rest)
+def with_revision(table: Table, *columns: Any, where: Any) -> Statement:
+    """A neuron's rows of the table, each after the revision that the neuron had when they were read."""
+    joined = neurons.outerjoin(table, (table.c.neuron == neurons.c.id) & where)
+    return Statement(
+        select(neurons.c.revision, *columns).select_from(joined).where(neurons.c.id == bindparam("neuron"))
+    )
 
 
-class Call(NamedTuple):
-    neuron: str
-    turn: str
-    place: int
-    request: str  # As `Delivery.whole` gives it.
-    request_id: str
-    target: str
-    outcome: str | None
-    at: int
+def read_fenced(sql: Sql, statement: Statement, neuron: str, **values: Any) -> tuple[int, list[Any]]:
+    """The revision, and the rows."""
+    rows = sql.rows(statement, neuron=neuron, **values)
+    return rows[0][0] if rows else 0, [row[1:] for row in rows if row[1] is not None]
 
 
-_in_collection = (items.c.neuron == bindparam("neuron")) & (items.c.collection == bindparam("collection"))
+_in_collection = items.c.collection == bindparam("collection")
 
 _ROWS = Statement(select(neurons).where(one_of(neurons.c.id, "ids")))
 _GRAPH_REVISION = Statement(select(neurons.c.revision).where(neurons.c.id == GRAPH))
@@ -79,23 +68,16 @@ _OF_TYPE = Statement(
     .order_by(neurons.c.id)
     .limit(bindparam("limit"))
 )
-_ITEM = Statement(
-    select(items.c.value, items.c.version).where(_in_collection, items.c.key == bindparam("key"))
+_ITEM = with_revision(
+    items,
+    items.c.value,
+    items.c.version,
+    items.c.zones,
+    where=_in_collection & (items.c.key == bindparam("key")),
 )
-_KEYS = Statement(select(items.c.key).where(_in_collection))
-_VALUES = Statement(select(items.c.value).where(_in_collection).order_by(items.c.key))
-_CALL = Statement(
-    select(calls).where(*(calls.c[name] == bindparam(name) for name in ("neuron", "turn", "place")))
-)
-_ANSWERS = Statement(
-    select(calls.c.neuron, calls.c.request_id, calls.c.outcome).where(
-        one_of(calls.c.neuron, "ids"), calls.c.outcome.is_not(None)
-    )
-)
-_OPEN_CALLS = Statement(
-    select(calls.c.request_id, calls.c.neuron, calls.c.target)
-    .where(calls.c.outcome.is_(None))
-    .order_by(calls.c.request_id)
+_KEYS = with_revision(items, items.c.key, where=_in_collection)
+_VALUES = Statement(
+    select(items.c.value).where(items.c.neuron == bindparam("neuron"), _in_collection).order_by(items.c.key)
 )
 
 
@@ -112,12 +94,14 @@ def list_neurons(sql: Sql, neuron_type: str, limit: int) -> list[tuple[str, int]
     return sql.rows(_OF_TYPE, after=f"{neuron_type}/", before=f"{neuron_type}0", limit=limit)
 
 
-def read_item(sql: Sql, neuron: str, collection: str, key: str) -> Item | None:
-    return next(iter(sql.rows(_ITEM, neuron=neuron, collection=collection, key=key)), None)
+def read_item(sql: Sql, neuron: str, collection: str, key: str) -> tuple[int, Item | None]:
+    revision, rows = read_fenced(sql, _ITEM, neuron, collection=collection, key=key)
+    return revision, rows[0] if rows else None
 
 
-def read_keys(sql: Sql, neuron: str, collection: str) -> set[str]:
-    return {row[0] for row in sql.rows(_KEYS, neuron=neuron, collection=collection)}
+def read_keys(sql: Sql, neuron: str, collection: str) -> tuple[int, set[str]]:
+    revision, rows = read_fenced(sql, _KEYS, neuron, collection=collection)
+    return revision, {key for (key,) in rows}
 
 
 def read_graph_revision(sql: Sql) -> int:
@@ -128,17 +112,3 @@ def read_graph(sql: Sql) -> tuple[int, list[str]]:
     """The graph's revision, read first so that it is never newer than the connections that follow."""
     revision = read_graph_revision(sql)
     return revision, [row[0] for row in sql.rows(_VALUES, neuron=GRAPH, collection="connections")]
-
-
-def read_call(sql: Sql, neuron: str, turn: str, place: int) -> Call | None:
-    rows = sql.rows(_CALL, neuron=neuron, turn=turn, place=place)
-    return Call(*rows[0]) if rows else None
-
-
-def read_answers(sql: Sql, callers: list[str]) -> list[tuple[str, str, Answer]]:
-    return [(neuron, request, Answer.load(told)) for neuron, request, told in sql.rows(_ANSWERS, ids=callers)]
-
-
-def read_open_calls(sql: Sql) -> list[tuple[str, str, str]]:
-    """Request id, caller and receiver, oldest first."""
-    return sql.rows(_OPEN_CALLS)

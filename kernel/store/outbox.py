@@ -8,8 +8,9 @@ from typing import Any
 from sqlalchemy import ARRAY, Text, bindparam, cast, delete, func, select, true, tuple_, update
 
 from brain.kernel.delivery import ALARM, STORED, Delivery, stored_values
-from brain.kernel.store.neurons import Answer
-from brain.kernel.store.schema import calls, dead, delayed, deliveries, held, neurons
+from brain.kernel.store import calls
+from brain.kernel.store.calls import Answer
+from brain.kernel.store.schema import dead, delayed, deliveries, held, neurons
 from brain.kernel.store.sql import Sql, Statement, constant, inserting, one_of
 
 EVERYONE = ""  # In place of a sender: back pressure holds the whole neuron.
@@ -27,12 +28,6 @@ def _columns(table: Any) -> list[Any]:
 ADD = inserting(deliveries, STORED)
 ADD_DELAYED = inserting(delayed, STORED)
 ADD_DEAD = inserting(dead, STORED)
-ANSWER_CALL = Statement(
-    update(calls)
-    .values(outcome=bindparam("told"))
-    .where(calls.c.request_id == bindparam("request"), calls.c.outcome.is_(None)),
-    ("told", "request"),
-)
 
 _failing = deliveries.alias("failing")
 _held_pairs = select(_failing.c.target, _failing.c.sender).where(_failing.c.retry_at > bindparam("now"))
@@ -117,9 +112,6 @@ _WITHDRAW = Statement(
     .where(deliveries.c.target == bindparam("target"), deliveries.c.id == bindparam("id"))
     .returning(*_columns(deliveries))
 )
-_DEAD = Statement(
-    select(*_columns(dead)).where(dead.c.serial > bindparam("after")).order_by(dead.c.serial).limit(200)
-)
 _COUNTS = {
     name: Statement(select(func.count()).select_from(table))
     for name, table in (("pending", deliveries), ("delayed", delayed), ("dead_letters", dead))
@@ -169,12 +161,11 @@ def ring(sql: Sql, alarms: list[tuple[str, str]], now_us: int) -> None:
 def refuse_call(sql: Sql, request_id: str, target: str, answer: Answer) -> None:
     """Answer an awaited call in its receiver's place, unless the receiver has settled it meanwhile."""
     for row in sql.rows(_WITHDRAW, target=target, id=request_id):
-        told = answer._replace(outcome=Delivery(*row).told(answer.outcome))
-        sql.run_many(ANSWER_CALL, [(json.dumps(told), request_id)])
-
-
-def read_dead(sql: Sql, after: int) -> list[Delivery]:
-    return [Delivery(*row) for row in sql.page(_DEAD, _BODY, after=after)[0]]
+        _, made = calls.read_calls(sql, target, request_id)
+        has_effects = not all(call.is_repeatable for call in made.values())
+        told = Answer(Delivery(*row).told(answer.outcome), answer.synapse_id, has_effects)
+        sql.run_many(calls.FORGET, [(target, request_id, 0)])
+        sql.run_many(calls.ANSWER, [(json.dumps(told), request_id)])
 
 
 def count_deliveries(sql: Sql) -> dict[str, int]:

@@ -18,7 +18,8 @@ _CHANNEL = "brain"
 
 _now = literal_column("CAST(extract(epoch FROM clock_timestamp()) * 1000 AS bigint)", BigInteger)
 _end = _now + _LEASE_SECONDS * 1000
-_is_free = (lead.c.holder == bindparam("me")) | (lead.c.until < _now)
+# A lease that ends too far ahead dates from before the server's clock was set back.
+_is_free = (lead.c.holder == bindparam("me")) | ~lead.c.until.between(_now, _end + _LEASE_SECONDS * 1000)
 _CLAIM = Statement(
     update(lead)
     .values(

@@ -31,7 +31,11 @@ _ROWS_AT_ONCE = 200
 
 @contextmanager
 def user_query(
-    connect: Callable[[], psycopg.Connection[Any]], text: str, parameters: Parameters, seconds_max: float
+    connect: Callable[[], psycopg.Connection[Any]],
+    setup: str,
+    text: str,
+    parameters: Parameters,
+    seconds_max: float,
 ) -> Iterator[Result]:
     # For the message alone: a cursor takes one SELECT, here in a read-only transaction.
     if _WRITING.match(text):
@@ -56,7 +60,9 @@ def user_query(
         try:
             db_connection.read_only = True
             limit_ms = max(1, int(min(seconds_max, 86400) * 1000))
-            db_connection.execute(f"SET LOCAL statement_timeout = {limit_ms}; SET LOCAL TIME ZONE 'UTC'")
+            db_connection.execute(
+                f"SET LOCAL statement_timeout = {limit_ms}; SET LOCAL TIME ZONE 'UTC'; {setup}"
+            )
             for kind in ("json", "jsonb"):
                 cursor.adapters.register_loader(kind, TextLoader)
             cursor.execute(*_numbered(text, parameters))

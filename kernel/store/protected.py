@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import bindparam, delete, func, select, update
 
 from brain.kernel.store.schema import protected
 from brain.kernel.store.sql import Sql, Statement, inserting
 
 # What the smallest text counts as, so that a quota of bytes bounds the number of rows too.
 SIZE_MIN = 4096
+REVOKED = ""  # In place of a text. The row stays, so that no restore brings the text back.
 
 
 class Sealed(NamedTuple):
@@ -22,10 +23,17 @@ class Sealed(NamedTuple):
 
 _ADD = inserting(protected, if_new=True)
 _FIND = Statement(
-    select(*(protected.c[name] for name in Sealed._fields)).where(protected.c.id == bindparam("id"))
+    select(*(protected.c[name] for name in Sealed._fields)).where(
+        protected.c.id == bindparam("id"), protected.c.text != REVOKED
+    )
 )
 _HELD = Statement(select(func.sum(protected.c.size)).where(protected.c.principal == bindparam("principal")))
 _REMOVE = Statement(delete(protected).where(protected.c.id == bindparam("id")))
+_REVOKE = Statement(
+    update(protected)
+    .where(protected.c.id == bindparam("its_id"))
+    .values(text=REVOKED, principal=None, size=0)
+)
 _DROP_EXPIRED = Statement(delete(protected).where(protected.c.expires_at <= bindparam("now")))
 
 
@@ -44,3 +52,7 @@ def find(sql: Sql, reference_id: str) -> Sealed | None:
 
 def remove(sql: Sql, reference_id: str) -> None:
     sql.run(_REMOVE, id=reference_id)
+
+
+def revoke(sql: Sql, reference_id: str) -> None:
+    sql.run(_REVOKE, its_id=reference_id)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import BigInteger, Connection, case, func, insert, literal, select, update
 
 from brain.contracts.bodies import dump_synapse
 from brain.contracts.entries import to_datetime
@@ -14,12 +14,13 @@ from brain.kernel.delivery import CLIENT, SEND, STORED, Delivery, stored_values
 from brain.kernel.identity import WORKSPACE
 from brain.kernel.store.members import MEMBERSHIP
 from brain.kernel.store.numbering import number_after
-from brain.kernel.store.schema import counters, delayed, deliveries, entries, neurons, restores
+from brain.kernel.store.schema import counters, dead, delayed, deliveries, entries, neurons, restores
 from brain.kernel.store.sql import Sql, Statement, inserting, one_of
 
 _SOURCE = f"{CLIENT}/{WORKSPACE}.restore"
 
 _ALL = Statement(select(restores.c.at, restores.c.position).order_by(restores.c.at))
+_IDENTITY = Statement(select(counters.c.value).where(counters.c.name == "identity"))
 _TAKE_UNANNOUNCED = Statement(
     update(restores)
     .values(is_announced=1)
@@ -42,8 +43,22 @@ def mark_restored(db_connection: Connection, now_us: int, backup_at_us: int) -> 
     # Every commit checks the first, so no host that is still running can write what it has in memory.
     db_connection.execute(update(counters).where(counters.c.name == MEMBERSHIP).values(value=now_us))
     db_connection.execute(update(neurons).values(revision=now_us))
+    # What was waiting, or fell due in the lost future, may have been handled there.
+    for waiting in (deliveries, dead):
+        db_connection.execute(update(waiting).values(replay_us=max(0, now_us - backup_at_us)))
+    due_at = case(
+        (delayed.c.ready_at > backup_at_us, delayed.c.ready_at), else_=literal(backup_at_us, BigInteger)
+    )
+    db_connection.execute(
+        update(delayed).where(delayed.c.ready_at <= now_us).values(replay_us=now_us - due_at)
+    )
     for table in (entries, deliveries):
         number_after(db_connection, table, now_us)
+
+
+def incarnation(sql: Sql) -> str:
+    """Tells this brain from all others, and from those that were restored from its backups."""
+    return f"{sql.value(_IDENTITY)}-{undone_after(sql, None)[0]}".removesuffix("-0")
 
 
 def undone_after(sql: Sql, generation: int | None) -> tuple[int, int | None]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any
 
-from sqlalchemy import bindparam, delete, func, select, tuple_
+from sqlalchemy import Table, bindparam, delete, func, select, tuple_
 
 from brain.kernel.options import Retention
 from brain.kernel.store import schema, traffic
@@ -21,11 +21,18 @@ from brain.kernel.world import SECOND_US
 ROWS_AT_ONCE = 2000
 
 _DAY_US = 86400 * SECOND_US
-_LIFETIMES = (
-    (schema.dead, schema.dead.c.retry_at, 30 * _DAY_US),
-    (schema.calls, schema.calls.c.at, 31 * _DAY_US),
-    (schema.receipts, schema.receipts.c.at, 7 * _DAY_US),
-    (schema.marks, schema.marks.c.at, 7 * _DAY_US),
+_is_unsettled = [
+    select(table.c.id)
+    .where(table.c.target == schema.calls.c.neuron, table.c.id == schema.calls.c.turn)
+    .exists()
+    for table in (deliveries, schema.dead)
+]
+# Each with what must hold besides: no record goes while the input that it guards can still run.
+_LIFETIMES: tuple[tuple[Table, Any, int, list[Any]], ...] = (
+    (schema.dead, schema.dead.c.retry_at, 30 * _DAY_US, []),
+    (schema.calls, schema.calls.c.at, 30 * _DAY_US, [~found for found in _is_unsettled]),
+    (schema.receipts, schema.receipts.c.at, 7 * _DAY_US, [schema.receipts.c.outcome.is_not(None)]),
+    (schema.marks, schema.marks.c.at, 7 * _DAY_US, []),
 )
 
 _TRIMMED = Statement(
@@ -63,13 +70,15 @@ _EXPIRE = [
         Statement(
             delete(table).where(
                 tuple_(*table.primary_key).in_(
-                    select(*table.primary_key).where(since < bindparam("before")).limit(ROWS_AT_ONCE)
+                    select(*table.primary_key)
+                    .where(since < bindparam("before"), *provided)
+                    .limit(ROWS_AT_ONCE)
                 )
             )
         ),
         lifetime,
     )
-    for table, since, lifetime in _LIFETIMES
+    for table, since, lifetime, provided in _LIFETIMES
 ]
 
 

@@ -60,6 +60,8 @@ neurons = Table(
     # Set while it takes no turns: paused by a person, or parked because its data does not fit its code.
     Column("halted", _Key),
     Column("reason", Text),
+    # The time zones of the state's datetimes, which its JSON does not hold.
+    Column("zones", Text),
     _partial("halted_neurons", "id", where="halted IS NOT NULL"),
 )
 
@@ -117,6 +119,7 @@ items = Table(
     _key("key"),
     _required("value", Text),
     _required("version", Integer),
+    Column("zones", Text),
 )
 
 
@@ -141,6 +144,9 @@ def _delivery_table(name: str, *extra: Any) -> Table:
         _required("crashes", Integer),
         Column("last_error", Text),
         Column("retry_at", BigInteger),
+        Column("told_neuron", _Key),
+        Column("replay_us", BigInteger),
+        Column("is_monotonic", SmallInteger),
         *extra,
         # A number that came back could make a stale host settle another delivery.
         sqlite_autoincrement=True,
@@ -204,6 +210,8 @@ calls = Table(
     _required("target"),
     Column("outcome", Text),
     _required("at", BigInteger),
+    # 1 if the turn had seen an earlier call abandoned, so that this one may make up for that.
+    Column("follows_failure", SmallInteger),
     Index("calls_by_request", "request_id"),
 )
 
@@ -222,6 +230,9 @@ declared_connections = Table(
 declared_types = Table(
     "_declared_types", metadata, _key("type"), _required("owner"), _required("contract", Text)
 )
+
+# Whether each type that has ever run was private. Its neurons' ids depend on that.
+privacy = Table("_privacy", metadata, _key("type"), _required("is_private", SmallInteger))
 
 principals = Table(
     "_principals",
@@ -288,6 +299,9 @@ lead = Table(
     _required("until", BigInteger),
     _required("rival_until", BigInteger),
 )
+
+# Where the key file and the modules' folders are, from the data folder, so that a backup can take them along.
+paths = Table("_paths", metadata, _key("name"), _required("path", Text))
 
 # The views as the last start created them, so that the next replaces only those that changed.
 views = Table("_views", metadata, _key("name"), _required("place", Integer), _required("query", Text))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,13 +12,14 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, inspect, select
 from sqlalchemy.exc import DBAPIError
 
 from brain import migrations
 from brain.contracts.errors import ModuleError, Unavailable
 from brain.kernel.store import schema
 from brain.kernel.store.database import Database
+from brain.kernel.store.json_arrows import without_arrows
 from brain.kernel.store.schema import views
 from brain.kernel.store.views import public_views
 
@@ -34,6 +36,7 @@ def prepare(
     """`declared` holds the rows of the modules' connections, and `types` those of their neuron types."""
     with database.altering() as db_connection:
         migrate(db_connection)
+        _keep_privacy(db_connection, types)
         create_views(db_connection, modules)
         db_connection.execute(delete(schema.declared_connections))
         for row in declared:
@@ -41,6 +44,35 @@ def prepare(
         db_connection.execute(delete(schema.declared_types))
         if types:
             db_connection.execute(insert(schema.declared_types), types)
+
+
+def _keep_privacy(db_connection: Connection, types: Sequence[Any]) -> None:
+    """A private neuron's id holds its member's, so after a change each would start empty."""
+    privacy = schema.privacy
+    known = {alias: bool(flag) for alias, flag in db_connection.execute(select(privacy))}
+    for alias, is_private in ((each["type"], json.loads(each["contract"])["private"]) for each in types):
+        if known.get(alias) == is_private:
+            continue
+        if alias in known and (neuron := _any_neuron_of(db_connection, alias)):
+            raise ModuleError(
+                f"{alias} has neurons with private={not is_private}, such as {neuron}. With "
+                f"private={is_private} their ids would differ, and each would start empty. Put it back, "
+                "and give the new type another alias, to which turns send the data. "
+                "Or delete those neurons first."
+            )
+        db_connection.execute(delete(privacy).where(privacy.c.type == alias))
+        db_connection.execute(insert(privacy).values(type=alias, is_private=int(is_private)))
+
+
+def _any_neuron_of(db_connection: Connection, alias: str) -> str | None:
+    """One that has had a turn, or has input waiting. "0" is the character after "/"."""
+    ids = [(schema.neurons.c.id, [schema.neurons.c.turns > 0])]
+    ids += [(table.c.target, []) for table in (schema.deliveries, schema.delayed)]
+    found = (
+        db_connection.scalar(select(column).where(column > f"{alias}/", column < f"{alias}0", *more).limit(1))
+        for column, more in ids
+    )
+    return next(filter(None, found), None)
 
 
 def format_of(db_connection: Connection) -> str | None:
@@ -66,6 +98,8 @@ def migrate(db_connection: Connection, until: str | None = None) -> None:
     if current != until:
         if current:
             _drop_views(db_connection, 0)
+        else:
+            _require_free_names(db_connection, schema.metadata.tables)
         command.upgrade(_config(connection=db_connection), until)
 
 
@@ -78,11 +112,14 @@ def create_views(db_connection: Connection, modules: Iterable[Module]) -> None:
         for module in modules
         for name, query in module.views.items()
     ]
+    if dialect == "sqlite":  # On every version, so that an older tool can open the file too.
+        wanted = [(owner, name, without_arrows(query)) for owner, name, query in wanted]
     found = db_connection.execute(select(views.c.name, views.c.query).order_by(views.c.place)).all()
     kept = 0
     while kept < min(len(found), len(wanted)) and tuple(found[kept]) == wanted[kept][1:]:
         kept += 1
     _drop_views(db_connection, kept)
+    _require_free_names(db_connection, [name for _, name, _ in wanted[kept:]])
     verbatim = {"no_parameters": True}
     for place, (owner, name, query) in list(enumerate(wanted))[kept:]:
         try:
@@ -92,6 +129,21 @@ def create_views(db_connection: Connection, modules: Iterable[Module]) -> None:
         except DBAPIError as error:
             raise ModuleError(f"The view {name} of {owner} cannot be created: {error.orig}") from None
         db_connection.execute(insert(views).values(name=name, place=place, query=query))
+
+
+def _require_free_names(db_connection: Connection, names: Collection[str]) -> None:
+    if not names:
+        return
+    found = inspect(db_connection)
+    if taken := sorted({*found.get_table_names(), *found.get_view_names()}.intersection(names)):
+        fix = (
+            "Give the brain a file of its own."
+            if db_connection.dialect.name == "sqlite"
+            else 'Give the brain a schema of its own in brain.toml: [brain] schema = "brain".'
+        )
+        raise ModuleError(
+            f"The database has its own {', '.join(taken)}, and the brain needs that name. {fix}"
+        )
 
 
 def _drop_views(db_connection: Connection, from_place: int) -> None:

@@ -36,6 +36,10 @@ class StoreUnavailable(Exception):
     """The database failed. If it was committing, nobody knows yet whether the commit landed."""
 
 
+class Violation(StoreUnavailable):
+    """The database works, and will not take these rows: a constraint, a trigger or a limit forbids them."""
+
+
 class Stale(Exception):
     """A guard found that another writer came first. Nothing was written."""
 
@@ -46,31 +50,35 @@ class Statement:
     def __init__(self, clause: Any, order: Sequence[str] = ()) -> None:
         self._clause = clause
         self.order = tuple(order)
-        self._compiled: dict[str, tuple[str, tuple[str, ...], dict[str, Any]]] = {}
+        self._compiled: dict[tuple[str, str | None], tuple[str, tuple[str, ...], dict[str, Any]]] = {}
 
-    def compiled(self, dialect: Dialect) -> tuple[str, tuple[str, ...], dict[str, Any]]:
+    def compiled(
+        self, dialect: Dialect, schema: str | None = None
+    ) -> tuple[str, tuple[str, ...], dict[str, Any]]:
         """The text, the names of its parameters by position, and the values of the constant ones."""
-        if dialect.name not in self._compiled:
+        if (key := (dialect.name, schema)) not in self._compiled:
             clause = self._clause if isinstance(self._clause, ClauseElement) else self._clause(dialect.name)
-            result = clause.compile(dialect=dialect)
+            placing: Any = {"schema_translate_map": {None: schema}, "render_schema_translate": True}
+            result = clause.compile(dialect=dialect, **placing if schema else {})
             assert isinstance(result, SQLCompiler)
             constants = {name: bind.value for bind, name in result.bind_names.items() if not bind.required}
-            self._compiled[dialect.name] = (result.string, tuple(result.positiontup or ()), constants)
-        return self._compiled[dialect.name]
+            self._compiled[key] = (result.string, tuple(result.positiontup or ()), constants)
+        return self._compiled[key]
 
 
 class Sql(ABC):
     """One database connection. Every failure surfaces as `StoreUnavailable`."""
 
-    def __init__(self, dialect: Dialect) -> None:
+    def __init__(self, dialect: Dialect, schema: str | None = None) -> None:
         self.dialect = dialect
+        self._schema = schema
         self._errors: type[Exception] = dialect.loaded_dbapi.Error
 
     def rows(self, statement: Statement, /, **values: Any) -> list[Any]:
         try:
             return self._execute(*self._bound(statement, values)).fetchall()  # type: ignore[no-any-return]
         except self._errors as error:
-            raise outage(error) from error
+            raise self._failure(error) from error
 
     def page(self, statement: Statement, sized: int, /, **values: Any) -> tuple[list[Any], bool]:
         """Rows until their bodies, in column `sized`, add up to a full page, and whether those were all."""
@@ -82,7 +90,7 @@ class Sql(ABC):
                     return rows, False
             return rows, True
         except self._errors as error:
-            raise outage(error) from error
+            raise self._failure(error) from error
 
     def value(self, statement: Statement, /, **values: Any) -> Any:
         rows = self.rows(statement, **values)
@@ -93,12 +101,12 @@ class Sql(ABC):
         try:
             return self._execute(*self._bound(statement, values)).rowcount  # type: ignore[no-any-return]
         except self._errors as error:
-            raise outage(error) from error
+            raise self._failure(error) from error
 
     def run_many(self, statement: Statement, rows: Sequence[Sequence[Any]]) -> int:
         if not rows:
             return 0
-        text, names, _ = statement.compiled(self.dialect)
+        text, names, _ = statement.compiled(self.dialect, self._schema)
         try:
             if names == (ALL_ROWS,):
                 return self._execute_as_json(text, rows)
@@ -107,16 +115,22 @@ class Sql(ABC):
                 rows = [[row[place] for place in places] for row in rows]
             return self._execute_many(text, rows)
         except self._errors as error:
-            raise outage(error) from error
+            raise self._failure(error) from error
 
     def run_text(self, text: str) -> Any:
         try:
             return self._execute(text, [])
         except self._errors as error:
-            raise outage(error) from error
+            raise self._failure(error) from error
+
+    def lock_rules(self, *, to_change: bool) -> None:  # noqa: B027
+        """Until this transaction ends, nobody else changes the membership or the graph."""
+
+    @abstractmethod
+    def _failure(self, error: Exception) -> StoreUnavailable: ...
 
     def _bound(self, statement: Statement, values: dict[str, Any]) -> tuple[str, list[Any]]:
-        text, names, constants = statement.compiled(self.dialect)
+        text, names, constants = statement.compiled(self.dialect, self._schema)
         return text, [values[name] if name in values else constants[name] for name in names]
 
     def _execute_as_json(self, text: str, rows: Sequence[Sequence[Any]]) -> int:

@@ -21,12 +21,15 @@ from typing import Any
 from sqlalchemy import URL, Connection, Dialect, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from brain.contracts.errors import Refusal
+from brain.contracts.errors import Refusal, Unavailable
 from brain.kernel.store.database import Database, Lead, Parameters, Result, Standing, T
-from brain.kernel.store.sql import Sql, StoreUnavailable
+from brain.kernel.store.json_arrows import without_arrows
+from brain.kernel.store.sql import Sql, StoreUnavailable, Violation, outage
 
 # Our own writers queue on a file lock, so SQLite waits only for strangers, such as an open sqlite3 shell.
 _BUSY_SECONDS = 0.25
+_VERSION_MIN = (3, 37)
+_HAS_ARROWS = sqlite3.sqlite_version_info >= (3, 38)
 _HANDOVER_SECONDS = 0.1
 _COMPANY_SECONDS = 3.0
 _ROWS_PER_INSERT = 32
@@ -39,6 +42,8 @@ _PRAGMAS = (
     "journal_size_limit=67108864",
     # Some builds zero each freed page, which writes every delivery to disk a second time.
     "secure_delete=FAST",
+    # On macOS a plain sync leaves the data in the drive's cache.
+    "fullfsync=ON",
 )
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 
@@ -66,6 +71,13 @@ class _Sql(Sql):
             text, rows[whole:]
         )
 
+    def _failure(self, error: Exception) -> StoreUnavailable:
+        return (
+            Violation(str(error))
+            if isinstance(error, sqlite3.IntegrityError | sqlite3.DataError)
+            else outage(error)
+        )
+
     def _stream(self, text: str, values: list[Any]) -> Iterable[Any]:
         return self._execute(text, values)
 
@@ -82,6 +94,11 @@ def _widened(text: str) -> str | None:
 class Sqlite(Database):
     def __init__(self, path: str, *, is_synced: bool = True) -> None:
         """Only a simulation, which cannot lose power, goes unsynced."""
+        if sqlite3.sqlite_version_info < _VERSION_MIN:
+            raise Unavailable(
+                f"Brain needs SQLite {'.'.join(map(str, _VERSION_MIN))} or later, and this Python has SQLite "
+                f"{sqlite3.sqlite_version}. Use a newer Python, as from `uv python install`, or PostgreSQL."
+            )
         self._pragmas = (*_PRAGMAS, f"synchronous={'FULL' if is_synced else 'OFF'}")
         self.path = Path(path).absolute()
         self.description = str(self.path)
@@ -180,7 +197,7 @@ class Sqlite(Database):
                 db_connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 64 * 2**20)
                 db_connection.set_authorizer(_allow_reading)
                 db_connection.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
-                cursor = db_connection.execute(text, parameters)
+                cursor = db_connection.execute(text if _HAS_ARROWS else without_arrows(text), parameters)
                 yield [column[0] for column in cursor.description or ()], cursor
         except (sqlite3.Error, ValueError, OverflowError) as error:
             if time.monotonic() > deadline:
@@ -204,6 +221,8 @@ class Sqlite(Database):
         db_connection = sqlite3.connect(
             self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
+        if not _HAS_ARROWS:
+            rewrite_views(db_connection)
         for pragma in self._pragmas:
             db_connection.execute(f"PRAGMA {pragma}")
         return db_connection
@@ -265,6 +284,17 @@ class _FileLead:
     async def listen(self) -> AsyncIterator[str]:
         return
         yield
+
+
+def rewrite_views(db_connection: sqlite3.Connection) -> None:
+    """SQLite 3.37 opens no file that has an arrow in a view, unless it is told to pass over errors."""
+    db_connection.execute("PRAGMA writable_schema=ON")
+    for name, text in db_connection.execute(
+        "SELECT name, sql FROM sqlite_master WHERE type = 'view'"
+    ).fetchall():
+        if (plain := without_arrows(text)) != text:
+            db_connection.execute("UPDATE sqlite_master SET sql = ? WHERE name = ?", [plain, name])
+    db_connection.execute("PRAGMA writable_schema=RESET")
 
 
 def _allow_reading(action: int, subject: str | None, *_: str | None) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from brain.contracts.graph import GRAPH
+from brain.kernel.store.dead_letters import TOLD
 from brain.kernel.store.schema import INCOMING, OUTGOING
 from brain.kernel.store.traffic import method_called
 
@@ -58,7 +59,7 @@ def public_views(dialect: str) -> dict[str, str]:
             SELECT target AS neuron, substr(sender, 7) AS name, {time("ready_at")} AS due_at, alias,
                 {json("body")} AS body
             FROM _delayed WHERE kind = 'alarm'""",
-        "dead_letters": f"SELECT {delivery}, {time('retry_at')} AS at FROM _dead",
+        "dead_letters": f"SELECT {delivery}, {time('retry_at')} AS at, {TOLD} AS told FROM _dead",
         "brain_identity": f"""
             SELECT CAST(value AS text) AS id,
                 (SELECT {time("value")} FROM _counters WHERE name = 'created_at') AS created_at

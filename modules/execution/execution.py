@@ -109,8 +109,7 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
             updated_at=self.now,
         )
         restored, self.state.restored = self.state.restored, None
-        was_waiting = restored and self.now <= restored.restored_at
-        self.move("start", Details(backup_at=restored.backup_at if restored and was_waiting else None))
+        self.move("start", Details(backup_at=restored.backup_at if restored else None))
         return self.snapshot
 
     @handles

@@ -135,7 +135,10 @@ class Lifecycle(Neuron[Record]):
         elif target == "retrying":
             self._schedule_retry(details)
         elif target == "review":
-            text = f"The brain was restored to {details.backup_at:%F %T} UTC. Later effects may repeat."
+            backup = (
+                f"{details.backup_at:%F %T} UTC" if details.backup_at else "a backup from before this start"
+            )
+            text = f"The brain was restored to {backup}. Later effects may repeat."
             self._wait(self._blocker("review-required", text))
         elif target != "uncertain":
             self._finish(move, details)
@@ -194,7 +197,7 @@ class Lifecycle(Neuron[Record]):
             "cancel_requested": snapshot.cancel_requested,
             "overdue": policy.deadline is not None and policy.deadline <= self.now,
             "resolved_failed": record.resolved_failed is not None,
-            "predates_restore": details.backup_at is not None,
+            "predates_restore": self.envelope.is_replayed,
         }
         return {fact for fact, holds in facts.items() if holds}
 
@@ -335,7 +338,12 @@ class Lifecycle(Neuron[Record]):
 
     def _ring(self, event: Literal[moves.Alarm, "forget"], at: datetime) -> None:
         self.act_for(None)
-        self.set_alarm(_DEADLINE_ALARM if event == "deadline" else _ALARM, Ring(event=event), at=at)
+        self.set_alarm(
+            _DEADLINE_ALARM if event == "deadline" else _ALARM,
+            Ring(event=event),
+            at=at,
+            monotonic=event in ("due", "lapse"),
+        )
 
     def _send(self, target: str, synapse: Synapse, principal_id: str | None) -> None:
         self.act_for(principal_id)

@@ -30,7 +30,7 @@ Fact = Literal[
     "cancel_requested",
     "overdue",
     "resolved_failed",
-    "predates_restore",  # Its start was waiting in the backup, so it may have run since.
+    "predates_restore",  # What started it was waiting in the backup, so it may have run since.
 ]
 
 

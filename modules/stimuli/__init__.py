@@ -11,6 +11,7 @@ module = Module(
     description="Bodies with senses, whose readings reach neurons as stimuli.",
     requires=["sensors"],
     settings=Settings,
+    folders=["blob_folder"],
     connections=[Connection("sensors.device/*", Readings, "stimuli.body/device-{name}")],
     routes="brain.modules.stimuli.routes:router",
     views={"senses": SENSES_VIEW, "sense_subscriptions": SUBSCRIPTIONS_VIEW},

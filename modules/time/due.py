@@ -21,9 +21,9 @@ class Due(Synapse, alias="time.due", least_role="system"):
     generation: int
 
 
-def require_own_alarm(neuron: Neuron[Any], due_at: datetime | None) -> None:
-    # A connection from a neuron to itself has that neuron as its source too, so the time is checked as well.
-    if neuron.envelope.source != neuron.id or (due_at and neuron.now < due_at):
+def require_own_alarm(neuron: Neuron[Any]) -> None:
+    # A connection from a neuron to itself has that neuron as its source too, but does not start at depth 1.
+    if neuron.envelope.source != neuron.id or neuron.envelope.depth != 1:
         raise Refusal("invalid", f"Only the clock sends {Due.__alias__}.")
 
 

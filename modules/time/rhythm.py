@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import islice
@@ -12,6 +14,7 @@ from brain.contracts.time import ArmSchedule
 # Cron occurrences are counted one by one, and a turn must stay short.
 COUNTED_MAX = 100_000
 
+_CHANGE_MAX = timedelta(hours=2)  # No zone's clocks go back by more.
 _CRON_FIX = "Give minute, hour, day of month, month and day of week, as in '30 2 * * MON-FRI'."
 
 
@@ -44,21 +47,38 @@ def _occurrences(rhythm: ArmSchedule, after: datetime) -> Iterator[datetime]:
         if len(rhythm.cron.split()) != 5:
             raise CronSimError("It must have five fields")
         # On the wall clock alone: given a zone, the library treats a clock change by the expression's form.
-        wall_times = CronSim(rhythm.cron, after.astimezone(zone).replace(tzinfo=None))
+        wall_times = CronSim(
+            rhythm.cron, min(_wall_time(after + ahead, zone) - ahead for ahead in (timedelta(), _CHANGE_MAX))
+        )
     except CronSimError as error:
         raise Refusal(
             "invalid", f"{rhythm.cron!r} is not a cron expression: {error}.", fix=_CRON_FIX
         ) from None
+    # As in cron, a job for every hour runs in a repeated one too, and one for a time of day does not.
+    is_hourly = rhythm.cron.split()[1].startswith("*") or len(wall_times.hours) == 24
+    repeats: deque[datetime] = deque()
     for wall_time in wall_times:
-        if (instant := _first_instant(wall_time, zone)) > after:
-            yield (after := instant)
+        first, second = (
+            _first_instant(wall_time, zone),
+            wall_time.replace(tzinfo=zone, fold=1).astimezone(UTC),
+        )
+        instants = [repeats.popleft() for _ in range(bisect_left(repeats, first))]
+        if is_hourly and second > first:
+            repeats.append(second)
+        for instant in (*instants, first):
+            if instant > after:
+                yield (after := instant)
+
+
+def _wall_time(instant: datetime, zone: tzinfo) -> datetime:
+    return instant.astimezone(zone).replace(tzinfo=None)
 
 
 def _first_instant(wall_time: datetime, zone: tzinfo) -> datetime:
     """When the zone's clocks first show this time, or jump past it."""
     while True:
         instant = wall_time.replace(tzinfo=zone, fold=0).astimezone(UTC)
-        if instant.astimezone(zone).replace(tzinfo=None) == wall_time:
+        if _wall_time(instant, zone) == wall_time:
             return instant
         wall_time += timedelta(minutes=1)
 

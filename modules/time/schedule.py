@@ -29,7 +29,7 @@ class Schedule(Neuron[ScheduleState], alias="time.schedule", placement=Shared(),
     def arm(self, rhythm: ArmSchedule) -> ScheduleArmed:
         generation, due_at = self.state.generation + 1, first_due(rhythm, self.now)
         self.state = ScheduleState(status="armed", generation=generation, rhythm=rhythm, next_due=due_at)
-        self.set_alarm(ALARM, Due(generation=generation), at=due_at)
+        self.set_alarm(ALARM, Due(generation=generation), at=due_at, monotonic=not rhythm.cron)
         self.emit(armed := ScheduleArmed(schedule=self.id, generation=generation, next_due=due_at))
         return armed
 
@@ -43,11 +43,12 @@ class Schedule(Neuron[ScheduleState], alias="time.schedule", placement=Shared(),
     @handles(emits=[ScheduleTick])
     def tick(self, due: Due) -> None:
         state, due_at = self.state, self.state.next_due
-        require_own_alarm(self, due_at)
+        require_own_alarm(self)
         if self._awaits(due):
             assert state.rhythm and due_at
+            due_at = min(due_at, self.now)  # The clock may have been set back during a period.
             periods, state.next_due = catch_up(state.rhythm, due_at, self.now)
-            self.set_alarm(ALARM, due, at=state.next_due)
+            self.set_alarm(ALARM, due, at=state.next_due, monotonic=not state.rhythm.cron)
             self.emit(
                 ScheduleTick(
                     schedule=self.id,

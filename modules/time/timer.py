@@ -46,7 +46,7 @@ class Timer(Neuron[TimerState], alias="time.timer", placement=Shared(), private=
         self.state = TimerState(
             status="scheduled", generation=generation, scheduled_at=now, due_at=due_at, note=start.note
         )
-        self.set_alarm(ALARM, Due(generation=generation), at=due_at)
+        self.set_alarm(ALARM, Due(generation=generation), at=due_at, monotonic=not start.due_at)
         scheduled = TimerScheduled(
             timer=self.id, generation=generation, scheduled_at=now, due_at=due_at, note=start.note
         )
@@ -63,7 +63,7 @@ class Timer(Neuron[TimerState], alias="time.timer", placement=Shared(), private=
     @handles(emits=[TimerElapsed])
     def elapse(self, due: Due) -> None:
         state = self.state
-        require_own_alarm(self, state.due_at)
+        require_own_alarm(self)
         if self._awaits(due):
             assert state.scheduled_at and state.due_at
             state.status = "elapsed"

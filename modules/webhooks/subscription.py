@@ -104,5 +104,5 @@ class Subscription(Neuron[Terms], alias="db.webhook", placement=Shared()):
     async def _replace(self, terms: Terms) -> None:
         if self.state.secret not in (None, terms.secret):
             assert self.state.secret is not None
-            await self.use(Vault).forget(self.state.secret, None)
+            await self.use(Vault).revoke(self.state.secret, None)
         self.state = terms

@@ -32,6 +32,10 @@ class Letter(Strict):
     delivery: str = Field(description="From /brain/dead-letters.")
 
 
+class Redrive(Letter):
+    force: bool = False
+
+
 @router.get("/brain/status")
 async def read_status(visit: Here) -> Response:
     """As `brain status`."""
@@ -100,9 +104,9 @@ async def resume_neuron(visit: Here, subject: Subject) -> None:
 
 
 @router.post("/brain/dead-letters/redrive", status_code=204)
-async def redrive_dead_letter(visit: Here, letter: Letter) -> None:
-    """Deliver it again."""
-    await visit.verbs.handle_dead_letter("redrive", visit.new_id(), letter.delivery)
+async def redrive_dead_letter(visit: Here, letter: Redrive) -> None:
+    """Deliver it again. That takes `force` if a neuron was told of its failure."""
+    await visit.verbs.handle_dead_letter("redrive", visit.new_id(), letter.delivery, letter.force)
 
 
 @router.post("/brain/dead-letters/discard", status_code=204)

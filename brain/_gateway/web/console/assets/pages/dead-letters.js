@@ -24,12 +24,22 @@ export default async function (page) {
   const list = h("div.stack");
   let wanted = LETTERS_AT_ONCE;
   page.root.append(list);
-  const handle = (verb, { delivery }) => request("POST", `/brain/dead-letters/${verb}`, { delivery });
+  const handle = (verb, { delivery }, more) =>
+    request("POST", `/brain/dead-letters/${verb}`, { delivery, ...more });
   const mayHandle = (letter) => hasRole("admin") || letter.target.includes(`/${page.me.principal_id}.`);
 
   const redrive = async (letter) => {
     await handle("redrive", letter);
     toast("It is on its way again.");
+    await refresh();
+  };
+  const force = async (letter) => {
+    await confirm(
+      "Redrive it anyway?",
+      `Its failure was told to ${letter.told}, which may have made up for it, as with a refund.`,
+      "Redrive anyway",
+      () => handle("redrive", letter, { force: true }),
+    );
     await refresh();
   };
   const discard = async (letter) => {
@@ -60,8 +70,8 @@ export default async function (page) {
   const refresh = await page.every(3000, async () => {
     const found = await readLetters(wanted + 1),
       letters = found.slice(0, wanted),
-      own = letters.filter(mayHandle);
-    page.draw(list, [found.map((each) => each.delivery + each.at), wanted], () => {
+      own = letters.filter((letter) => mayHandle(letter) && !letter.told);
+    page.draw(list, [found.map((each) => each.delivery + each.at + each.told), wanted], () => {
       page.heading("Dead letters", {
         about: "Deliveries that failed on every try. Correct the cause, then redrive them.",
         actions: own.length > 1 && button(`Redrive these ${own.length}`, () => redriveAll(own)),
@@ -78,7 +88,9 @@ export default async function (page) {
         mayHandle(letter)
           ? [
               button("Discard", () => discard(letter), { small: true }),
-              button("Redrive", () => redrive(letter), { kind: "primary", small: true }),
+              letter.told
+                ? button("Redrive anyway", () => force(letter), { small: true })
+                : button("Redrive", () => redrive(letter), { kind: "primary", small: true }),
             ]
           : h("small.muted", "An Admin can redrive it.");
       return [
@@ -107,6 +119,7 @@ function letterCard(letter, actions) {
     facts({
       To: neuronLink(letter.target),
       From: neuronLink(letter.source),
+      ...(letter.told && { "Failure told to": letter.told }),
       Tries: letter.tries,
       "Given up": time(letter.at),
       Why: traceLink(letter.correlation_id, "Trace", letter.synapse_id),

@@ -1,0 +1,242 @@
+"""Compares a value with what came back from its JSON, and names the first thing that was lost.
+
+What is stored must come back exactly. For a message JSON is the contract, so only a dropped field or a
+swapped class counts. Either way, what a user's validator makes of a value is no loss.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, time
+from enum import Enum
+from numbers import Number
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from brain.contracts.storable import Place, Traits, field_names
+from brain.contracts.zones import name_of_zone
+
+_ATOMS = frozenset({str, int, float, bool, bytes, type(None)})
+_SEQUENCES = (list, tuple, deque)
+_JSON = (str, int, float, bool, list, dict)
+
+
+@dataclasses.dataclass
+class Loss:
+    fault: str
+    fix: str
+    path: list[Any] = dataclasses.field(default_factory=list)
+
+    def describe(self, what: str) -> str:
+        return f"{what}: {'.'.join(map(str, self.path)) or 'it'} {self.fault}."
+
+
+class _Scope(NamedTuple):
+    """What the annotations say of the part that is being compared."""
+
+    place: Place
+    is_validated: bool
+
+
+class Comparison:
+    """For one value. Afterwards `has_zones` says whether it holds time zones, which JSON leaves out."""
+
+    def __init__(self, traits: Traits, *, is_exact: bool) -> None:
+        self._traits = traits
+        self._is_exact = is_exact
+        self.has_zones = False
+
+    def first_loss(self, given: Any, loaded: Any) -> Loss | None:
+        return self._compare(given, loaded, _Scope((None, ""), (None, "") in self._traits.validated))
+
+    def _compare(self, given: Any, loaded: Any, scope: _Scope) -> Loss | None:
+        kind = type(given)
+        if kind is not type(loaded) and not self._is_coercion(given, loaded, scope):
+            return self._changed_class(given, loaded, scope)
+        if (names := field_names(kind)) is not None:
+            return self._compare_fields(given, loaded, names, scope)
+        if isinstance(given, dict):
+            return self._compare_mappings(given, loaded, scope)
+        if isinstance(given, _SEQUENCES):
+            return self._compare_sequences(given, loaded, scope)
+        if isinstance(given, set | frozenset):
+            # Members that JSON has changed are no longer equal, and are paired with what is left over.
+            twins, strangers = {each: each for each in loaded}, iter(loaded - given)
+            pairs = (("*", each, twins[each] if each in twins else next(strangers, None)) for each in given)
+            return self._compare_pairs(pairs, scope)
+        if not self._is_exact:
+            return None
+        if isinstance(given, datetime | time) and given.tzinfo:
+            return self._compare_times(given, loaded, scope)
+        return None if scope.is_validated or _is_equal(given, loaded) else _changed_value()
+
+    def _compare_fields(self, given: Any, loaded: Any, names: tuple[str, ...], scope: _Scope) -> Loss | None:
+        kind, validated = type(loaded), self._traits.validated
+        for name in names:
+            before, after = getattr(given, name, None), getattr(loaded, name, None)
+            if type(before) is type(after) and type(before) in _ATOMS and before == after:
+                continue
+            if _is_left_out(kind, name, before):
+                continue
+            is_validated = scope.is_validated or (kind, name) in validated or (kind, "") in validated
+            loss = self._compare(before, after, _Scope((kind, name), is_validated))
+            if (kind, name) in self._traits.uninitialised and _plain(before) != _plain(after):
+                loss = Loss("has init=False, and would be reset", "Remove init=False, or use a BaseModel.")
+            if loss:
+                loss.path.insert(0, getattr(_field_of(kind, name), "alias", None) or name)
+                return loss
+        if extra := getattr(given, "__pydantic_extra__", None):
+            return self._compare_mappings(extra, loaded.__pydantic_extra__ or {}, scope)
+        return None
+
+    def _compare_mappings(self, given: Any, loaded: Any, scope: _Scope) -> Loss | None:
+        if self._is_exact and isinstance(given, defaultdict) and not _fill_alike(given, loaded):
+            fix = "Use a dict with get or setdefault, or annotate its values with Field(default_factory=...)."
+            return Loss("would lose its default_factory", fix)
+        if given.keys() == loaded.keys():
+            pairs: Iterable[Any] = ((key, each, loaded[key]) for key, each in given.items())
+            keys = {key: key for key in loaded}
+            twins: Iterable[Any] = ((key, key, keys[key]) for key in given)
+        elif len(given) == len(loaded):
+            pairs = zip(given, given.values(), loaded.values(), strict=True)
+            twins = zip(given, given, loaded, strict=True)
+        elif scope.is_validated:
+            pairs, twins = ((key, each, loaded[key]) for key, each in given.items() if key in loaded), ()
+        else:
+            lost = next((key for key in given if key not in loaded), "*")
+            return Loss("would be dropped", "Declare that key, or give all keys one type.", [lost])
+        return self._compare_pairs(twins, scope) or self._compare_pairs(pairs, scope)
+
+    def _compare_sequences(self, given: Any, loaded: Any, scope: _Scope) -> Loss | None:
+        if self._is_exact and getattr(given, "maxlen", None) != getattr(loaded, "maxlen", None):
+            return Loss("would lose its maxlen", "Use a list, and trim it when you add to it.")
+        places = range(len(given))
+        if len(given) == len(loaded):
+            return self._compare_pairs(zip(places, given, loaded, strict=True), scope)
+        if not scope.is_validated:
+            return _changed_value()
+        # A validator may have trimmed either end.
+        from_the_end = zip(reversed(places), reversed(given), reversed(loaded), strict=False)
+        from_the_start = zip(places, given, loaded, strict=False)
+        return self._compare_pairs(from_the_start, scope) or self._compare_pairs(from_the_end, scope)
+
+    def _compare_pairs(self, pairs: Iterable[tuple[Any, Any, Any]], scope: _Scope) -> Loss | None:
+        for key, before, after in pairs:
+            if type(before) is type(after) and type(before) in _ATOMS and before == after:
+                continue
+            if loss := self._compare(before, after, scope):
+                loss.path.insert(0, key)
+                return loss
+        return None
+
+    def _compare_times(self, given: Any, loaded: Any, scope: _Scope) -> Loss | None:
+        if isinstance(given, datetime) and name_of_zone(given.tzinfo):
+            self.has_zones = True
+        elif given.tzinfo.utcoffset(None) is None and type(loaded.tzinfo) is not type(given.tzinfo):
+            fix = 'Use a datetime with zoneinfo.ZoneInfo("Area/City"), or a fixed offset.'
+            return (
+                None
+                if scope.is_validated and loaded.utcoffset() != given.utcoffset()
+                else Loss("would lose its time zone", fix)
+            )
+        shown = [(each.replace(tzinfo=None), each.utcoffset()) for each in (given, loaded)]
+        return None if scope.is_validated or shown[0] == shown[1] else _changed_value()
+
+    def _is_coercion(self, given: Any, loaded: Any, scope: _Scope) -> bool:
+        """Whether the two are compared by what they hold, although their classes differ."""
+        if isinstance(given, BaseModel) or isinstance(loaded, BaseModel):
+            return _origin_of(given) is _origin_of(loaded)
+        if _is_structured(given) or isinstance(given, Enum) or isinstance(loaded, Enum):
+            return False
+        if isinstance(given, Number):
+            return isinstance(loaded, Number)
+        if isinstance(given, _SEQUENCES) and isinstance(loaded, _SEQUENCES) and not _is_structured(loaded):
+            return not self._is_exact or scope.place in self._traits.any_sequence
+        if isinstance(given, dict) and isinstance(loaded, dict) and not self._is_exact:
+            return True
+        return isinstance(loaded, type(given))
+
+    def _changed_class(self, given: Any, loaded: Any, scope: _Scope) -> Loss | None:
+        old, new = type(given).__name__, type(loaded).__name__
+        is_untyped = scope.place in self._traits.untyped and type(loaded) in _JSON
+        is_swap = _is_structured(given) or _is_structured(loaded)
+        if not self._is_exact and (
+            is_untyped or not (is_swap or (isinstance(given, Enum) and isinstance(loaded, Enum)))
+        ):
+            return None
+        if isinstance(given, Enum) and getattr(scope.place[0], "model_config", {}).get("use_enum_values"):
+            return None
+        # JSON changes a class and leaves the data. Anything else is a validator's doing.
+        is_json = (
+            type(loaded) in _JSON
+            or (_is_structured(given) and _is_structured(loaded))
+            or isinstance(given, type(loaded))
+        )
+        if scope.is_validated and not (
+            is_json and not isinstance(loaded, type(given)) and _holds(_plain(given), _plain(loaded))
+        ):
+            return None
+        if is_untyped:
+            fix = f"Annotate it with {old}, since Any keeps only JSON, or store the {new}."
+        elif is_swap:
+            fix = (
+                f"Name {old} in the annotation, and give each class of a union a field that tells it apart, "
+                f'like kind: Literal["{old.lower()}"].'
+            )
+        else:
+            fix = f"Annotate it with {old} alone, or store the {new}."
+        return Loss(f"is a {old}, and would come back as a {new}", fix)
+
+
+def _field_of(kind: type, name: str) -> Any:
+    return getattr(kind, "__pydantic_fields__", {}).get(name)
+
+
+def _is_left_out(kind: type, name: str, value: Any) -> bool:
+    field = _field_of(kind, name)
+    return bool(field and (field.exclude or (field.exclude_if and field.exclude_if(value))))
+
+
+def _is_structured(value: Any) -> bool:
+    return field_names(type(value)) is not None or (isinstance(value, tuple) and hasattr(value, "_fields"))
+
+
+def _origin_of(value: Any) -> type:
+    """The `Box` of `Box[int]`."""
+    return getattr(value, "__pydantic_generic_metadata__", {}).get("origin") or type(value)
+
+
+def _fill_alike(given: Any, loaded: Any) -> bool:
+    factories: list[Callable[[], Any] | None] = [
+        getattr(each, "default_factory", None) for each in (given, loaded)
+    ]
+    first, second = factories
+    return first is second or bool(first and second and repr(first()) == repr(second()))
+
+
+def _is_equal(given: Any, loaded: Any) -> bool:
+    """A class with a serializer of its own may have no equality, or one that gives no bool, as an array's."""
+    kind: Any = type(given)
+    if (is_equal := given == loaded) is False:
+        return kind.__eq__ is object.__eq__ and not isinstance(given, Enum)
+    return is_equal is True or not isinstance(given, Number) or bool(is_equal)
+
+
+def _plain(value: Any) -> Any:
+    return to_jsonable_python(value, bytes_mode="base64", serialize_unknown=True)
+
+
+def _holds(whole: Any, part: Any) -> bool:
+    if isinstance(whole, Mapping) and isinstance(part, Mapping):
+        return all(_holds(whole[key], each) for key, each in part.items() if key in whole)
+    return bool(whole == part)
+
+
+def _changed_value() -> Loss:
+    return Loss(
+        "would come back with another value", "Give it a type, or a serializer, that keeps all of it."
+    )

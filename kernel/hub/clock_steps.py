@@ -1,0 +1,53 @@
+"""Notices when the system's clock is set back, so that retries, delays and periods keep their lengths."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from brain.kernel.store import waits
+from brain.kernel.world import SECOND_US, World, log
+
+_STEP_US_MIN = SECOND_US
+
+
+class ClockSteps:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._origin_us = self._origin()
+        self._last_serial: int | None = None
+        self._behind_us = 0  # How far the clock has been set back, and not forward again.
+
+    def ignore(self) -> None:
+        """Another gateway leads, and follows its own clock."""
+        self._origin_us, self._last_serial = self._origin(), None
+
+    async def follow(self) -> None:
+        database = self._world.database
+        last_serial, origin, now = (
+            waits.last_serial(database.reader),
+            self._origin(),
+            self._world.clock.now_us(),
+        )
+        # Only a step that undoes an earlier one is followed forwards. In others the machine may have slept.
+        step = min(origin - self._origin_us, self._behind_us)
+        if abs(step) >= _STEP_US_MIN:
+            before = self._last_serial or 0
+            await database.write(
+                partial(waits.move, step_id=self._origin_us, step_us=step, now_us=now, last_serial=before)
+            )
+            self._behind_us -= step
+            log.warning(
+                "The system's clock was set by %+.0f s, and waits were moved with it.", step / SECOND_US
+            )
+        elif self._last_serial is None and (step := now - waits.last_time(database.reader)) <= -_STEP_US_MIN:
+            # It was set while no brain ran, and may be wrong now. Only a retry does no harm by coming early.
+            await database.write(partial(waits.move_retries, step_us=step, now_us=now))
+        self._origin_us, self._last_serial = origin, last_serial
+
+    def _origin(self) -> int:
+        """The time at which `elapsed` was 0, which changes only when the clock is set."""
+        clock = self._world.clock
+        while True:
+            before, now, after = clock.elapsed(), clock.now_us(), clock.elapsed()
+            if after - before < 0.01:  # Or this process was stopped in between.
+                return now - int(before * SECOND_US)
