@@ -103,6 +103,19 @@ class SignIn(Request[AuthorizationRequired], alias="db.mcp.sign-in"):
     """Get the link with which to sign in to an integration."""
 
 
+class SignInEnded(Synapse, alias="db.mcp.sign-in-ended"):
+    """With no `failure`, the member is signed in."""
+
+    server_key: str
+    failure: str | None
+
+
+class ConfirmSignIn(Request[SignInEnded], alias="db.mcp.confirm-sign-in", decision=True):
+    """Finish your sign-in to an integration, with the code that your browser showed at its end."""
+
+    code: str = Field(max_length=100)
+
+
 class SignedOut(Synapse, alias="db.mcp.signed-out"):
     server_key: str
     had_tokens: bool
@@ -147,6 +160,7 @@ __all__ = [
     "AuthorizationRequired",
     "CallConsentedTool",
     "CallTool",
+    "ConfirmSignIn",
     "ListProviders",
     "ListTools",
     "Provider",
@@ -154,6 +168,7 @@ __all__ = [
     "Rule",
     "SetPolicy",
     "SignIn",
+    "SignInEnded",
     "SignOut",
     "SignedOut",
     "Started",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import select
 import sys
 from typing import Any, get_args
 
@@ -16,6 +17,7 @@ from brain.contracts.integrations import (
     AuthorizationCompleted,
     AuthorizationDenied,
     CallTool,
+    ConfirmSignIn,
     ListProviders,
     ListTools,
     Providers,
@@ -30,6 +32,7 @@ from brain.modules.execution import attend
 from brain.modules.integrations.integration import Integration
 
 _STILL_WAITING = 3  # An exit code.
+_LOOK_SECONDS = 0.3
 
 
 def main(argv: list[str]) -> int:
@@ -59,7 +62,9 @@ def _parser() -> argparse.ArgumentParser:
         return added.add_argument
 
     command("list", _list, "list the integrations, with their policies")
-    command("sign-in", _sign_in, "print the link to sign in with, and wait until that is done")
+    command("sign-in", _sign_in, "print the link to sign in with, and wait until that is done")(
+        "--code", help="finish a sign-in, with the code that your browser showed"
+    )
     command("sign-out", _sign_out, "delete your tokens")
     command("tools", _tools, "list an integration's tools")(
         "tool", nargs="?", help="only this one, with its schema"
@@ -105,20 +110,46 @@ def _show(brain: Brain, listed: Providers, as_json: bool) -> None:
 
 
 def _sign_in(brain: Brain, options: argparse.Namespace) -> None:
-    account = brain.get(Integration, options.provider)
+    key = options.provider
+    if options.code is None:
+        _attend_sign_in(brain, key)
+    elif failure := _confirm(brain, key, options.code):
+        raise Refusal("unauthenticated", failure)
+    print(AuthorizationCompleted(server_key=key).model_dump_json() if options.json else f"signed in to {key}")
+
+
+def _attend_sign_in(brain: Brain, key: str) -> None:
+    """Waits for its end. A browser that is signed in to the brain ends it with no code."""
+    account = brain.get(Integration, key)
     after = account.tally()["last_sequence"]
-    print(_invitation(brain, options.provider), file=sys.stderr, flush=True)
-    ending = next(
-        iter(account.outgoing(AuthorizationCompleted, AuthorizationDenied, after=after, follow=True))
-    )
-    if isinstance(ending.synapse, AuthorizationDenied):
-        raise Refusal("unauthenticated", ending.synapse.reason)
-    print(ending.synapse.model_dump_json() if options.json else f"signed in to {options.provider}")
+    required = account.ask(SignIn())
+    _tell(f"To sign in to {required.server_display_name}, open {brain.reveal(required.sign_in_url)}")
+    # What is piped in may be meant for the rest of a shell script.
+    keyboard = [sys.stdin] if sys.stdin.isatty() else []
+    how = "paste it here." if keyboard else f"run: brain integrations sign-in {key} --code CODE"
+    _tell(f"If the last page gives you a code, {how}")
+    while not (endings := list(account.outgoing(AuthorizationCompleted, AuthorizationDenied, after=after))):
+        if not select.select(keyboard, [], [], _LOOK_SECONDS)[0]:
+            continue
+        if not (line := sys.stdin.readline()):
+            keyboard = []
+        elif line.strip():
+            try:
+                _confirm(brain, key, line)
+            except Refusal as refusal:
+                _tell(f"{refusal.reason} {refusal.fix or ''}")
+    if isinstance(ending := endings[0].synapse, AuthorizationDenied):
+        raise Refusal("unauthenticated", ending.reason)
 
 
-def _invitation(brain: Brain, provider: str) -> str:
-    required = brain.get(Integration, provider).ask(SignIn())
-    return safe(f"To sign in to {required.server_display_name}, open {brain.reveal(required.sign_in_url)}")
+def _confirm(brain: Brain, key: str, code: str) -> str | None:
+    # By alias, so that a mistake comes back as a refusal.
+    ended = brain.get(Integration, key).ask(ConfirmSignIn.__alias__, {"code": code.strip()})
+    return ended["failure"]  # type: ignore[no-any-return]
+
+
+def _tell(text: str) -> None:
+    print(safe(text), file=sys.stderr, flush=True)
 
 
 def _sign_out(brain: Brain, options: argparse.Namespace) -> None:
@@ -167,8 +198,10 @@ def _call(brain: Brain, options: argparse.Namespace) -> int:
 
 def _carry_out(brain: Brain, provider: str, alias: str, fields: dict[str, Any]) -> Snapshot | None:
     def explain(snapshot: Snapshot) -> str | None:
-        account = brain.get(Integration, provider)
         is_sign_in = snapshot.blocker and snapshot.blocker.kind == "user-action-pending"
-        return _invitation(brain, provider) if is_sign_in and account.state().sign_in else None
+        if not (is_sign_in and brain.get(Integration, provider).state().sign_in):
+            return None
+        _attend_sign_in(brain, provider)
+        return f"signed in to {provider}"
 
     return attend(brain, brain.get(Integration, provider).ask(alias, fields)["execution_id"], explain)

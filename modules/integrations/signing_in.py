@@ -2,15 +2,21 @@
 
 Tokens are protected for the system alone. If the member could reveal them, so could an agent with a token of
 theirs, and then write without approval.
+
+Anyone may be sent a sign-in link, so the callback only holds what a browser brings back, under a code that
+this browser alone gets. Tokens are fetched once the member confirms with that code.
 """
 
 from __future__ import annotations
 
 import hashlib
 import json
+import re
+import secrets
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Literal
+from urllib.parse import parse_qsl, urlencode
 
 from pydantic import BaseModel
 
@@ -22,8 +28,10 @@ from brain.contracts.integrations import (
     AuthorizationCompleted,
     AuthorizationDenied,
     AuthorizationRequired,
+    ConfirmSignIn,
     SignedOut,
     SignIn,
+    SignInEnded,
     SignOut,
 )
 from brain.contracts.protected import Protected
@@ -36,7 +44,10 @@ from brain.modules.integrations.wire import Outage, Rejected, wire
 SIGN_IN_TIME = timedelta(minutes=15)
 OUTAGE_PAUSE = timedelta(seconds=30)
 NOTICES = "mcp.authorizations/main"
+ANSWERS_MAX = 20
+START_AGAIN = "Start again, on the console's Integrations page or with: brain integrations sign-in KEY"
 
+_CODE_CHARACTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # None looks like another.
 _RENEWAL_LEAD_SECONDS = 60.0
 _LIFETIME_SECONDS_MAX = 365 * 86400.0
 _ALARM = "sign-in"
@@ -62,10 +73,11 @@ class Concluded(Synapse, alias="db.mcp.sign-in-concluded", least_role="system"):
 
 
 class Conclude(Request[Concluded], alias="db.mcp.conclude-sign-in", least_role="system"):
-    """The browser has come back. `query` holds the code."""
+    """A browser has come back. Without `code_digest` it is another member's, and cannot be confirmed."""
 
     state_digest: str
     query: Protected
+    code_digest: str | None = None
 
 
 class Expire(Synapse, alias="db.mcp.sign-in-expiry", least_role="system"): ...
@@ -78,10 +90,20 @@ class Discard(Synapse, alias="db.mcp.discard-tokens", least_role="system"):
     revokes: bool
 
 
+class Answer(BaseModel):
+    """What one browser has brought back. The grant is the provider's authorization code."""
+
+    query: Protected
+    grant_digest: str
+    code_digest: str | None
+
+
 class Underway(BaseModel):
     state_digest: str
     pending: Protected
     announced: AuthorizationRequired
+    redirect_uri: str = ""
+    answers: list[Answer] = []
 
 
 class Standing(BaseModel):
@@ -94,13 +116,22 @@ class Standing(BaseModel):
     work: dict[str, str | None] = {}
 
 
-def digest_of_state(state: str) -> str:
-    return hashlib.sha256(state.encode(errors="replace")).hexdigest()
+def digest_of(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def new_code() -> str:
+    """It has 59 bits, since the member can read its digest for as long as the sign-in lasts."""
+    return "-".join("".join(secrets.choice(_CODE_CHARACTERS) for _ in range(4)) for _ in range(3))
+
+
+def digest_of_code(typed: str) -> str:
+    return digest_of(re.sub(r"\W", "", typed).upper())
 
 
 def no_such_sign_in() -> Refusal:
     reason = "This sign-in is unknown, has been used or has expired."
-    return Refusal("expired", reason, fix="Start again: brain integrations sign-in KEY.")
+    return Refusal("expired", reason, fix=START_AGAIN)
 
 
 def unseal(text: str, account: str, provider: ProviderSettings) -> str | None:
@@ -159,21 +190,35 @@ class SigningIn(Neuron[Standing]):
 
     @handles(emits=_FACTS)
     async def conclude(self, callback: Conclude) -> Concluded:
-        underway, vault = self.state.sign_in, self.use(Vault)
-        if (
-            not underway
-            or underway.state_digest != callback.state_digest
-            or underway.announced.expires_at <= self.now
-        ):
+        if (underway := self._underway()).state_digest != callback.state_digest:
             raise no_such_sign_in()
-        pending, query = vault.reveal(underway.pending, None), vault.reveal(callback.query, None)
-        failure = None
-        try:
-            await self._keep(*await self._exchange("oauth:finish", pending, query))
-        except (Rejected, Outage, Refusal) as error:
-            failure = f"The sign-in to {self.provider().display_name} failed. {error}"
-        self._end_sign_in(failure)
-        return Concluded(failure=failure)
+        fields = self._fields_in(callback.query)
+        if "code" not in fields and callback.code_digest:  # It was declined, so it can only fail.
+            return Concluded(failure=await self._finish(underway, fields))
+        # Or someone who was turned away could lose their account by showing the member their address bar.
+        grant_digest = digest_of(fields.get("code", ""))
+        if any(each.grant_digest == grant_digest for each in underway.answers):
+            raise no_such_sign_in()
+        if len(underway.answers) >= ANSWERS_MAX:
+            failure = f"The sign-in link of {self.name} was used {ANSWERS_MAX} times, and never confirmed."
+            self._end_sign_in(failure)
+            return Concluded(failure=failure)
+        underway.answers.append(
+            Answer(query=callback.query, grant_digest=grant_digest, code_digest=callback.code_digest)
+        )
+        return Concluded(failure=None)
+
+    @handles(emits=_FACTS)
+    async def confirm(self, request: ConfirmSignIn) -> SignInEnded:
+        self.provider()
+        underway, code_digest = self._underway(), digest_of_code(request.code)
+        if (
+            answer := next((each for each in underway.answers if each.code_digest == code_digest), None)
+        ) is None:
+            reason = f"That is not a code of your sign-in to {self.provider().display_name}."
+            raise Refusal("invalid", reason, fix="Copy it again, or open your link once more for a new one.")
+        failure = await self._finish(underway, self._fields_in(answer.query))
+        return SignInEnded(server_key=self.name, failure=failure)
 
     @handles(emits=_FACTS)
     def expire(self, _: Expire) -> None:
@@ -205,6 +250,23 @@ class SigningIn(Neuron[Standing]):
             if blocker_id:
                 self.send(execution, Unblock(blocker_id=blocker_id, granted=True, input=failure))
                 self.state.work[execution] = None
+
+    def _underway(self) -> Underway:
+        if (underway := self.state.sign_in) is None or underway.announced.expires_at <= self.now:
+            raise no_such_sign_in()
+        return underway
+
+    def _fields_in(self, query: Protected) -> dict[str, str]:
+        return dict(parse_qsl(self.use(Vault).reveal(query, None)))
+
+    async def _finish(self, underway: Underway, fields: dict[str, str]) -> str | None:
+        pending, failure = self.use(Vault).reveal(underway.pending, None), None
+        try:
+            await self._keep(*await self._exchange("oauth:finish", pending, urlencode(fields)))
+        except (Rejected, Outage, Refusal) as error:
+            failure = f"The sign-in to {self.provider().display_name} failed. {error}"
+        self._end_sign_in(failure)
+        return failure
 
     def _stored_tokens(self) -> str | None:
         if self.state.tokens is None:
@@ -260,7 +322,9 @@ class SigningIn(Neuron[Standing]):
             expires_at=expires_at,
         )
         kept = await vault.protect(pending, None, expires_at=expires_at)
-        self.state.sign_in = Underway(state_digest=digest_of_state(state), pending=kept, announced=announced)
+        self.state.sign_in = Underway(
+            state_digest=digest_of(state), pending=kept, announced=announced, redirect_uri=redirect_uri
+        )
         self._announce(announced)
         self.act_for(None)
         self.set_alarm(_ALARM, Expire(), at=expires_at)

@@ -19,7 +19,7 @@ import pytest
 from automating import Tally, install, propose, require_sandbox, run, sandboxes
 from browsing import MARKUP, PHONE, chromium, press, settled, submit, visit  # noqa: F401
 from chatting import Chat
-from crm import consent_at, serving_crm
+from crm import code_on, consent_at, serving_crm
 from manual import blocks, command, follow_console, save_code
 from playwright.sync_api import expect
 from providers import Provider, Says, fire
@@ -121,7 +121,7 @@ def link_of(person):
 
 def sign_in(brain, person):
     person.fire("db.mcp.sign-in", {}, "crm")
-    assert brain.stranger().http.get(consent_at(link_of(person), person.username or "sam")).status_code == 200
+    assert person.http.get(consent_at(link_of(person), person.username or "sam")).status_code == 200
     return person
 
 
@@ -247,28 +247,6 @@ def test_the_command_on_a_terminal_shows_an_answer_once(brain):
         assert chat.wait(60) == 0 and shown.count(b"two") == 2  # As typed, and as answered.
 
 
-def test_the_callback_takes_a_state_once_and_only_for_its_member_and_provider(brain):
-    ann, bob, stranger = brain.join(), brain.join(), brain.stranger().http
-    waiting = start_call(ann, "whoami")
-    address = consent_at(link_of(ann), "ann")
-    assert address.startswith(f"{brain.url}/oauth/callback/crm?")
-    assert bob.get("/integrations")["integrations"][0]["sign_in_url"] is None
-    assert brain.browser_of(bob).http.get(address).status_code == 403
-    for wrong in (
-        address.replace(ann.id, bob.id),
-        address.replace("/crm?", "/other?"),
-        address.partition("?")[0],
-    ):
-        assert stranger.get(wrong).status_code == 410
-    assert "Signed in to Acme CRM" in stranger.get(address).text
-    assert stranger.get(address).status_code == 410
-    assert ann.script().reveal(waiting.result(60).content) == "ann"
-    with ann.http.stream("GET", "/authorizations/events") as response:
-        events = events_of(response)
-        told = [next(events)[2]["alias"] for _ in range(2)]
-    assert told == ["db.mcp.authorization-required", "db.mcp.authorization-completed"]
-
-
 def test_the_command_signs_in_fills_a_chart_and_holds_a_write(brain, crm):
     columns = json.dumps({"label": "Account.Name", "value": "Amount"})
     command("connect", "mcp/crm", "ui.chart-point", "ui.chart/sales")
@@ -286,7 +264,8 @@ def test_the_command_signs_in_fills_a_chart_and_holds_a_write(brain, crm):
     with subprocess.Popen(typed, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as call:
         try:
             link = call.stderr.readline().removeprefix("To sign in to Acme CRM, open ").strip()
-            brain.stranger().http.get(consent_at(link, "sam"))
+            page = brain.stranger().http.get(consent_at(link, "sam"), follow_redirects=True)
+            command("integrations", "sign-in", "crm", "--code", code_on(page))
             assert call.communicate(timeout=90)[0] == "fired 3 rows\n"
         finally:
             call.kill()
@@ -421,7 +400,7 @@ def test_the_console_shows_the_sign_in_link_and_a_writes_exact_arguments(brain, 
     write = start_call(ann, "add_note", text=f"{MARKUP}\u202e")
     page = visit(ann, "/console/integrations")
     link = page.get_by_role("link", name="Continue at").get_attribute("href")
-    brain.stranger().http.get(consent_at(link, "ann"))
+    ann.http.get(consent_at(link, "ann"))
     expect(page.locator(".exact-arguments pre")).to_contain_text(json.dumps(MARKUP)[:-1] + "\\u{202e}")
     press(page, "Approve")
     write.result(60)

@@ -1,6 +1,7 @@
 """An MCP server and its authorization server, from the official SDK, and a browser that signs in."""
 
 import asyncio
+import re
 import secrets
 import socket
 import threading
@@ -19,10 +20,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
 from mcp.types import ToolAnnotations
 from running import wait_until
-from starlette.responses import PlainTextResponse, RedirectResponse
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse
 
 from brain import Neuron, Vault, capability
-from brain.modules.integrations.signing_in import Conclude, digest_of_state
+from brain.modules.integrations.signing_in import Conclude, digest_of, digest_of_code, new_code
 
 READS = ToolAnnotations(read_only_hint=True)
 BRAIN_URL = "http://127.0.0.1:1"  # For simulations. Nothing is sent there: the browser stops before it.
@@ -35,6 +36,7 @@ class Authority:
     def __init__(self):
         self.clients, self.asked, self.codes, self.access, self.refresh = {}, {}, {}, {}, {}
         self.issued, self.refreshes = [], 0
+        self.site = ""  # Where its consent page is, if not at its own address.
 
     async def get_client(self, client_id):
         return self.clients.get(client_id)
@@ -44,13 +46,15 @@ class Authority:
 
     async def authorize(self, client, params):
         self.asked[ticket := secrets.token_hex(8)] = client, params
-        return f"/consent?ticket={ticket}"
+        return f"{self.site}/consent?ticket={ticket}"
 
     async def consent(self, request):
-        (client, params), user = (
-            self.asked[request.query_params["ticket"]],
-            request.query_params.get("user", "sam"),
-        )
+        ticket, user = request.query_params["ticket"], request.query_params.get("user")
+        if user is None:
+            return HTMLResponse(
+                f"<form><input type=hidden name=ticket value={ticket}><input name=user></form>"
+            )
+        client, params = self.asked[ticket]
         answer = {"error": "access_denied"} if user == "nobody" else {"code": secrets.token_hex(20)}
         if code := answer.get("code"):
             fields = params.model_dump(exclude={"state"}) | {"scopes": params.scopes or ["crm"]}
@@ -197,13 +201,19 @@ def consent_at(link, user):
         return browser.get(consent).headers["location"]
 
 
+def code_on(page):
+    return re.search('id="code">(.*?)<', page.text)[1]
+
+
 class Callback(Neuron, alias="tests.callback"):
     """Does the callback route's part in a simulation, which has no HTTP."""
 
     @capability
-    async def arrive(self, address: str) -> str | None:
-        parts, state = urlsplit(address), httpx2.URL(address).params["state"]
+    async def arrive(self, address: str) -> tuple[str, str | None]:
+        """Gives the code that the browser is shown, and any failure."""
+        parts, state, code = urlsplit(address), httpx2.URL(address).params["state"], new_code()
         self.act_for(None)
         query = await self.use(Vault).protect(parts.query, None)
         account = f"mcp/{state.partition('.')[0]}.{parts.path.rpartition('/')[2]}"
-        return (await self.ask(account, Conclude(state_digest=digest_of_state(state), query=query))).failure
+        answer = Conclude(state_digest=digest_of(state), query=query, code_digest=digest_of_code(code))
+        return code, (await self.ask(account, answer)).failure

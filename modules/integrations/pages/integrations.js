@@ -1,6 +1,7 @@
 // Your accounts in outside systems, and the calls that wait for you.
 
 import {
+  Problem,
   badge,
   button,
   card,
@@ -45,7 +46,7 @@ export default async function (page) {
 }
 
 function integration(provider, command) {
-  const { key, display_name: name, signed_in, sign_in_url, writes, tools, work, unfinished } = provider;
+  const { key, display_name: name, signed_in, sign_in_url, takes_code, writes, tools, work, unfinished } = provider;
   const account = `mcp/${key}`;
   const signOut = () =>
     confirm(`Sign out of ${name}?`, "Your tokens are deleted.", "Sign out", () => fire("db.mcp.sign-out", {}, account));
@@ -81,6 +82,7 @@ function integration(provider, command) {
                 { href: sign_in_url, target: "_blank", rel: "noopener noreferrer" },
                 `Continue at ${new URL(sign_in_url).host}`,
               ),
+              takes_code && command("Enter a code", () => enterCode(name, account)),
             ),
           ),
         work.map((snapshot) => call(snapshot, name, command)),
@@ -88,6 +90,16 @@ function integration(provider, command) {
       ),
     ),
   );
+}
+
+function enterCode(name, account) {
+  const typed = h("input.mono", { required: true, maxlength: 100, autocomplete: "off", spellcheck: "false" });
+  const submit = async () => {
+    const { reply } = await fire("db.mcp.confirm-sign-in", { code: typed.value }, account);
+    if (reply?.failure) throw new Problem({ code: "unauthenticated", reason: reply.failure });
+  };
+  const hint = "A browser that is not signed in here shows one at the end of your sign-in.";
+  return dialog(`Finish signing in to ${name}`, field("Code", typed, hint), { action: "Finish", submit });
 }
 
 function call({ execution_id: id, goal, blocker, started_at }, name, command) {

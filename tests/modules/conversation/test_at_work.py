@@ -9,7 +9,7 @@ from providers import Provider, Says, fire
 
 from brain.contracts.behaviors import Activate, Decide
 from brain.contracts.chat import Noted
-from brain.contracts.integrations import SignIn
+from brain.contracts.integrations import ConfirmSignIn, SignIn
 from brain.modules.execution import ExecutionHandle
 
 
@@ -40,7 +40,8 @@ def chat(simulation):
 
 def sign_in(simulation, brain):
     link = brain.reveal(brain.get("mcp/crm").ask(SignIn()).sign_in_url)
-    assert simulation.client().get(Callback, "a").call(Callback.arrive, consent_at(link, "ann")) is None
+    code, _ = simulation.client().get(Callback, "a").call(Callback.arrive, consent_at(link, "ann"))
+    assert brain.get("mcp/crm").ask(ConfirmSignIn(code=code)).failure is None
 
 
 def call(tool, **arguments):

@@ -2,7 +2,7 @@ import pytest
 from crm import BRAIN_URL, Callback, consent_at, serving_crm
 from databases import brain_database  # noqa: F401
 
-from brain.contracts.integrations import CallTool, SignIn
+from brain.contracts.integrations import CallTool, ConfirmSignIn, SignIn
 from brain.modules.execution import ExecutionHandle
 
 
@@ -39,8 +39,12 @@ class Member:
     def link(self):
         return self.brain.reveal(self.account.ask(SignIn()).sign_in_url)
 
-    def come_back(self, address):
+    def arrive(self, address):
         return self.simulation.client().get(Callback, "a").call(Callback.arrive, address)
+
+    def come_back(self, address):
+        code, failure = self.arrive(address)
+        return failure or self.account.ask(ConfirmSignIn(code=code)).failure
 
     def sign_in(self):
         assert self.come_back(consent_at(self.link(), self.username)) is None

@@ -9,8 +9,9 @@ from databases import ON_BOTH
 from leaving import remove_member
 
 from brain import Refusal
-from brain.contracts.integrations import AuthorizationCompleted, CallTool, SignOut
+from brain.contracts.integrations import AuthorizationCompleted, CallTool, ConfirmSignIn, SignOut
 from brain.modules.integrations import Integration
+from brain.modules.integrations.signing_in import ANSWERS_MAX
 
 
 @ON_BOTH
@@ -33,6 +34,34 @@ def test_a_sign_in_resumes_all_the_work_that_waits_and_its_state_works_once(join
     with pytest.raises(Refusal, match="has been used"):
         ann.come_back(address)
     assert len(list(ann.account.outgoing(AuthorizationCompleted))) == 1
+
+
+def test_a_forwarded_link_connects_nothing_and_its_member_can_still_finish(join, crm):
+    ann, bob = join("ann"), join("bob")
+    (waiting := ann.call("whoami")).wait()
+    code, _ = ann.arrive(address := consent_at(ann.link(), "bob"))
+    assert (crm.authority.access, ann.brain.get(Integration, "crm").state().tokens) == ({}, None)
+    with pytest.raises(Refusal, match="has been used"):
+        ann.come_back(address)
+    bob.link()
+    for member, typed in [(bob, code), (ann, "AAAA-AAAA-AAAA"), (ann, "")]:
+        with pytest.raises(Refusal, match="not a code of your sign-in"):
+            member.account.ask(ConfirmSignIn(code=typed))
+    assert code not in str([ann.account.state(), [entry.body for entry in ann.account.incoming()]])
+
+    own, _ = ann.arrive(consent_at(ann.link(), "ann"))
+    ann.simulation.restart()
+    assert ann.account.ask(ConfirmSignIn(code=f" {own.lower().replace('-', ' ')}\n")).failure is None
+    assert ann.content_of(waiting) == "ann"
+    with pytest.raises(Refusal, match="expired"):
+        ann.account.ask(ConfirmSignIn(code=code))
+
+
+def test_a_link_that_is_used_over_and_over_ends_and_its_member_begins_again(join):
+    link = (ann := join("ann")).link()
+    failures = [ann.arrive(consent_at(link, "eve"))[1] for _ in range(ANSWERS_MAX + 1)]
+    assert not any(failures[:-1]) and "never confirmed" in failures[-1]
+    assert ann.sign_in().content_of(ann.call("whoami")) == "ann"
 
 
 def test_declining_and_waiting_too_long_each_fail_the_work(join):
