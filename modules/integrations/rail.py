@@ -10,13 +10,15 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import httpx2
 from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
+from brain.contracts.exact_json import read_json, write_json
 from brain.contracts.ids import choices
 from brain.contracts.integrations import Tool
 from brain.modules.execution import OperationFailed
@@ -74,9 +76,10 @@ async def call(
     if not isinstance(result, types.CallToolResult):
         reason = f"The tool {name} asks for more input before it runs, which Brain does not give."
         raise OperationFailed(reason, code="tool-error")
+    content = _content(result, session)
     if result.is_error:
-        raise OperationFailed(f"The tool {name} says: {_content(result)}", code="tool-error")
-    return _content(result)
+        raise OperationFailed(f"The tool {name} says: {content}", code="tool-error")
+    return content
 
 
 class _Session:
@@ -87,6 +90,7 @@ class _Session:
         self._token = token
         self._response: httpx2.Response | None = None  # To the latest request. The SDK hides its status.
         self._is_too_large = False
+        self._bodies: list[tuple[httpx2.Response, _Bounded]] = []  # Of the call, and of any resumption.
 
     async def run(self, work: Callable[[Client], Awaitable[T]]) -> T:
         provider, done = self._provider, []
@@ -144,13 +148,23 @@ class _Session:
     def begin_call(self) -> None:
         self._is_calling, self._response = True, None
 
+    def structured_content(self) -> Any:
+        """Read again from the answer's bytes, since the SDK reads each number into a float."""
+        for response, body in self._bodies:
+            for text in _messages_in(response, body.received):
+                with suppress(ValueError, LookupError, TypeError):  # It is some other message.
+                    return read_json(text)["result"]["structuredContent"]
+        raise ConnectionError(f"The answer of {self._name} could not be read.")
+
     async def _note_request(self, request: httpx2.Request) -> None:
         if self._counts(request):
             self._response = None
 
     async def _note_response(self, response: httpx2.Response) -> None:
         assert isinstance(response.stream, httpx2.AsyncByteStream)
-        response.stream = _Bounded(response.stream, self._note_excess)
+        response.stream = body = _Bounded(response.stream, self._note_excess)
+        if self._is_calling and response.is_success:
+            self._bodies.append((response, body))
         if self._counts(response.request):
             self._response = response
 
@@ -193,6 +207,7 @@ class _Bounded(httpx2.AsyncByteStream):
     def __init__(self, stream: httpx2.AsyncByteStream, on_excess: Callable[[], None]) -> None:
         self._stream = stream
         self._on_excess = on_excess
+        self.received: list[bytes] = []
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         size = 0
@@ -200,10 +215,20 @@ class _Bounded(httpx2.AsyncByteStream):
             if (size := size + len(chunk)) > ANSWER_BYTES_MAX:
                 self._on_excess()
                 raise httpx2.ReadError("The answer is too large.")
+            self.received.append(chunk)
             yield chunk
 
     async def aclose(self) -> None:
         await self._stream.aclose()
+
+
+def _messages_in(response: httpx2.Response, chunks: list[bytes]) -> Iterator[str | bytes]:
+    again = httpx2.Response(200, headers=response.headers, content=iter(chunks), request=response.request)
+    with suppress(httpx2.HTTPError):  # A stream may have been cut, and then resumed.
+        if response.headers.get("content-type", "").lower().startswith("text/event-stream"):
+            yield from (event.data for event in httpx2.EventSource(again, ANSWER_BYTES_MAX))
+        else:
+            yield again.read()
 
 
 def _writes(tool: types.Tool) -> bool:
@@ -220,13 +245,14 @@ def _described(tool: types.Tool) -> Tool:
     return Tool.model_validate_json(storable)
 
 
-def _content(result: types.CallToolResult) -> str:
-    if (value := result.structured_content) is None:
+def _content(result: types.CallToolResult, session: _Session) -> str:
+    if result.structured_content is None:
         return "\n".join(_text_of(block) for block in result.content)
+    value = session.structured_content()
     # Servers wrap what is not an object.
     if isinstance(value, dict) and list(value) == ["result"]:
         value = value["result"]
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else write_json(value)
 
 
 def _text_of(block: Any) -> str:

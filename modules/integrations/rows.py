@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 
 from brain.contracts.bodies import dump_synapse, explain
 from brain.contracts.errors import Refusal
+from brain.contracts.exact_json import quote_decimals, read_json, write_json
 from brain.contracts.ids import choices
 from brain.contracts.integrations import ROWS_MAX, CallTool
 from brain.contracts.synapse import Request, Synapse, imported_synapses
@@ -43,7 +44,8 @@ def rows_as_synapses(content: str, call: CallTool) -> tuple[list[Synapse], bool]
     for number, row in enumerate(rows[:ROWS_MAX], 1):
         fields = {name: value for name, path in columns.items() if (value := _at(row, path)) is not _MISSING}
         try:
-            made.append(synapse.model_validate_json(to_json(fields | call.row_constants)))
+            body = quote_decimals(synapse, write_json(fields | call.row_constants))
+            made.append(synapse.model_validate_json(body))
             dump_synapse(made[-1])
         except (ValidationError, Refusal) as error:
             fault = explain(error) if isinstance(error, ValidationError) else error.reason
@@ -58,7 +60,8 @@ def rows_as_synapses(content: str, call: CallTool) -> tuple[list[Synapse], bool]
 
 def _rows_in(content: str, path: str | None) -> list[Any]:
     try:
-        found = from_json(content)
+        from_json(content)  # It refuses deep nesting and lone surrogates, which `read_json` takes.
+        found = read_json(content)
     except ValueError:
         raise Refusal("invalid", "The result is not JSON, so it has no rows.") from None
     if path:

@@ -1,6 +1,7 @@
 """An MCP server and its authorization server, from the official SDK, and a browser that signs in."""
 
 import asyncio
+import json
 import re
 import secrets
 import socket
@@ -20,7 +21,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
 from mcp.types import ToolAnnotations
 from running import wait_until
-from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 
 from brain import Neuron, Vault, capability
 from brain.modules.integrations.signing_in import Conclude, digest_of, digest_of_code, new_code
@@ -99,7 +101,10 @@ class Authority:
 
 
 class Crm:
-    """`mishaps` befall the next tool calls: an HTTP status before the tool runs, or "lost" after it."""
+    """`mishaps` befall the next tool calls: an HTTP status before the tool runs, or "lost" after it.
+
+    A pair of a content type and a body, with ID for the request's id, is the answer as it stands.
+    """
 
     def __init__(self, port, *, has_sign_in):
         self.issuer = f"http://127.0.0.1:{port}"
@@ -169,6 +174,11 @@ class Crm:
         mishap = 503 if self.is_down else self.mishaps.pop(0) if is_call and self.mishaps else None
         if isinstance(mishap, int) and scope["type"] == "http":
             return await PlainTextResponse("no", mishap, {"Retry-After": "120"})(scope, receive, send)
+        if isinstance(mishap, tuple):
+            request_id = json.dumps((await Request(scope, receive).json())["id"])
+            return await Response(mishap[1].replace("ID", request_id), media_type=mishap[0])(
+                scope, receive, send
+            )
         if mishap != "lost":
             return await self._application(scope, receive, send)
         await self._application(scope, receive, lambda _: asyncio.sleep(0))

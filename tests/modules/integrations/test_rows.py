@@ -1,9 +1,12 @@
 """A query's rows, fired into the graph."""
 
+import json
+from decimal import Decimal
+
 import pytest
 from databases import ON_BOTH
 
-from brain import Refusal
+from brain import Refusal, Synapse
 from brain.contracts.integrations import CallTool
 from brain.contracts.ui import ChartPoint
 from brain.modules.integrations.rows import rows_as_synapses
@@ -33,6 +36,54 @@ def test_rows_fill_a_chart_through_a_connection_all_or_none_and_at_most_200(join
     assert (returned.fired_rows, returned.truncated, len(points())) == (200, True, 202)
 
 
+class Booked(Synapse, alias="tests.booked"):
+    amount: Decimal
+    rate: float
+
+
+AMOUNTS = [
+    "12345678901234567.891",
+    "19.90",
+    "0.1000000000000000000001",
+    "123456789012345678901234567890",
+    "1E+400",
+]
+LEDGER = "[" + ", ".join(f'{{"Sum": {{"Net": {each}}}, "rate": 0.50}}' for each in AMOUNTS) + "]"
+PROGRESS = (
+    '{"jsonrpc": "2.0", "method": "notifications/progress", "params": {"progressToken": 1, "progress": 1}}'
+)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        f'"content": [], "structuredContent": {{"result": {LEDGER}}}',
+        f'"content": [{{"type": "text", "text": {json.dumps(LEDGER)}}}]',
+    ],
+    ids=["structured", "text"],
+)
+@pytest.mark.parametrize(
+    ("kind", "frame"),
+    [
+        ("application/json", "ANSWER"),
+        ("text/event-stream", f"id: 0\ndata:\n\n: hello\n\ndata: {PROGRESS}\r\n\r\ndata: ANSWER\n\ndata: {{"),
+    ],
+    ids=["json", "events"],
+)
+def test_a_number_keeps_its_digits_in_the_result_and_in_a_decimal_field(join, crm, fields, kind, frame):
+    ann = join("ann").sign_in()
+    answer = f'{{"jsonrpc": "2.0", "id": ID, "result": {{"resultType": "complete", {fields}}}}}'
+    crm.mishaps.append((kind, frame.replace("ANSWER", answer)))
+    content = ann.content_of(
+        ann.call("deals", {"fire_rows_as": "tests.booked", "row_columns": {"amount": "Sum.Net"}})
+    )
+    assert [each for each in AMOUNTS if each not in content] == []
+    booked = [entry.body for entry in ann.account.outgoing("tests.booked")]
+    assert [(Decimal(each["amount"]).as_tuple(), each["rate"]) for each in booked] == [
+        (Decimal(each).as_tuple(), 0.5) for each in AMOUNTS
+    ]
+
+
 @pytest.mark.parametrize(
     ("content", "more"),
     [
@@ -52,6 +103,8 @@ def test_where_rows_are_found(content, more):
     [
         ("No deals.", {}, "not JSON"),
         ("[" * 500, {}, "not JSON"),
+        ("[" * 500 + "]" * 500, {}, "not JSON"),
+        ('[{"label": "\\ud800", "value": 1}]', {}, "not JSON"),
         ('{"a": [], "b": []}', {}, "several lists.*rows_at"),
         ('{"total": 1}', {}, "no list"),
         ("[1]", {}, "Row 1 is not"),
