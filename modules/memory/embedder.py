@@ -38,14 +38,14 @@ class Embedder(Service, alias="memory.embedder", placement=Own()):
             await self._loaded()
 
     async def embed(self, texts: list[str]) -> tuple[int, list[str]]:
-        """The dimension, and each vector as it is stored."""
+        """The dimension, and each text's vectors as they are stored."""
+        encoder = await self._loaded()
         if not texts:
-            await self._loaded()
             return 0, []
-        vectors = await self._encode(texts)
+        vectors = await asyncio.to_thread(encoder.encode_parts, texts)
         from brain.modules.memory.index import to_text
 
-        return vectors.shape[1], to_text(vectors)
+        return vectors[0].shape[1], to_text(vectors)
 
     async def search(
         self, neuron: str, name: str, head: dict[str, Any], query: str, limit: int, metadata: dict[str, str]
@@ -74,9 +74,9 @@ class Embedder(Service, alias="memory.embedder", placement=Own()):
         if replica is None or replica.identity != (space.id, space.generation):
             replica = Replica(self.brain, neuron, name, space)
         if len(replica.index) < space.size:
-            loaded = space.size + sum(len(each.index) for each in self._replicas.values())
+            loaded = space.size + sum(each.index.vector_count for each in self._replicas.values())
             while self._replicas and loaded > self.use(Settings).loaded_entries_max:
-                loaded -= len(self._replicas.pop(next(iter(self._replicas))).index)
+                loaded -= self._replicas.pop(next(iter(self._replicas))).index.vector_count
         self._replicas[neuron, name] = replica
         return replica
 

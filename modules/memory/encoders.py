@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,26 +21,36 @@ _TOKENS_AT_ONCE = 1024
 _SERVER_SECONDS = 30.0
 
 
-class Encoder(Protocol):
-    def encode(self, texts: Sequence[str]) -> Vectors: ...
+class Encoder(ABC):
+    @abstractmethod
+    def encode_parts(self, texts: Sequence[str]) -> list[Vectors]:
+        """For each text, a vector for each part that the model can read at once."""
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        return _normalised(np.array([parts.mean(axis=0) for parts in self.encode_parts(texts)]))
 
 
 def open_encoder(settings: Settings) -> Encoder:
     return ServedEncoder(settings) if settings.url else LocalEncoder(settings)
 
 
-class LocalEncoder:
+class LocalEncoder(Encoder):
     """A sentence model's export: `tokenizer.json` and `onnx/model.onnx`, in a folder or on Hugging Face."""
 
     def __init__(self, settings: Settings) -> None:
         for variable in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
             os.environ.setdefault(variable, "1")
         import onnxruntime
-        from tokenizers import Tokenizer, Truncation
+        from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_file(_file_of(settings.model, "tokenizer.json"))
-        tokenizer.padding, tokenizer.truncation = None, Truncation(settings.max_tokens)
+        tokenizer.padding, tokenizer.truncation = None, None
         self._tokenizer = tokenizer.compile()
+        # Each part needs the special tokens that the model expects around a text.
+        framed, bare = self._tokenizer.encode("a").ids, self._tokens_of("a")
+        start = framed.index(bare[0])
+        self._before, self._after = framed[:start], framed[start + len(bare) :]
+        self._part_tokens = settings.max_tokens - len(framed) + len(bare)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = min(4, os.cpu_count() or 1)
@@ -50,16 +61,27 @@ class LocalEncoder:
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
 
-    def encode(self, texts: Sequence[str]) -> Vectors:
-        tokens = [self._tokenizer.encode(text).ids for text in texts]
+    def encode_parts(self, texts: Sequence[str]) -> list[Vectors]:
+        parted = [self._parts_of(text) for text in texts]
+        tokens = [part for parts in parted for part in parts]
         # By length, so that little of a batch is padding.
-        order = sorted(range(len(texts)), key=lambda place: -len(tokens[place]))
+        order = sorted(range(len(tokens)), key=lambda place: -len(tokens[place]))
         pooled, done = [], 0
         while done < len(order):
             batch = order[done : done + max(1, _TOKENS_AT_ONCE // max(1, len(tokens[order[done]])))]
             pooled.append(self._pool([tokens[place] for place in batch]))
             done += len(batch)
-        return _normalised(np.concatenate(pooled)[np.argsort(order)])
+        vectors = _normalised(np.concatenate(pooled)[np.argsort(order)])
+        return np.split(vectors, np.cumsum([len(parts) for parts in parted])[:-1])
+
+    def _tokens_of(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
+
+    def _parts_of(self, text: str) -> list[list[int]]:
+        """They overlap by a quarter, so that a sentence on a border is whole in one of them."""
+        tokens, size = self._tokens_of(text), self._part_tokens
+        starts = range(0, max(1, len(tokens) - size // 4), size - size // 4)
+        return [[*self._before, *tokens[start : start + size], *self._after] for start in starts]
 
     def _pool(self, tokens: list[list[int]]) -> Vectors:
         ids = np.zeros((len(tokens), len(tokens[0])), np.int64)
@@ -71,7 +93,7 @@ class LocalEncoder:
         return np.einsum("btd,bt->bd", states, mask.astype(np.float32))  # type: ignore[no-any-return]
 
 
-class ServedEncoder:
+class ServedEncoder(Encoder):
     """`/embeddings` of an OpenAI-compatible server."""
 
     def __init__(self, settings: Settings) -> None:
@@ -85,7 +107,7 @@ class ServedEncoder:
             base_url=settings.url, api_key=self._key or "none", timeout=_SERVER_SECONDS, max_retries=2
         )
 
-    def encode(self, texts: Sequence[str]) -> Vectors:
+    def encode_parts(self, texts: Sequence[str]) -> list[Vectors]:
         import openai
 
         try:
@@ -100,7 +122,7 @@ class ServedEncoder:
         rows = [each.embedding for each in sorted(answer.data, key=lambda each: each.index)]
         if len(rows) != len(texts):
             raise ValueError(f"The embedding server gave {len(rows)} vectors for {len(texts)} texts.")
-        return _normalised(np.array(rows, np.float32))
+        return list(_normalised(np.array(rows, np.float32))[:, None])
 
 
 def _file_of(model: str, name: str) -> str:

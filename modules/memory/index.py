@@ -1,7 +1,7 @@
 """One namespace's vectors in Faiss. These block, and take one caller at a time.
 
-A search scans 512 bits of each vector for a shortlist, and scores that exactly. Unlike a graph, this needs no
-long build after each start, and loses nothing to a filter or a removal.
+A search scores every vector, so it misses nothing. An entry has a vector for each part of its text, and its
+best part gives its score.
 """
 
 from __future__ import annotations
@@ -16,14 +16,7 @@ import numpy as np
 
 from brain.modules.memory.encoders import Vectors
 
-# Up to this many candidates, all are scored.
-EXACT_MAX = 4000
-
-_BITS = 512
-_SHORTLIST_MIN = 1000
-_SHORTLIST_PER_MATCH = 40
-_SHORTLIST_SHARE = 0.02
-_CODED_AT_ONCE = 10_000
+_CANDIDATES_FACTOR = 16
 _HALF = np.dtype("<f2")
 
 
@@ -34,8 +27,8 @@ class Stored(NamedTuple):
     vector: str
 
 
-def to_text(vectors: Vectors) -> list[str]:
-    return [base64.b64encode(row.tobytes()).decode() for row in vectors.astype(_HALF)]
+def to_text(entries: Iterable[Vectors]) -> list[str]:
+    return [base64.b64encode(each.astype(_HALF).tobytes()).decode() for each in entries]
 
 
 def from_text(texts: Sequence[str]) -> Vectors:
@@ -48,13 +41,13 @@ class Index:
         self._vectors = faiss.IndexScalarQuantizer(
             dimension, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
         )
-        self._numbers = np.empty(0, np.int64)  # Rising, and in the order of both Faiss indexes.
+        self._numbers = np.empty(0, np.int64)  # The entry of each vector.
         self._entries: dict[int, tuple[str, Mapping[str, str]]] = {}
         self._having: dict[tuple[str, str], set[int]] = defaultdict(set)
-        self._signs = faiss.IndexBinaryFlat(_BITS)  # Filled once a search needs it.
-        self._planes: Any = None
-        self._centre: Any = None
-        self._centred_on = 0
+
+    @property
+    def vector_count(self) -> int:
+        return len(self._numbers)
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -62,8 +55,10 @@ class Index:
     def add(self, rows: Sequence[Stored]) -> None:
         """Their numbers rise, and lie above all that it has."""
         if rows:
-            self._vectors.add(from_text([row.vector for row in rows]))
-            self._numbers = np.append(self._numbers, [row.number for row in rows])
+            parts = [from_text([row.vector]).reshape(-1, self._vectors.d) for row in rows]
+            self._vectors.add(np.concatenate(parts))
+            numbers = np.repeat([row.number for row in rows], [len(each) for each in parts])
+            self._numbers = np.append(self._numbers, numbers)
             for row in rows:
                 self._entries[row.number] = row.key, row.metadata
                 for pair in row.metadata.items():
@@ -72,9 +67,8 @@ class Index:
     def remove(self, numbers: Iterable[int]) -> None:
         if not (known := sorted(self._entries.keys() & set(numbers))):
             return
-        places = np.searchsorted(self._numbers, known)
-        for index in (self._vectors, self._signs):
-            index.remove_ids(faiss.IDSelectorBatch(places))
+        places = np.flatnonzero(np.isin(self._numbers, known))
+        self._vectors.remove_ids(faiss.IDSelectorBatch(places))
         self._numbers = np.delete(self._numbers, places)
         for number in known:
             for pair in self._entries.pop(number)[1].items():
@@ -87,55 +81,26 @@ class Index:
 
     def search(self, query: Vectors, limit: int, metadata: Mapping[str, str]) -> list[tuple[int, float]]:
         """Numbers with their cosines, best first, and ties by key."""
-        # Threads gain nothing on one query, and on a busy machine they wait for each other. So no `@` either.
+        # Threads gain nothing on one query, and on a busy machine they wait for each other.
         faiss.omp_set_num_threads(1)
-        places = self._places_having(metadata) if metadata else None
-        if (candidates := len(self) if places is None else len(places)) > EXACT_MAX:
-            count = max(_SHORTLIST_MIN, _SHORTLIST_PER_MATCH * limit, int(_SHORTLIST_SHARE * candidates))
-            places = self._shortlist(query, count, places)
-        elif places is None:
-            places = np.arange(len(self))
-        if not len(places):
-            return []
-        cosines = np.einsum("pd,d->p", self._vectors.reconstruct_batch(places), query)
-        # Beyond four places, 16-bit floats give only noise, which would decide ties.
-        scores = np.round(cosines.astype(np.float64), 4).clip(-1, 1)
-        is_among_best = scores >= np.sort(scores)[-limit:][0]
-        best = zip(self._numbers[places[is_among_best]].tolist(), scores[is_among_best].tolist(), strict=True)
-        return sorted(best, key=lambda each: (-each[1], self._entries[each[0]][0]))[:limit]
+        options, count = faiss.SearchParameters(), _CANDIDATES_FACTOR * limit
+        if metadata:
+            # Each has a name, since Faiss keeps only pointers to them.
+            bitmap = np.packbits(self._fitting(metadata), bitorder="little")
+            options.sel = _selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
+        while True:
+            (cosines,), (places,) = self._vectors.search(query[None], count, params=options)
+            # Beyond four places, 16-bit floats give only noise, which would decide ties.
+            scores = np.round(cosines[places >= 0].astype(np.float64), 4).clip(-1, 1).tolist()
+            numbers = self._numbers[places[places >= 0]].tolist()
+            best = dict(zip(reversed(numbers), reversed(scores), strict=True))
+            found = sorted(best.items(), key=lambda each: (-each[1], self._entries[each[0]][0]))[:limit]
+            # Otherwise a vector that was left out may belong to a match, or tie with the last.
+            if len(scores) < count or (len(found) == limit and scores[-1] < found[-1][1]):
+                return found
+            count *= _CANDIDATES_FACTOR
 
-    def _places_having(self, metadata: Mapping[str, str]) -> Any:
+    def _fitting(self, metadata: Mapping[str, str]) -> Any:
         rarest, *others = sorted((self._having.get(pair, set()) for pair in metadata.items()), key=len)
         numbers = rarest.intersection(*others) if others else rarest
-        return np.searchsorted(self._numbers, np.fromiter(numbers, np.int64, len(numbers)))
-
-    def _shortlist(self, query: Vectors, count: int, among: Any) -> Any:
-        self._code_the_rest()
-        options = None
-        if among is not None:
-            is_wanted = np.zeros(len(self), bool)
-            is_wanted[among] = True
-            bitmap = np.packbits(is_wanted, bitorder="little")
-            # Each has a name, since Faiss keeps only pointers to them.
-            options, selector = (
-                faiss.SearchParameters(),
-                faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap)),
-            )
-            options.sel = selector
-        places = self._signs.search(self._signs_of(query[None]), count, params=options)[1][0]
-        return places[places >= 0]
-
-    def _code_the_rest(self) -> None:
-        # Most models' vectors lean one way, and signs tell them apart only around their mean.
-        if len(self) > 2 * self._centred_on:
-            sample = np.linspace(0, len(self) - 1, EXACT_MAX).astype(np.int64)
-            self._centre, self._centred_on = self._vectors.reconstruct_batch(sample).mean(axis=0), len(self)
-            self._planes = faiss.RandomRotationMatrix(self._vectors.d, _BITS)
-            self._planes.init(0)
-            self._signs.reset()
-        while (done := self._signs.ntotal) < len(self):
-            some = self._vectors.reconstruct_n(done, min(_CODED_AT_ONCE, len(self) - done))
-            self._signs.add(self._signs_of(some))
-
-    def _signs_of(self, vectors: Vectors) -> Any:
-        return np.packbits(self._planes.apply(vectors - self._centre) > 0, axis=1)
+        return np.isin(self._numbers, np.fromiter(numbers, np.int64, len(numbers)))

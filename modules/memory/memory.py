@@ -134,6 +134,7 @@ class Memory(Neuron, alias="memory", placement=Shared(), private=True):
             space = Namespace(id=self.uuid().hex[:12], model=self.use(Settings).model, dimension=dimension)
             self.namespaces[name] = space
         space.require_dimension(dimension)
+        space.vector_characters_max = max(space.vector_characters_max, *map(len, vectors))
         for entry, vector in zip(entries, vectors, strict=True):
             self._remove(space, entry.key)
             space.number, space.size = space.number + 1, space.size + 1

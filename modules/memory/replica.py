@@ -54,7 +54,7 @@ class Replica:
                 await asyncio.sleep(0.005)
 
     async def _catch_up(self, space: Namespace) -> None:
-        count = max(1, _VECTOR_BYTES_AT_ONCE // (2 * space.dimension))
+        count = max(1, _VECTOR_BYTES_AT_ONCE // max(2 * space.dimension, space.vector_characters_max))
         while self._read_to < space.number:
             page = await self._page(_ROWS, space, self._read_to, count)
             rows = [Stored(number, key, json.loads(pairs), vector) for number, key, pairs, vector in page]

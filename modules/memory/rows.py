@@ -26,6 +26,7 @@ class Namespace(BaseModel):
     generation: int = 0  # Rises with each re-indexing.
     removed: list[int] = []  # The latest rows to go. An index that has missed more compares all.
     reindexing: Reindexing | None = None
+    vector_characters_max: int = 0  # Of any row so far, which bounds how many are read at once.
 
     def require_dimension(self, dimension: int) -> None:
         if dimension != self.dimension:
@@ -39,7 +40,7 @@ class Row(BaseModel):
     text: str
     metadata: dict[str, str]
     payload: Protected | None
-    vector: str  # Little-endian 16-bit floats, in base64.
+    vector: str  # Little-endian 16-bit floats in base64: one vector for each part of the text.
 
 
 def row_key(namespace_id: str, number: int) -> str:

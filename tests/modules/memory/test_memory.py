@@ -1,4 +1,3 @@
-import itertools
 from random import Random
 
 import numpy as np
@@ -7,7 +6,7 @@ from providers import Fails, Provider
 
 from brain import HandlerFailed, Refusal
 from brain.contracts.memory import MemoryEntry, Reindex, RemoveVector, SearchVector, StoreVector, StoreVectors
-from brain.modules.memory.index import EXACT_MAX, Index, Stored, from_text, to_text
+from brain.modules.memory.index import Index, Stored, from_text, to_text
 
 
 @pytest.fixture
@@ -54,6 +53,30 @@ def test_with_the_real_model_paraphrases_find_their_entries_and_intents_their_co
     assert alias in [each["alias"] for each in brain.find_capabilities(intent)]
     assert alias not in [each["alias"] for each in by_keywords.find_capabilities(intent)]
     assert brain.find_capabilities("db.connect")[0]["alias"] == "db.connect"
+
+
+@pytest.mark.parametrize("brain_database", [None])
+def test_with_the_real_model_all_of_a_long_text_or_query_counts(simulate):
+    minutes = "The committee met again, and approved the budget for the coming quarter. " * 50
+    endings = {
+        "Ada cannot eat peanuts, and carries an injector for it.": "Who has a food allergy?",
+        "The car needs new winter tyres before the first frost.": "vehicle wheels for snow",
+        "The boiler was serviced in March, and its pump replaced.": "last heating maintenance",
+    }
+    simulation = simulate("memory")
+    memory = simulation.client().get("memory/main")
+    memory.ask(StoreVectors(entries=[MemoryEntry(key=each, text=minutes + each) for each in endings]))
+    memory.ask(
+        StoreVectors(namespace="short", entries=[MemoryEntry(key=each, text=each) for each in endings])
+    )
+    for ending, question in endings.items():
+        found = keys(memory, question)
+        assert (found[0], sorted(found)) == (ending, sorted(endings))
+        assert keys(memory, minutes + f"{ending} " * 20, namespace="short")[0] == ending
+    memory.ask(RemoveVector(key=next(iter(endings))))
+    for _ in range(2):
+        assert keys(memory, "heating maintenance") == [*endings][:0:-1]
+        simulation.restart()
 
 
 def test_entries_are_replaced_filtered_removed_and_private(simulate, served):
@@ -160,24 +183,24 @@ def test_under_faults_a_search_sees_just_what_was_committed(simulate, served, br
     assert simulation.faults_fired
 
 
-def test_the_shortlist_finds_what_exact_search_does_with_filters_and_removals():
-    random, count = np.random.default_rng(0), 3 * EXACT_MAX
-    # In clusters, and all leaning one way, as a model's vectors are.
-    vectors = (
-        random.normal(size=(200, 96))[random.integers(200, size=count)] + random.normal(size=(count, 96)) + 2
-    )
+def test_a_large_index_misses_no_match_with_filters_removals_and_ties():
+    random, count = np.random.default_rng(0), 12_000
+    # In no clusters, which is the hardest for an approximate search.
+    vectors = random.normal(size=(count, 384))
+    vectors[:300] = vectors[0]
     texts = to_text(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
-    vectors, index = from_text(texts), Index(96)
-    rows = [Stored(n, str(n), {"half": str(n % 2), "tenth": str(n % 10)}, texts[n]) for n in range(count)]
+    vectors, index = from_text(texts), Index(384)
+    rows = [Stored(n, str(-n), {"half": str(n % 2), "tenth": str(n % 10)}, texts[n]) for n in range(count)]
     index.add(rows[:-1000])
     index.search(vectors[0], 1, {})
     index.add(rows[-1000:])
     index.remove(range(0, count, 7))
     for wanted in ({}, {"half": "1"}, {"half": "1", "tenth": "3"}):
-        allowed = np.array([n for n in range(count) if n % 7 and wanted.items() <= rows[n].metadata.items()])
-        hits = 0
-        for query in itertools.islice(vectors, 20):
-            found = {number for number, _ in index.search(query, 10, wanted)}
-            assert len(found) == 10 and found <= set(allowed)
-            hits += len(found & set(allowed[np.argsort(-vectors[allowed] @ query)[:10]]))
-        assert hits >= 0.95 * 200
+        allowed = [n for n in range(count) if n % 7 and wanted.items() <= rows[n].metadata.items()]
+        for query in vectors[299:310]:
+            cosines, found = vectors @ query, dict(index.search(query, 10, wanted))
+            assert len(found) == 10 and found.keys() <= set(allowed)
+            assert list(found.values()) == pytest.approx(sorted(cosines[allowed])[:-11:-1], abs=1e-4)
+            assert list(found.values()) == pytest.approx(cosines[list(found)], abs=1e-4)
+        tied = [number for number, _ in index.search(vectors[0], 3, wanted)]
+        assert tied == sorted((n for n in allowed if n < 300), key=str)[:3]
