@@ -7,8 +7,9 @@ import logging
 import time
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from brain.contracts.entries import Entry, to_microseconds
 from brain.contracts.errors import ModuleError
@@ -39,6 +40,13 @@ class Settings(BaseModel):
     protocol: int = Field(2, ge=1, le=2)
     app_id: str = Field("brain", min_length=1, max_length=100)
     payloads: bool = False
+
+    @field_validator("url")
+    @classmethod
+    def _is_private(cls, url: str | None) -> str | None:
+        if url and url.startswith("ws:") and urlsplit(url).hostname not in ("127.0.0.1", "::1", "localhost"):
+            raise ValueError("it carries every member's neuron names, so beyond 127.0.0.1 use wss://")
+        return url
 
 
 class Exporter(Service, alias="devtools.exporter", placement=Own()):

@@ -3,9 +3,11 @@
 from urllib.parse import unquote
 
 import office
+import pytest
 from office import Bell, Cabinet, Clerk, Rang, Ring
 
 from brain.modules.devtools.commands import read_entities
+from brain.modules.devtools.exporter import Settings
 
 ODD = "a:b/c@d 100% <i>"
 
@@ -94,3 +96,11 @@ def test_a_flow_is_one_stimulation_with_a_response_for_each_output(simulate):
     ]
     assert [each["error"] for each in found["responses"] if "error" in each] == ["The memo says rude."]
     assert "rude" not in str(entities(brain))
+
+
+def test_members_names_leave_the_machine_only_over_tls():
+    for url in ("ws://127.0.0.1:3141", "ws://localhost", "ws://[::1]:3141/a", "wss://devtools.example"):
+        assert Settings(url=url).url == url
+    for url in ("ws://devtools.example:3141", "ws://127.0.0.1.example", "ws://localhost@devtools.example"):
+        with pytest.raises(ValueError, match="use wss://"):
+            Settings(url=url)
