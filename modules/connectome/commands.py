@@ -17,7 +17,7 @@ from brain.modules.connectome.diff import RATIOS, Diff
 from brain.modules.connectome.graph import Graph
 from brain.modules.connectome.links import Links
 from brain.modules.connectome.renderings import Format, render
-from brain.modules.connectome.senses import add_reads, sense_queries
+from brain.modules.connectome.senses import add_reads, count_trimmed, sense_queries
 from brain.modules.connectome.wiring import QUERIES, QUERY_SECONDS, Wiring
 
 FILE_BYTES_MAX = 256 * 2**20
@@ -93,6 +93,8 @@ def read_links(query: Query, since: str = traffic.EVER) -> Links:
         )
     links = Links(wiring, flows, own, since)
     add_reads(links, [query(*each, timeout=QUERY_SECONDS) for each in sense_queries(wiring, since)])
+    if trimmed := count_trimmed(links, flows):
+        _remark(f"The read edges leave out {trimmed:,} trimmed stimuli, whose senses are no longer known.")
     return links
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from brain.contracts import outcomes
+from brain.contracts.execution import EXECUTION
 from brain.contracts.ids import type_of
 from brain.modules.connectome.traffic import Flow
 from brain.modules.connectome.wiring import CLIENT, Connection, Wiring, is_client
@@ -111,7 +112,9 @@ class Links:
             flow = flow._replace(settled=flow.settled - share.settled, failed=flow.failed - share.failed)
         # What a neuron hands itself, such as an alarm, is a turn but no edge.
         if routes or source != flow.target:
-            is_expected = flow.alias in receiver.handles and (source == CLIENT or flow.alias in sender.sends)
+            # Neither a client nor a worker can declare what it sends.
+            may_send = type_of(source) in (CLIENT, EXECUTION) or flow.alias in sender.sends
+            is_expected = flow.alias in receiver.handles and may_send
             self._count(direct, flow, is_expected or self._is_reply(flow) or self.had_own_route(*flow[:3]))
 
     def _count(self, way: Way, flow: Flow, is_declared: bool) -> None:

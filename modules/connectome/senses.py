@@ -10,6 +10,7 @@ from brain.contracts.ids import type_of
 from brain.contracts.senses import Sense
 from brain.contracts.stimuli import Stimulus, Subscribe
 from brain.modules.connectome.links import Link, Links, Read, Way
+from brain.modules.connectome.traffic import Flow
 from brain.modules.connectome.wiring import Wiring
 
 _BODY = "stimuli.body"
@@ -55,6 +56,14 @@ def add_reads(links: Links, rows: Sequence[Sequence[Any]], member: str | None = 
         for read, link in reads.items()
         if not member or links.wiring.is_visible(read.reader, member)
     }
+
+
+def count_trimmed(links: Links, flows: Sequence[Flow]) -> int:
+    """How many of the stimuli that were delivered are in no read's weight."""
+    delivered = sum(
+        each.settled for each in flows if each.alias == _STIMULUS and type_of(each.source) == _BODY
+    )
+    return max(0, delivered - sum(link.weight for link in links.reads.values()))
 
 
 def _declared(links: Links, senses: Sequence[Any], subscriptions: Sequence[Any]) -> Iterator[Read]:

@@ -294,7 +294,7 @@ def test_a_sense_is_a_resource_that_its_subscribers_and_connected_neurons_read(s
 
 
 @on_sqlite
-def test_reads_count_what_is_retained_and_names_with_slashes_stay_apart(simulate):
+def test_reads_count_what_is_retained_and_names_with_slashes_stay_apart(simulate, capsys):
     simulation = simulate("stimuli", robots, settings={"retention": {"*": {"entries": 2}}})
     brain = simulation.client()
     brain.connect("stimuli.body/*", Stimulus, "robots.reader/log")
@@ -309,6 +309,7 @@ def test_reads_count_what_is_retained_and_names_with_slashes_stay_apart(simulate
         ("reader/log", "a%252Fb/\xe9"): (UNUSED, None),
     }
     assert look(brain)["stimuli.body/a", "message", "robots.reader/log"] == (BOTH, 40)
+    assert "38 trimmed stimuli" in capsys.readouterr().err
 
 
 def test_since_is_a_duration_or_a_time():
@@ -328,6 +329,7 @@ class Receipt(Synapse, alias="office.receipt"): ...
 @worker(alias="office.pay")
 async def pay(run: Run, cents: int) -> Receipt:
     await run.operation("charge", abs, cents)
+    await run.send("ring", Bell.at("till"), Ring())
     return Receipt()
 
 
@@ -342,7 +344,7 @@ class Payer(Neuron, alias="office.payer"):
 
 @on_sqlite
 def test_executions_cause_no_drift(simulate):
-    simulation = simulate(sys.modules[__name__])
+    simulation = simulate(sys.modules[__name__], office)
     brain = simulation.client()
     for _ in range(2):
         brain.get(Payer, "a").call(Payer.bill)
