@@ -229,7 +229,9 @@ class OpenSurface(Request[SurfaceOpened], alias="ui.open-surface"):
         return self
 
 
-class PublishSurface(Request[SurfaceOpened], alias="ui.publish-surface", least_role="builder"):
+class PublishSurface(
+    Request[SurfaceOpened], alias="ui.publish-surface", least_role="builder", open_ended=True
+):
     """Share a copy of a private surface, with the data that it shows now, with the whole workspace."""
 
     surface_key: Key

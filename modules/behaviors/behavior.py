@@ -146,7 +146,7 @@ class Behavior(Neuron[Ledger], alias=BEHAVIOR, placement=Shared(), connectable=F
     def decide(self, request: Decide) -> RevisionChanged:
         return self._save(self._decided(request.revision, "approve" if request.approved else "reject"))
 
-    @handles(emits=[RevisionChanged], sends=[Cancel])
+    @handles(emits=[RevisionChanged], sends=[Cancel, Disconnect])
     def revoke(self, request: Revoke) -> RevisionChanged:
         revoked = self._decided(request.revision, "revoke")
         if self.state.active == revoked.revision:
@@ -158,7 +158,7 @@ class Behavior(Neuron[Ledger], alias=BEHAVIOR, placement=Shared(), connectable=F
                 self._cancel(execution_id)
         return changed
 
-    @handles(emits=[RevisionChanged])
+    @handles(emits=[RevisionChanged], sends=[Connect, Disconnect, ListProviders])
     async def activate(self, request: Activate) -> RevisionChanged:
         found, state = self._find(request.revision), self.state
         self._after(found, "activate")
@@ -166,7 +166,7 @@ class Behavior(Neuron[Ledger], alias=BEHAVIOR, placement=Shared(), connectable=F
         state.earlier = [revision for revision in earlier if revision != found.revision]
         return await self._activate(found)
 
-    @handles(emits=[RevisionChanged])
+    @handles(emits=[RevisionChanged], sends=[Connect, Disconnect, ListProviders])
     async def roll_back(self, _: RollBack) -> RevisionChanged:
         self._find(None)
         while self.state.earlier:

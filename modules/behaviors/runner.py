@@ -25,7 +25,7 @@ from brain.contracts.behaviors import (
 from brain.contracts.errors import Refusal
 from brain.contracts.execution import EXECUTION, Launch, Read
 from brain.contracts.synapse import Failed, Replied, Synapse
-from brain.kernel.api import DurableMap, Neuron, Shared, handles
+from brain.kernel.api import DurableMap, Neuron, Retry, Shared, handles
 from brain.modules.behaviors.behavior import ReadActive, Track, check_name
 from brain.modules.behaviors.permissions import check_input, require_right_to_run
 from brain.modules.behaviors.sandbox import sandbox
@@ -34,6 +34,7 @@ from brain.modules.execution import Finished
 
 RUNS_MAX = 1000
 _RECENT_RUNS = 20
+_FULL_PAUSE_SECONDS = 1.0
 
 
 def as_input(fact: Synapse) -> RunBehavior:
@@ -51,8 +52,13 @@ class Runner(Neuron[Own], alias=RUNNER, placement=Shared(), private=True):
 
     unfinished: DurableMap[str, bool]
 
-    @handles
+    @handles(sends=[ReadActive, Read, Launch, Track])
     async def run(self, request: RunBehavior) -> RunStarted:
+        if len(self.unfinished) >= RUNS_MAX:
+            # Only a client's own input has no sequence. A trigger has nobody who could send it again.
+            if self.envelope.sequence:
+                raise Retry(after=_FULL_PAUSE_SECONDS)
+            raise Refusal("limit", f"{RUNS_MAX:,} runs of yours of {self.name} are unfinished.")
         active = await self.ask(self._behavior, ReadActive())
         actor = require_right_to_run(active.manifest, self.envelope.actor)
         await self.use(sandbox).require()
@@ -60,8 +66,6 @@ class Runner(Neuron[Own], alias=RUNNER, placement=Shared(), private=True):
         if len(json.dumps(given, ensure_ascii=False, separators=(",", ":")).encode()) > INPUT_BYTES_MAX:
             raise Refusal("limit", f"A Behavior's input has at most {INPUT_BYTES_MAX // 1024} KiB.")
         check_input(active.manifest, given)
-        if len(self.unfinished) >= RUNS_MAX:
-            raise Refusal("limit", f"{RUNS_MAX:,} runs of yours of {self.name} are unfinished.")
         retry_of = request.retry_of and await self._finished_run(request.retry_of)
 
         name = self.uuid().hex
@@ -74,7 +78,7 @@ class Runner(Neuron[Own], alias=RUNNER, placement=Shared(), private=True):
         self._track(execution_id, active.revision)
         return RunStarted(execution_id=execution_id, revision=active.revision)
 
-    @handles
+    @handles(sends=[Review])
     async def consent(self, request: Consent) -> Consented:
         found = (await self.ask(self._behavior, Review(revision=request.revision))).revision
         if request.granted and found.status != "approved":

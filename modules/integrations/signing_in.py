@@ -158,7 +158,7 @@ class SigningIn(Neuron[Standing]):
             raise Refusal("forbidden", "An integration is one member's. There is no shared one.")
         return self.use(Settings).provider(self.name)
 
-    @handles(emits=_FACTS)
+    @handles(emits=_FACTS, sends=[Register])
     async def authorize(self, request: Authorize) -> Access:
         state, rejected = self.state, request.rejected
         is_stale = (rejected and rejected.tokens == state.tokens) or (
@@ -181,7 +181,7 @@ class SigningIn(Neuron[Standing]):
             return Access(status="outage", reason=str(outage))
         return Access(status="sign-in")
 
-    @handles(emits=_FACTS)
+    @handles(emits=_FACTS, sends=[Register])
     async def sign_in(self, _: SignIn) -> AuthorizationRequired:
         try:
             return await self._begin()

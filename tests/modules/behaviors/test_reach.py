@@ -27,7 +27,7 @@ GRANTABLE = {
     "stimuli": "find-senses manifest reading subscribe",
     "time": "arm-schedule cancel-schedule cancel-timer start-timer",
     "ui": "chart-point close-surface configure-chart configure-diagram edge element-changed node note "
-    "offer-buttons open-surface publish-surface timer-card",
+    "offer-buttons open-surface timer-card",
 }
 
 
@@ -70,6 +70,15 @@ def test_buttons_make_no_connection_to_what_the_manifest_does_not_name(owner):
     assert owner.sql("select * from connections where target = 'tally.sheet/a'") == []
 
 
+def test_no_script_publishes_the_private_charts_that_it_can_put_on_a_surface(owner):
+    with pytest.raises(Refusal, match=r"forbidden.*ui\.publish-surface"):
+        propose(
+            owner,
+            "1",
+            fires={each: ["ui.surface/desk"] for each in ("ui.open-surface", "ui.publish-surface")},
+        )
+
+
 def test_a_modules_own_contract_is_held_back_too_even_after_the_approval(owner, monkeypatch):
     class Obey(Synapse, alias="reach.obey", open_ended=True): ...
 
@@ -82,10 +91,10 @@ def test_a_modules_own_contract_is_held_back_too_even_after_the_approval(owner, 
 
 
 def test_the_review_says_what_each_grant_does(owner):
-    propose(owner, "1", fires={"ui.publish-surface": ["ui.surface/desk"]})
+    propose(owner, "1", fires={"ui.close-surface": ["ui.surface/desk"]})
     assert owner.get("behavior/b").ask(Review()).added[0] == (
-        "fire ui.publish-surface at ui.surface/desk: "
-        "Share a copy of a private surface, with the data that it shows now, with the whole workspace."
+        "fire ui.close-surface at ui.surface/desk: "
+        "Remove a surface. The charts, diagrams and buttons that it shows stay."
     )
 
 

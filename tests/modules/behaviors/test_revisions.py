@@ -95,6 +95,19 @@ def test_revoking_reaches_a_run_whose_start_it_has_overtaken(simulation, owner, 
 
 
 @ON_BOTH
+def test_a_burst_of_triggers_waits_for_room_and_loses_no_run(simulation, owner, monkeypatch):
+    monkeypatch.setattr("brain.modules.behaviors.runner.RUNS_MAX", 2)
+    source = 'import time\ntime.sleep(10)\nfire("tally.add", {"amount": input["total"]})'
+    install(owner, source, fires={"tally.add": ["tally.sheet/copy"]}, triggers=[ON_A])
+    for _ in range(5):
+        owner.get(Tally, "a").ask(Add())
+    simulation.advance(5)
+    with pytest.raises(Refusal, match=r"limit.*unfinished"):
+        run(owner, {"total": 9})
+    simulation.advance(60)
+    assert sorted(owner.get(Tally, "copy").state().amounts) == [1, 2, 3, 4, 5]
+
+
 def test_a_trigger_starts_one_run_as_whoever_activated_it(simulation, owner):
     def activate(member, factor, *triggers):
         source = f'fire("tally.add", {{"amount": input["total"] * {factor}}})'

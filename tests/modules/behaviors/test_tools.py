@@ -8,6 +8,7 @@ from databases import ON_BOTH
 from brain import Refusal
 from brain.contracts.behaviors import Consent, Revoke
 from brain.contracts.integrations import REGISTRY, SetPolicy
+from brain.modules.connectome.commands import read_links
 from brain.modules.execution import ExecutionHandle
 
 NOTING = 'call_tool("crm", "add_note", {"text": str(call_tool("crm", "deals")["totalSize"])})'
@@ -66,6 +67,16 @@ def test_a_consented_write_whose_answer_is_lost_holds_the_run_until_it_is_resolv
     call = awaited_call(simulation, owner, execution := run(owner))
     call.resolve("call 1", "completed")
     assert (execution.result().result, crm.notes) == ("resolved", ["a"])
+
+
+def test_behaviors_and_integrations_cause_no_drift(simulation, owner):
+    trigger = {"source": "time.timer/t", "alias": "time.timer-elapsed"}
+    revision = install(owner, NOTING, tools=TOOLS, triggers=[trigger])
+    owner.get("behavior.runner/b").ask(Consent(revision=revision))
+    run(owner).result()
+    owner.get("behavior/b").ask(Revoke(revision=revision))
+    simulation.advance(5)
+    assert [way for way, link in read_links(owner.sql).by_way.items() if not link.is_declared] == []
 
 
 def test_rows_are_fired_only_as_what_the_manifest_lets_it_emit(simulation, owner):
