@@ -59,7 +59,7 @@ class Form:
             return self._validate(text, extra=self._extra)
         except ValidationError:
             # A serializer of the user's, or a dataclass, may write what it does not read.
-            value = self._validate(text)
+            value = self._validate(text, extra="ignore" if self._extra else None)
             if next(self.mismatches(text, value), None):
                 raise
             return value

@@ -128,6 +128,10 @@ class Shrunk(BaseModel):
     items: list[str] = []
 
 
+class Relabelled(Shrunk):
+    remark: str = ""
+
+
 class Retyped(Basket):
     note: int = 0
 
@@ -143,7 +147,7 @@ class BadlyUpgraded(Basket): ...
 @pytest.mark.parametrize(
     ("changed", "reason"),
     [
-        (cart_with(Shrunk), "no field note"),
+        (cart_with(Relabelled), "no field note"),
         (cart_with(Retyped), "note: Input should be a valid integer"),
         (cart_with(BadlyUpgraded), "raised KeyError"),
         (cart_with(Basket, Renamed), "lines['tea'] does not fit its class, which has no field count"),

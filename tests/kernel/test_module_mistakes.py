@@ -109,7 +109,7 @@ def module_file(tmp_path, monkeypatch):
         (FIELD + "list[Ping | Pong]", "read Pong back as Ping"),
         (NEURON + "@capability\n    def on(self, a: int) -> Ping | Pong: ...", "read Pong back as Ping"),
         (NEURON + "seen: list[str] = []", "shared by an actor's neurons"),
-        (NEURON + "_cache = {}", "shared by an actor's neurons"),
+        (NEURON + "cache = {}", "shared by an actor's neurons"),
         (NEURON + "state: Ping", r"as in Neuron\[Count\]"),
         (NEURON + "@capability\n    def on(self) -> DurableList[int]: ...", "on the neuron's class"),
         (NEURON + "rows: DurableMap[str, int] = {'a': 1}", "starts empty"),

@@ -65,7 +65,10 @@ def test_cron_fires_once_per_period_through_both_clock_changes():
     [
         # Two skipped times and the one that ends the gap are a single instant.
         ("*/30 * * * *", "Europe/Berlin", "2026-03-29 00:15", ["00:30", "01:00", "01:30"]),
-        ("*/30 * * * *", "Europe/Berlin", "2026-10-24 23:45", ["00:00", "00:30", "02:00"]),
+        ("*/30 * * * *", "Europe/Berlin", "2026-10-24 23:45", ["00:00", "00:30", "01:00"]),
+        ("*/30 0-23 * * *", "Europe/Berlin", "2026-10-25 00:45", ["01:00", "01:30", "02:00"]),
+        ("*/30 2 * * *", "Europe/Berlin", "2026-10-24 23:45", ["00:00", "00:30", "01:00"]),
+        ("45 * * * *", "Australia/Lord_Howe", "2026-04-04 14:00", ["14:45", "15:15", "16:15"]),
         # Armed during the second 02:10, when the first 02:30 has passed.
         ("30 2,3 * * *", "Europe/Berlin", "2026-10-25 01:10", ["02:30", "01:30", "02:30"]),
         ("15 2 * * *", "Australia/Lord_Howe", "2026-10-03 00:00", ["15:30", "15:15", "15:15"]),
