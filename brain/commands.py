@@ -8,7 +8,6 @@ json_argument: reads an argument as JSON, for argparse's `type=`.
 
 from __future__ import annotations
 
-import json
 import os
 from argparse import ArgumentTypeError
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,6 +19,7 @@ from brain._client.encoding import sql_parameters
 from brain._client.results import Row, rows_of
 from brain._client.terminal import print_table, safe
 from brain.contracts.errors import Unavailable
+from brain.contracts.exact_json import read_json
 from brain.contracts.measures import Duration, seconds
 
 __all__ = ["Query", "json_argument", "open_sql", "print_table", "safe"]
@@ -32,9 +32,9 @@ class Query(Protocol):
 
 
 def json_argument(text: str) -> Any:
-    """For argparse's `type=`."""
+    """For argparse's `type=`. A number keeps its digits for a `Decimal` field."""
     try:
-        return json.loads(text)
+        return read_json(text)
     except (ValueError, RecursionError) as error:
         raise ArgumentTypeError(f"this is not JSON ({error}); text needs quotes, as in '\"yes\"'") from None
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import shlex
 import sys
 from argparse import Namespace
@@ -11,6 +10,7 @@ from typing import Any
 from brain._cli.output import as_json, print_json, safe
 from brain._client.blocking import Brain, Handle
 from brain.contracts.errors import Refusal
+from brain.contracts.exact_json import read_json
 
 
 def send(options: Namespace) -> None:
@@ -81,7 +81,7 @@ def _handle(brain: Brain, options: Namespace) -> Handle[Any]:
 def _body(options: Namespace) -> dict[str, Any]:
     fix = """Write it like '{"name": "value"}', with double quotes inside single ones."""
     try:
-        body = json.loads(sys.stdin.buffer.read() if options.body == "-" else options.body or "{}")
+        body = read_json(sys.stdin.buffer.read() if options.body == "-" else options.body or "{}")
     except (ValueError, RecursionError) as error:
         raise Refusal("invalid", f"The body is not JSON: {error}.", fix=fix) from None
     if not isinstance(body, dict):

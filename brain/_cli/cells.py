@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from brain.contracts.errors import Refusal
+from brain.contracts.exact_json import parse_number
 from brain.contracts.numerals import Numerals
 
 Schema = dict[str, Any]
@@ -17,6 +18,8 @@ OMITTED = object()
 # ISO 8601, or seconds or milliseconds since 1970. pydantic alone would take 20300131 for a day in 1970.
 _TIME = re.compile(r"\d{4}-\d\d-\d\d.*|\d{9,10}(\.\d+)?|\d{12,13}")
 _INTEGER_DIGITS_MAX = 4000
+# How a spreadsheet saves a number of 12 digits or more.
+_SHORTENED = re.compile(r"-?\d(\.\d+)?E\+[1-9]\d")
 
 
 class Field:
@@ -60,16 +63,23 @@ class Field:
         return "" if self.is_required else OMITTED
 
     def _of_number(self, number: str, text: str) -> Any:
-        if "string" in self._types and repr(float(number)) != number:
-            return number  # A Decimal keeps every digit.
-        if "number" in self._types and not ("integer" in self._types and number.lstrip("-").isdigit()):
-            return float(number)
-        if "e" in number.lower():
-            reason = f"{text[:40]!r} may be a whole number that a spreadsheet has rounded."
-            raise Refusal("invalid", reason, fix="Write out all its digits.")
         exact = Decimal(number)
+        if "string" in self._types:  # A Decimal keeps every digit.
+            if _SHORTENED.fullmatch(number) and int(exact.as_tuple().exponent) > 0:
+                raise _rounded(text)
+            if repr(float(number)) != number:
+                return number
+        if "number" in self._types and not ("integer" in self._types and number.lstrip("-").isdigit()):
+            return parse_number(str(exact))  # As JSON spells it, with no leading zeros.
+        if "e" in number.lower():
+            raise _rounded(text)
         is_whole = len(number) <= _INTEGER_DIGITS_MAX and exact == exact.to_integral_value()
         return int(exact) if is_whole else number
+
+
+def _rounded(text: str) -> Refusal:
+    reason = f"{text[:40]!r} may be a number that a spreadsheet has rounded."
+    return Refusal("invalid", reason, fix="Write out all its digits.")
 
 
 def fields_of(schema: Schema) -> dict[str, Field]:
@@ -107,4 +117,4 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+_DECODER = json.JSONDecoder(parse_float=parse_number, object_pairs_hook=_without_repeats)

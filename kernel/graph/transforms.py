@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from brain.contracts.bodies import explain
 from brain.contracts.errors import Refusal
+from brain.contracts.exact_json import read_json, with_decimals
 from brain.contracts.ids import choices
 from brain.contracts.synapse import Synapse
 
@@ -89,7 +90,7 @@ def _mapping(source: type[Synapse], target: type[Synapse], pairs: str) -> Transf
             paths[pair[1]] = [name.strip() for name in pair["path"].split(".")]
         else:
             try:
-                literals[pair[1]] = json.loads(pair["literal"])
+                literals[pair[1]] = read_json(pair["literal"])
             except ValueError:
                 raise Refusal("invalid", f"The value of {pair[1]} is not JSON.", fix=_SYNTAX) from None
         position = pair.end()
@@ -116,8 +117,9 @@ def _mapping(source: type[Synapse], target: type[Synapse], pairs: str) -> Transf
             )
     for name in literals:
         kinds_at(target, [name], "validation")
+    literals = with_decimals(target, literals)
     try:
-        target.model_validate_json(json.dumps(literals))
+        target.model_validate_json(json.dumps(literals, default=str))
     except ValidationError as error:
         for fault in error.errors():
             if fault["loc"] and fault["loc"][0] in literals:
@@ -129,7 +131,7 @@ def _mapping(source: type[Synapse], target: type[Synapse], pairs: str) -> Transf
         fields = json.loads(body)
         filled = literals | {name: value_at(fields, path) for name, path in paths.items()}
         try:
-            return [target.model_validate_json(json.dumps(filled))]
+            return [target.model_validate_json(json.dumps(filled, default=str))]
         except ValidationError as error:
             raise Refusal(
                 "invalid", f"It does not convert to {target.__alias__}: {explain(error)}."

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any, Protocol
 
 from brain.contracts.errors import Refusal
+from brain.contracts.exact_json import Number, parse_number
 from brain.modules.ai.exchange import Call, CutShort, Exchange, Hear, Spoken, Step
 from brain.modules.ai.settings import ModelSettings
 
@@ -238,8 +239,13 @@ def _echoed_name(call: Call) -> str:
 
 def _echoed_arguments(call: Call) -> dict[str, Any]:
     try:
-        arguments = json.loads(call.arguments)
+        arguments = json.loads(call.arguments, parse_float=_echoed_number)
         json.dumps(arguments, allow_nan=False, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         return {}
     return arguments if isinstance(arguments, dict) else {}
+
+
+def _echoed_number(text: str) -> float | str:
+    """The libraries write only floats, and a model that saw its amount rounded would repeat it so."""
+    return text if isinstance(number := parse_number(text), Number) else number

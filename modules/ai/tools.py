@@ -13,6 +13,7 @@ from brain import AsyncBrain
 from brain.contracts.bodies import explain
 from brain.contracts.chat import ChartCard, OfferedCard, SendMessage, TimerCard, reminder_id
 from brain.contracts.errors import HandlerFailed, Pending, Refusal
+from brain.contracts.exact_json import read_json
 from brain.contracts.execution import EXECUTION, Finished, Snapshot, Start
 from brain.contracts.graph import Connect
 from brain.contracts.ids import WORKSPACE_MARK, Scope, checked_name, choices
@@ -109,7 +110,7 @@ class Fire(_Arguments):
     @classmethod
     def _unquoted(cls, given: Any) -> Any:
         """Small models often write the object as a string."""
-        return json.loads(given) if isinstance(given, str) else {} if given is None else given
+        return read_json(given) if isinstance(given, str) else {} if given is None else given
 
     @property
     def activity(self) -> str:
@@ -198,8 +199,10 @@ def parse(call: Call, chat: str | None) -> _Arguments:
     except ValidationError as error:
         fix = f"Write one JSON object. It takes: {', '.join(cls.model_fields)}."
         raise Refusal("invalid", f"Wrong arguments for {call.name}: {explain(error)}.", fix=fix) from None
-    if isinstance(parsed, Fire) and not parsed.target and parsed.contract.startswith(_FOR_THE_CHAT):
-        parsed.target = chat
+    if isinstance(parsed, Fire):
+        parsed = Fire.model_validate(read_json(call.arguments.strip()))  # pydantic's reader rounds numbers.
+        if not parsed.target and parsed.contract.startswith(_FOR_THE_CHAT):
+            parsed.target = chat
     return parsed
 
 

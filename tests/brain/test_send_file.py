@@ -10,6 +10,7 @@ import termios
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
+import ledgers
 import pytest
 import shop
 from running import BRAIN, PACKED, SUPPORT, Up, wait_until
@@ -38,7 +39,7 @@ on_both_databases = pytest.mark.parametrize("brain_database", [None, "postgresql
 
 @pytest.fixture
 def simulation(simulate):
-    return simulate(shop)
+    return simulate(shop, ledgers)
 
 
 @pytest.fixture
@@ -112,7 +113,7 @@ def test_a_file_reads_the_same_however_it_was_saved(send, received, way):
         (rows(1, 2.5), "Row 3: This is not a valid shop.sale: count"),
         (rows(*[1] * 2500, 0), "Row 2502: This is not a valid shop.sale: count: Input should be greater"),
         ("Title\n\n" + rows(1, ""), "Row 5, column count: The cell is empty"),
-        (rows("1.23457E+15"), "Row 2, column count: '1.23457E+15' may be a whole number that a spreadsheet"),
+        (rows("1.23457E+15"), "Row 2, column count: '1.23457E+15' may be a number that a spreadsheet"),
         (rows('"1,200"'), "Row 2, column count: '1,200' may be 1200 or 1.200"),
         ("item;count;unit_price\ntea;1;1.250\n", "'1.250' may be 1.250 or 1250"),
         ("item;count;unit_price\ntea;1;1,5\ntea;1;2.5\n", "Row 3, column unit_price: '2.5' does not fit"),
@@ -179,6 +180,26 @@ def test_each_cell_becomes_its_fields_type(send, received):
 def test_a_date_is_never_guessed(send, day):
     printed = send(f"maybe,at\n1,{day}\n", alias="shop.odd")
     assert printed.startswith(f"error: sales.csv: Row 2, column at: '{day}' is not an ISO date")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("books.json", ledgers.WRITTEN),
+        ("books.jsonl", f"{ledgers.WRITTEN}\n"),
+        ("books.csv", 'amount;lines;rate\n12.345.678.901.234.567,89;"[{""unitPrice"": 1.10}]";02,50\n'),
+    ],
+)
+def test_a_number_keeps_its_digits_in_a_decimal(send, simulation, name, content):
+    assert send(content, to="ledgers.ledger/a", alias="ledgers.booked", name=name) == "sent 1 row\n"
+    (brain := simulation.client()).settle()
+    assert brain.get("ledgers.ledger/a").state()["last"] | {"memo": 3.5} == ledgers.EXACT
+
+
+def test_a_decimal_that_a_spreadsheet_has_rounded_is_refused(send, received):
+    assert "a spreadsheet has rounded" in send("maybe,exact\n1,1.23457E+16\n", alias="shop.odd")
+    assert send("maybe,exact\n1,1E+2\n1,1.5E-08\n", alias="shop.odd") == "sent 2 rows\n"
+    assert [body["exact"] for body in received()] == ["1E+2", "1.5E-8"]
 
 
 def test_a_column_can_name_the_neuron(send, received):

@@ -7,8 +7,10 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import APIRouter, FastAPI
+from fastapi.routing import APIRoute, iter_route_contexts
+from pydantic import BaseModel, create_model
 from starlette.exceptions import HTTPException
-from starlette.requests import HTTPConnection
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
@@ -19,6 +21,7 @@ from brain._gateway.web.openapi import describe
 from brain._gateway.web.refusals import EXPECTED, Problem, as_json, refused
 from brain._gateway.web.visit import SCOPE_KEY
 from brain.contracts.errors import Refusal
+from brain.contracts.exact_json import has_decimals, read_json, with_decimals
 from brain.kernel.world import log
 
 
@@ -95,7 +98,35 @@ def _routers_of(module: str, given: Any) -> list[tuple[str, APIRouter]]:
         router = pkgutil.resolve_name(given) if isinstance(given, str) else given
         if not isinstance(router, APIRouter):
             raise TypeError(f"{given!r} is not a fastapi.APIRouter.")
+        for context in iter_route_contexts(router.routes):
+            if isinstance(route := context.original_route, APIRoute) and context.body_field:
+                _keep_decimals(route, context.body_field.field_info.annotation)
     except Exception:
         log.exception("The routes of module %s cannot be loaded, so they are left out.", module)
         return []
     return [(module, router)]
+
+
+def _keep_decimals(route: APIRoute, annotation: Any) -> None:
+    """FastAPI's hook for this is the route's class, which the module has chosen already."""
+    model, make_handler = create_model("Body", body=(annotation, ...)), route.get_route_handler
+
+    def make_exact_handler() -> Any:
+        handler = make_handler()
+
+        async def handle(request: Request) -> Response:
+            return await handler(_ExactRequest(request, model))
+
+        return handle
+
+    if has_decimals(model):
+        route.get_route_handler = make_exact_handler  # type: ignore[method-assign]
+
+
+class _ExactRequest(Request):
+    def __init__(self, request: Request, model: type[BaseModel]) -> None:
+        super().__init__(request.scope, request.receive)
+        self._model = model
+
+    async def json(self) -> Any:
+        return with_decimals(self._model, {"body": read_json(await self.body())})["body"]

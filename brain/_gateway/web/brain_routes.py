@@ -15,6 +15,7 @@ from brain._gateway.web.refusals import as_json
 from brain._gateway.web.visit import Here, Strict
 from brain.contracts.entries import Direction, time_text
 from brain.contracts.errors import Unavailable
+from brain.contracts.exact_json import read_json
 from brain.contracts.graph import GRAPH, Connected, Disconnected
 from brain.contracts.ids import ALIAS, WORKSPACE_MARK, Scope
 from brain.kernel.store.journals import PAGE_ENTRIES_MAX, last_position
@@ -101,21 +102,24 @@ async def _fire(visit: Here, alias: str, payload: dict[str, Any], aim: Aim, key:
 
 
 @router.post("/fire", responses=_FIRED)
-async def fire(visit: Here, firing: Firing, idempotency_key: _Key = None) -> Response:
+async def fire(visit: Here, request: Request, firing: Firing, idempotency_key: _Key = None) -> Response:
     """Send, ask, call or emit any contract that you may use."""
-    return await _fire(visit, firing.alias, firing.payload, firing, idempotency_key)
+    # FastAPI has checked the body, and has rounded its numbers to floats.
+    payload = read_json(await request.body()).get("payload", {})
+    return await _fire(visit, firing.alias, payload, firing, idempotency_key)
 
 
 @router.post("/fire/{alias}", responses=_FIRED)
 async def fire_contract(
     visit: Here,
+    request: Request,
     alias: str,
     aim: Annotated[Aim, Query()],
     payload: Annotated[dict[str, Any] | None, Body()] = None,
     idempotency_key: _Key = None,
 ) -> Response:
     """The same, with the payload as the whole body."""
-    return await _fire(visit, alias, payload or {}, aim, idempotency_key)
+    return await _fire(visit, alias, read_json(await request.body()) if payload else {}, aim, idempotency_key)
 
 
 @router.get("/requests/{request_id}", responses=_FIRED)

@@ -23,6 +23,7 @@ from brain._gateway.web.refusals import EXPECTED, problem_of
 from brain._gateway.web.visit import SCOPE_KEY, Visit
 from brain.contracts.bodies import explain
 from brain.contracts.errors import Pending, Refusal
+from brain.contracts.exact_json import read_json, with_decimals
 from brain.contracts.ids import choices
 from brain.kernel.api.arguments import Arguments
 from brain.kernel.world import log
@@ -53,10 +54,12 @@ class _Tool:
 
     async def call(self, visit: Visit, given: dict[str, Any]) -> Any:
         try:
-            named = self._arguments.load(given)
+            named = self._arguments.load(with_decimals(self._arguments.model, given))
         except ValidationError as error:
             fix = f"It takes: {', '.join(self._arguments.names.values()) or 'nothing'}."
             raise Refusal("invalid", f"Wrong arguments: {explain(error)}.", fix=fix) from None
+        if self._function is mcp_tools.fire:  # Only the contract knows which of these numbers are Decimals.
+            named["arguments"] = given.get("arguments")
         return await self._function(visit if self._is_ours else visit.client_of(visit.caller), **named)
 
 
@@ -75,9 +78,9 @@ def build_manager(gateway: Gateway) -> StreamableHTTPSessionManager:
                 raise Refusal(
                     "not_found", f"There is no tool {call.name[:80]!r}.", fix=choices(call.name, tools)
                 )
-            return _result(
-                await tools[call.name].call(context.request.scope[SCOPE_KEY], call.arguments or {})
-            )
+            # The SDK has checked the body, and has rounded its numbers to floats.
+            given = read_json(await context.request.body())["params"].get("arguments") or {}
+            return _result(await tools[call.name].call(context.request.scope[SCOPE_KEY], given))
         except Pending as pending:
             told = "It is committed and not yet answered. Do not fire it again: use read_outcome."
             return _result({"status": "pending", "request_id": pending.request_id, "note": told})

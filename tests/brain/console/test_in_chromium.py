@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import pytest
 from browsing import MARKUP, PHONE, chromium, press, settled, submit, visit  # noqa: F401
+from ledgers import EXACT, LONG, WRITTEN
 from playwright.sync_api import expect
 from running import ROOT, SUPPORT, Up, wait_until
 from serving import PASSWORD, Served
@@ -23,7 +24,7 @@ class Workshop(Served):
             path = folder / code.split()[1]
             path.parent.mkdir(exist_ok=True)
             path.write_text(code)
-        modules = SUPPORT / "workshop.py", SUPPORT / "notes.py", "tally.py"
+        modules = SUPPORT / "workshop.py", SUPPORT / "notes.py", SUPPORT / "ledgers.py", "tally.py"
         self._arguments = folder, *modules, "--udp", "0", "--placement", "shared"
         super().__init__(Up(*self._arguments))
 
@@ -146,6 +147,39 @@ def test_a_form_sends_a_synapse_whose_trace_is_one_click_away(brain, admin, visi
     expect(page.locator(".journal").first).to_contain_text("workshop.pack")
     page.go_back()
     expect(heading(page)).to_have_text("workshop.order")
+
+
+def test_numbers_are_sent_and_shown_as_they_were_typed(brain, admin, visit):
+    page = settled(visit(admin, "/console/neurons?id=ledgers.ledger/typed&send=ledgers.book"))
+    page.locator("[name=amount]").fill(LONG)
+    press(page, "Add to lines")
+    page.locator("[name='lines.unitPrice']").fill("1.10")
+    page.locator("[name=rate]").fill("2.50")
+    page.locator("[name=memo]").fill(f"[3.50, {2**70}]")
+    press(page, "Ask")
+    state = page.locator(".card", has_text="State").locator("pre").first
+    expect(state).to_contain_text(str(2**70))
+    assert brain.state_of("ledgers.ledger/typed")["last"] == EXACT | {"memo": [3.5, 2**70]}
+
+    press(page, "Edit as JSON")
+    text = page.get_by_label("Payload as JSON")
+    assert f'"amount": {LONG},' in text.input_value() and '"unitPrice": 1.10' in text.input_value()
+    text.fill(WRITTEN)
+    press(page, "Ask")
+    expect(state).to_contain_text('"memo": 3.5')
+    assert brain.state_of("ledgers.ledger/typed")["last"] == EXACT
+
+    # A module's page can show such a number, and reckon with it.
+    shown = page.evaluate("""async () => {
+        const { h, number, readJson } = await import("/console/assets/kit.js");
+        const [large, price] = readJson("[9007199254740993, 1.50]");
+        return [h("p", large).textContent, number(large), price * 2];
+    }""")
+    assert shown == ["9007199254740993", "9,007,199,254,740,993", 3]
+
+    page.evaluate("delete JSON.rawJSON")  # As in an older browser.
+    press(page, "Ask")
+    expect(page.get_by_role("alert")).to_contain_text(f"This browser would send {LONG} as")
 
 
 def test_a_device_is_wired_to_a_chart_that_then_moves(brain, admin, visit):

@@ -5,6 +5,7 @@ from datetime import datetime
 import pytest
 from automating import Tally, failure_of, install, run
 from databases import ON_BOTH
+from ledgers import EXACT, LONG, Ledger
 
 from brain import Refusal
 from brain.modules.behaviors import sandbox
@@ -40,6 +41,17 @@ ask = fire
     ]:
         with pytest.raises(Refusal, match=complaint):
             run(owner, given)
+
+
+def test_a_decimal_that_a_script_fires_keeps_its_digits(simulate):
+    source = f"""
+from decimal import Decimal
+lines = [{{"unitPrice": Decimal("1.10")}}]
+fire("ledgers.book", {{"amount": Decimal("{LONG}"), "lines": lines, "rate": 2.50, "memo": 3.50}})
+"""
+    owner = simulate("behaviors", Ledger).client()
+    install(owner, source, fires={"ledgers.book": ["ledgers.ledger/a"]})
+    assert run(owner).result().result == EXACT
 
 
 def test_a_run_has_only_the_rights_that_both_the_manifest_and_its_actor_have(simulation, owner):

@@ -1,6 +1,7 @@
 // Requests to the gateway, as the member who is signed in.
 
 const PATIENCE_MS = 30_000;
+const INTEGER = /^-?\d+$/;
 
 /** Who is signed in, the pages, and the members' names by id. The frame fills it in. */
 export const session = { me: null, pages: [], usernames: new Map() };
@@ -30,12 +31,47 @@ export function withQuery(path, query = {}) {
   return pairs.length ? `${path}?${String(new URLSearchParams(pairs)).replaceAll("%2F", "/")}` : path;
 }
 
-/** As JSON.parse, but an integer that is too large for a number keeps its digits. */
+/** A number that is shown and sent as it was written. */
+class Numeral extends Number {
+  #text;
+
+  constructor(text) {
+    super(text);
+    this.#text = text;
+  }
+
+  toString() {
+    return this.#text;
+  }
+
+  toLocaleString(...options) {
+    return (INTEGER.test(this.#text) ? BigInt(this.#text) : this.valueOf()).toLocaleString(...options);
+  }
+
+  toJSON() {
+    return JSON.rawJSON(this.#text);
+  }
+}
+
+/** What the brain wrote. Its Decimals are text and its floats fit, so only a large integer needs care. */
 export function parseJson(text) {
   if (!JSON.rawJSON || !/\d{16}/.test(text)) return JSON.parse(text);
   return JSON.parse(text, (_, value, { source }) =>
-    Number.isInteger(value) && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? JSON.rawJSON(source) : value,
+    INTEGER.test(source) && !Number.isSafeInteger(value) ? new Numeral(source) : value,
   );
+}
+
+/** What a person typed. Any number in it may be meant for a Decimal. */
+export function parseTyped(text) {
+  const data = JSON.parse(text, (_, value, { source } = {}) =>
+    typeof value === "number" && source && source !== String(value) ? new Numeral(source) : value,
+  );
+  if (JSON.rawJSON) return data;
+  const numerals = text.replace(/"(?:[^"\\]|\\.)*"/g, "").match(/-?\d[\d.eE+-]*/g) ?? [];
+  const changed = numerals.find((each) => each !== String(Number(each)));
+  if (!changed) return data;
+  const reason = `This browser would send ${changed} as ${Number(changed)}.`;
+  throw new Problem({ reason, fix: "Put it in quotes, or use a newer browser." });
 }
 
 export async function request(method, path, body) {

@@ -1,6 +1,6 @@
 // A form from a JSON Schema. Each editor is `{ element, read }`, and `read` gives undefined for "left out".
 
-import { Problem, parseJson } from "./api.js";
+import { Problem, parseTyped } from "./api.js";
 import { h, replace } from "./dom.js";
 import { button, field, select } from "./widgets.js";
 
@@ -27,8 +27,9 @@ export function schemaForm(schema) {
 
 export function readJson(text, what) {
   try {
-    return text.trim() ? parseJson(text) : undefined;
+    return text.trim() ? parseTyped(text) : undefined;
   } catch (error) {
+    if (error instanceof Problem) throw error;
     throw new Problem({ reason: `${what} is not JSON: ${error.message}.`, fix: 'Text needs quotes, as in "yes".' });
   }
 }
@@ -136,7 +137,7 @@ function plainEditor(schema, root, label, path, mayBeEmpty) {
   } else if (schema.type === "integer" || schema.type === "number") {
     input = typed();
     parse = (text) => {
-      if (NUMERAL.test(text.trim())) return parseJson(text);
+      if (NUMERAL.test(text.trim())) return parseTyped(text);
       throw new Problem({ reason: `${path} must be a number, such as 12 or 0.5.` });
     };
   } else if (schema.format === "date-time") {

@@ -210,7 +210,7 @@ function copyButton(text) {
 
 /** Indented, but with whatever fits on one line left there. */
 function layOut(value, indent) {
-  if (value === null || typeof value !== "object" || JSON.isRawJSON?.(value)) return JSON.stringify(value);
+  if (value === null || typeof value !== "object" || value instanceof Number) return JSON.stringify(value);
   const inner = `${indent}  `,
     isList = Array.isArray(value);
   const [open, close] = isList ? "[]" : "{}";
