@@ -7,7 +7,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC
+from datetime import UTC, timedelta
 from itertools import count
 from typing import Any
 
@@ -34,6 +34,8 @@ from brain.modules.execution import OperationFailed, Run, worker
 
 STEPS_MAX = 16
 CALLS_PER_STEP_MAX = 16
+# An idempotency key lasts 7 days. After that, nothing tells whether a call has run.
+_KEY_IS_TRUSTED = timedelta(days=6)
 
 _INSTRUCTIONS = """\
 You are the assistant of a Brain: durable neurons that exchange typed messages. You act for {username}, with \
@@ -77,6 +79,7 @@ class _Turn:
         self._settings = settings
         self._done: list[tuple[Step, list[Any]]] = []
         self._cards: list[OfferedCard] = []
+        self._calling_since = prompt.at  # The next call cannot have been tried before this.
 
     async def answer(self) -> Answer:
         for number in range(1, STEPS_MAX + 1):
@@ -103,6 +106,7 @@ class _Turn:
             if isinstance(outcome, Trouble):
                 self._run.stream(Activity(activity=outcome.reason))
                 return None, outcome
+            outcome.at = await self._run.now()
             return outcome, None
 
         opened = await self._run.use(models)
@@ -115,6 +119,7 @@ class _Turn:
                 raise OperationFailed(trouble.reason, code="model-failed")
             await self._run.sleep(pause, key=key)
         assert step
+        self._calling_since = step.at or self._calling_since
         return step
 
     async def _use(self, number: int, place: int, call: Call) -> Any:
@@ -126,6 +131,8 @@ class _Turn:
                     reason = f"A step has at most {CALLS_PER_STEP_MAX} calls. This and any later did not run."
                     raise Refusal("limit", reason)
                 arguments = tools.parse(call, self._prompt.chat)
+                if isinstance(arguments, tools.Fire):
+                    await self._require_key_to_last(arguments.contract)
                 self._run.stream(Activity(activity=arguments.activity[:200]))
                 used = await arguments.use(self._brain, self._idempotency_key(key))
             except (Refusal, HandlerFailed) as error:
@@ -146,7 +153,16 @@ class _Turn:
         finished = await self._run.join(used.waits_for, cancels=True)
         if self._prompt.chat:
             await self._run.wait_for("dependency-pending", NEXT_IN_LINE, key=f"{key}, next in line")
+        self._calling_since = await self._run.operation(f"{key}, done", self._run.now, safe_to_repeat=True)
         return tools.bounded(tools.ending_of(finished))
+
+    async def _require_key_to_last(self, contract: str) -> None:
+        if await self._run.now() - self._calling_since > _KEY_IS_TRUSTED:
+            raise OperationFailed(
+                f"This turn stood still for over {_KEY_IS_TRUSTED.days} days while using {contract[:80]}, "
+                "which may or may not have taken effect. Check that before you ask again.",
+                code="expired",
+            )
 
     def _idempotency_key(self, step_key: str) -> str:
         # With the time, since an Execution's name can be used again once it has been forgotten.

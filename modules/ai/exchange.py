@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel
 
 # With its reasoning and its calls, so that a step fits into one Operation.
 STEP_BYTES_MAX = 160 * 1024
@@ -24,6 +24,7 @@ class Step(BaseModel):
     calls: list[Call] = []
     is_cut: bool = False
     reasoning: list[dict[str, str]] = []  # Signed blocks, which Anthropic wants back with the results.
+    at: AwareDatetime | None = None  # When the assistant got it.
 
 
 class Trouble(BaseModel):

@@ -1,6 +1,7 @@
 """The real client libraries, against a local server, in a simulation."""
 
 import itertools
+import json
 import re
 import tomllib
 from datetime import timedelta
@@ -9,6 +10,7 @@ from functools import cache
 import pytest
 from chatting import Chat
 from databases import brain_database  # noqa: F401
+from ledgers import EXACT, LONG, WRITTEN
 from manual import blocks
 from oracle import delay_the_next_start
 from providers import Fails, Provider, Says, fire
@@ -19,7 +21,7 @@ from brain._gateway import gateway
 from brain.contracts.ai import Generate, Utterance
 from brain.modules.execution import ExecutionHandle
 
-MODULES = "conversation", "ai", SUPPORT / "errands.py", SUPPORT / "notes.py", SUPPORT / "desk.py"
+MODULES = "conversation", "ai", *(SUPPORT / f"{name}.py" for name in ("errands", "notes", "desk", "ledgers"))
 PAGE = ROOT / "docs/assistant.md"
 BOTH = pytest.mark.parametrize("kind", ["openai", "anthropic"])
 WIRE = {
@@ -212,6 +214,42 @@ def test_malformed_calls_come_back_in_a_form_that_the_model_can_correct(chat, pr
     assert chat.say("Go").text == "Sorry \ufffd.\n\n(The answer was cut off at its limit.)"
     for told, result in zip(mistakes, provider.asked[-1].results, strict=True):
         assert told in str(result) and "error" in result
+
+
+@BOTH
+def test_a_number_keeps_its_digits_in_a_decimal(chat, provider):
+    call = '{"contract": "ledgers.book", "target": "a", "arguments": %s}'
+    provider.give(Says(calls=[("fire", call % each) for each in (WRITTEN, json.dumps(WRITTEN))]), Says("Ok."))
+    chat.say("Book it")
+    assert [result["reply"] for result in provider.asked[-1].results] == [EXACT] * 2
+    assert str(float(LONG)) not in str(provider.asked[-1].body)
+
+
+@pytest.mark.parametrize(("days", "status"), [(5, "completed"), (8, "failed")])
+def test_a_fire_is_not_repeated_after_its_key_has_expired(simulation, chat, provider, days, status):
+    provider.give(Says(calls=[fire("notes.write", {"text": "once"}, "notes.diary/main")]), Says("Done."))
+    diary = chat.brain.get("notes.diary/main")
+    diary.pause()
+    turn_id = chat.send("Write")
+    simulation.advance(5)
+    simulation.restart(downtime=timedelta(days=days))
+    diary.resume()
+    simulation.advance(hours=1)
+    assert diary.state() == {"texts": ["once"]}
+    assert (turn := chat.turn(turn_id)).status == status
+    assert status == "completed" or "may or may not have taken effect" in turn.detail
+
+
+def test_a_turn_that_waited_long_for_a_person_goes_on_firing(simulation, chat, provider):
+    write = fire("notes.write", {"text": "once"}, "notes.diary/main")
+    provider.give(
+        Says(calls=[fire("errands.clerk:write", {"to": "Ada"}), write]), Says(calls=[write]), Says("Done.")
+    )
+    card = chat.card(turn_id := chat.send("Write"))
+    simulation.restart(downtime=timedelta(days=8))
+    ExecutionHandle(chat.brain, card.execution_id).unblock()
+    assert chat.wait(turn_id).text == "Done."
+    assert chat.brain.get("notes.diary/main").state() == {"texts": ["once"] * 2}
 
 
 def test_the_assistant_does_not_answer_its_own_buttons(chat, provider):
