@@ -123,6 +123,24 @@ class Postgres(_Server):
         flags = [f"--{name}={value}" for name, value in self._settings.items()]
         self._launch(postgres, "-D", data, "-p", str(self.port), *flags)
 
+    def standby(self) -> Postgres:
+        """A streaming replica of this server, not yet started."""
+        replica = Postgres()
+        replica._settings = self._settings
+        command = [
+            _program("pg_basebackup", "postgresql"),
+            "-d",
+            self.url(),
+            "-D",
+            "data",
+            "-R",
+            "-N",
+            "-c",
+            "fast",
+        ]
+        subprocess.run(command, cwd=replica.folder, check=True, capture_output=True, **_unprivileged())
+        return replica
+
     def new_database(self) -> str:
         name = f"brain_{next(self._numbers)}"
         with psycopg.connect(self.url(), autocommit=True) as db_connection:

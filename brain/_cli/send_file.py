@@ -30,6 +30,10 @@ from brain.contracts.errors import BrainError, Refusal
 from brain.contracts.text_files import read_lines
 
 _RESUME = "Run the same command again to send the rest."
+_ANOTHER_LOAD = (
+    "To send all of it as a new load, give a new --idempotency-key. "
+    "To go on with the old one, add rows only at its end."
+)
 
 
 def run(options: Namespace) -> None:
@@ -78,6 +82,13 @@ class _Load:
                 for chunk in _chunks(reader.read(read_lines(file, options.encoding), options.file)):
                     self._check_chunk(chunk)
                     progress.update((size if file.closed else file.tell()) - progress.n)
+            # A row that was sent and is gone shows that this is another export, which only begins alike.
+            load = next(iter(self._counts), ""), "{" in options.neuron, f"{self._key}\n"
+            if self.old and (sent := self._read("count_keys", *load)) > self.old:
+                reason = (
+                    f"A file of this name had {_rows(sent)} sent, and this has only {self.old:,} of them."
+                )
+                raise Refusal("conflict", reason, fix=_ANOTHER_LOAD)
         except Refusal as refusal:
             fix = f"{refusal.fix or ''} Nothing was sent.".lstrip()
             raise Refusal(refusal.code, f"{options.file}: {refusal.reason}", fix=fix) from None
@@ -116,8 +127,7 @@ class _Load:
                 raise Refusal(
                     "conflict",
                     f"{record.place}: Up to here, this is not the file that was sent under this name before.",
-                    fix="To send all of it as a new load, give a new --idempotency-key. "
-                    "To go on with the old one, add rows only at its end.",
+                    fix=_ANOTHER_LOAD,
                 )
         if new := standings.count(protocol.KEY_IS_NEW):
             self._spool.write(msgpack.packb((items[-new:], keys[-new:])))

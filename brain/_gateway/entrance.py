@@ -48,6 +48,8 @@ def check_in(
                 raise Refusal("limit", f"{alias[:80]} is over the limit of {BODY_BYTES_MAX:,} bytes.")
             if its_version and int(its_version) != catalog.version_of(alias):
                 body = _upgraded(catalog.synapse_named(alias), int(its_version), body)
+            if not its_version and alias in catalog.synapses:  # A typed synapse has its Decimals as text.
+                body = quote_decimals(catalog.synapses[alias], body)
             if kind == EMIT:
                 target, synapse = source, catalog.synapse_named(alias)
                 if issubclass(synapse, Request):
@@ -83,7 +85,7 @@ def check_in(
 def _upgraded(synapse: type[Synapse], version: int, body: str) -> str:
     """A script may run other code than the brain does."""
     try:
-        return upgraded(synapse, version, body)
+        return quote_decimals(synapse, upgraded(synapse, version, body))
     except Misfit as misfit:
         raise Refusal("invalid", f"This {synapse.__alias__} cannot be taken: {misfit}.") from None
 
@@ -101,9 +103,7 @@ def _checked_for(receiver: NeuronType, kind: Kind, alias: str, body: str) -> tup
 def _canonical(synapse: type[Synapse], body: str) -> str:
     """Defaults are filled in here, once, so that SQL shows them and every rerun sees the same."""
     try:
-        parsed = synapse.__pydantic_validator__.validate_json(
-            quote_decimals(synapse, body), extra=extra_for_input(synapse)
-        )
+        parsed = synapse.__pydantic_validator__.validate_json(body, extra=extra_for_input(synapse))
     except ValidationError as error:
         fields = ", ".join(field.alias or name for name, field in synapse.model_fields.items())
         reason = f"This is not a valid {synapse.__alias__}: {explain(error)}."

@@ -26,7 +26,7 @@ from brain.contracts.workspace import MEMBERSHIP_NEURON
 from brain.kernel.catalog.stored import Stored
 from brain.kernel.delivery import CLIENT, OUTCOMES
 from brain.kernel.host.state import HeldState
-from brain.kernel.store import dead_letters, interventions, journals
+from brain.kernel.store import admission, dead_letters, interventions, journals
 from brain.kernel.store.neurons import NeuronRow, read_neurons
 from brain.kernel.store.query import run_query
 from brain.kernel.store.sql import StoreUnavailable
@@ -54,6 +54,13 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
 
     async def rehearse(self, items: list[Any], keys: list[str]) -> list[int]:
         return rehearse(self._world, self._caller, items, keys)
+
+    async def count_keys(self, target: str, is_of_type: bool, prefix: str) -> int:
+        neuron = self._caller.resolve(target)
+        targets = f"{type_of(neuron)}/" if is_of_type else neuron
+        return admission.count_keys(
+            self._world.database.reader, targets, self._caller.id, storable_text(prefix)
+        )
 
     async def fire(
         self, alias: str, payload: str, target: str | None, scope: Scope, emit: bool, key: str, wait: float

@@ -14,7 +14,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, func, select, update
 
 from brain.contracts.errors import Refusal
 from brain.contracts.outcomes import Outcome
@@ -41,6 +41,15 @@ _this_receipt = [receipts.c[name] == bindparam(f"its_{name}") for name in ("targ
 _RECEIPTS = Statement(
     select(receipts.c.key, receipts.c.digest, receipts.c.request_id, receipts.c.outcome).where(
         *_this_receipt[:2], one_of(receipts.c.key, "keys")
+    )
+)
+_COUNT_KEYS = Statement(
+    select(func.count()).where(
+        receipts.c.target >= bindparam("first"),
+        receipts.c.target <= bindparam("last"),
+        _this_receipt[1],
+        receipts.c.key >= bindparam("first_key"),
+        receipts.c.key <= bindparam("last_key"),
     )
 )
 _ADD_RECEIPT = inserting(receipts, if_new=True)
@@ -112,6 +121,13 @@ def _check_keys(sql: Sql, keyed: list[Delivery], now_us: int) -> dict[Delivery, 
 def find_used_keys(sql: Sql, keyed: list[Delivery]) -> dict[Delivery, bool]:
     """For each delivery whose key has been used, whether that was with the same body."""
     return {delivery: found[0] == _digest(delivery) for delivery, found in _read_receipts(sql, keyed).items()}
+
+
+def count_keys(sql: Sql, targets: str, actor: str | None, prefix: str) -> int:
+    """How many keys with this prefix the actor has used, for one neuron or for all of `type/`."""
+    last = f"{targets}\U0010ffff" if targets.endswith("/") else targets
+    keys = {"first_key": prefix, "last_key": f"{prefix}\U0010ffff"}
+    return int(sql.value(_COUNT_KEYS, first=targets, last=last, its_actor=actor or "", **keys))
 
 
 def _read_receipts(sql: Sql, keyed: list[Delivery]) -> dict[Delivery, list[Any]]:

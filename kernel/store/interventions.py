@@ -16,8 +16,11 @@ from brain.kernel.store.commit import ADD_ENTRY, SAVE_NEURON
 from brain.kernel.store.neurons import NeuronRow, read_neurons
 from brain.kernel.store.retention import forget_journals
 from brain.kernel.store.schema import INCOMING, dead, entries, neurons
-from brain.kernel.store.sql import Sql, Statement, constant, inserting, one_of
+from brain.kernel.store.sql import Sql, Statement, constant, inserting, one_of, upserting
 
+DELETED_TURNS = "turns of deleted "  # Before a type, it names a counter. A metric of turns must never fall.
+
+_COUNT = upserting(schema.counters, lambda new: {"value": schema.counters.c.value + new.value})
 _ADD_IF_NEW = inserting(neurons, if_new=True)
 _fenced = update(neurons).values(revision=neurons.c.revision + 1)
 _FENCE = Statement(_fenced.where(neurons.c.id == bindparam("neuron")))
@@ -75,6 +78,7 @@ def change_neuron(sql: Sql, act: Act, neuron: str) -> list[str]:
         for statement in _DELETE:
             sql.run(statement, neuron=neuron)
         forget_journals(sql, neuron)
+        sql.run_many(_COUNT, [(DELETED_TURNS + row.type, row.turns)])
         # The row stays, so that neither its revision nor its journals' numbers are ever used again.
         row = replace(row, state=None, zones=None, extents=None, turns=0, halted=None, reason=None)
     _record(sql, act, row, "{}")

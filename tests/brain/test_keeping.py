@@ -47,14 +47,15 @@ def test_a_brain_is_backed_up_running_then_restored_and_moved_to_postgresql(tmp_
         assert brain.get("notes.archive/waiting").state()["texts"] == ["in flight"]
         assert main(["backup", "tuesday.db"]) == 0
     assert "Give that with --database again" in run_brain("up", NOTES).stderr
-    for flags, told, tokens in (
-        ([], "revoked since works again", 1),
-        (["--revoke-credentials"], "is revoked", 0),
+    for data, flags, told, tokens in (
+        (".brain", ["--database", ".brain/brain.db"], "are as they were before", 1),
+        (".brain", ["--database", ".brain/brain.db", "--revoke-credentials"], "is revoked", 0),
+        ("elsewhere", [], "is revoked", 0),
     ):
         capsys.readouterr()
-        assert main(["restore", "tuesday.db", "--data", "elsewhere", "--replace", *flags]) == 0
+        assert main(["restore", "tuesday.db", "--data", data, "--replace", *flags]) == 0
         assert told in capsys.readouterr().out
-        with closing(sqlite3.connect("elsewhere/brain.db")) as plain:
+        with closing(sqlite3.connect(f"{data}/brain.db")) as plain:
             assert plain.execute("select count(*) from _tokens").fetchone() == (tokens,)
     assert main(["sql", "select state from neurons where neuron like '%book/a'", "--data", "elsewhere"]) == 0
     assert '["saved","moved"]' in capsys.readouterr().out

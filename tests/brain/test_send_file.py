@@ -296,3 +296,15 @@ def on_a_terminal(arguments):
                 shown += part
         os.close(ours)
         return process.stdout.read(), shown.decode()
+
+
+@on_both_databases
+def test_another_export_that_begins_alike_is_not_taken_for_the_same_load(send, received):
+    options = {"to": "shop.till/{till}"}
+    rows = {till: f"{till},tea,1,2\n" for till in ("cy", "ada", "bob")}
+    send(f"till,{HEADER}{rows['cy']}{rows['ada']}", **options)
+    assert "had 2 rows sent, and this has only 1" in send(
+        f"till,{HEADER}{rows['cy']}{rows['bob']}", **options
+    )
+    assert received("bob") == []
+    assert "skipped 2" in send(f"till,{HEADER}{''.join(rows.values())}", **options)

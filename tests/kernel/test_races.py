@@ -9,20 +9,11 @@ from random import Random
 import psycopg
 import pytest
 from pydantic import BaseModel
+from racing import start_brain, world_on
 
-from brain import AsyncBrain, Neuron, Request, Shared, Synapse, Vault, handles
-from brain._client.line import Line
-from brain._gateway.caller import Caller
-from brain._gateway.gateway import Gateway
-from brain._gateway.session import LocalChannel, Session
-from brain._runtime.settings import configure
-from brain.kernel.catalog.loading import load_in_process
+from brain import Neuron, Request, Shared, Synapse, handles
 from brain.kernel.host.activation import Activation
-from brain.kernel.hub.hub import Hub, prepare_database
 from brain.kernel.store.database import open_database
-from brain.kernel.world import Clock, World
-from brain.testing._faults import Fate
-from brain.testing._hosts import LocalTransport
 
 
 class Total(Synapse, alias="races.total"):
@@ -45,28 +36,8 @@ class Counter(Neuron[Count], alias="races.counter", placement=Shared()):
 
 @pytest.fixture
 def new_world(database_url):
-    """Each has connections of its own, as a process would."""
-    found = configure(load_in_process([Counter]), {}, isolated=True)
-
-    def make():
-        database = stack.enter_context(closing(open_database(database_url)))
-        prepare_database(world := World(found.catalog, found.settings, database, Clock(), Random()))
-        return world
-
     with ExitStack() as stack:
-        yield make
-
-
-async def start_brain(stack, world):
-    """It leads, whoever else does."""
-    hub = Hub(world, LocalTransport(world, Fate(False, Random(), world.clock), {}, pytest.fail))
-    await stack.enter_async_context(hub.running())
-    await stack.enter_async_context(hub.leading())
-
-    async def dial(client_id):
-        return LocalChannel(Session(Gateway(hub, Vault()), Caller(world, None, "test"), client_id))
-
-    return await stack.enter_async_context(AsyncBrain._over(Line(dial)))
+        yield lambda: stack.enter_context(world_on(database_url, Counter))
 
 
 def test_two_brains_that_both_lead_increment_one_new_neuron(new_world):
@@ -152,7 +123,6 @@ def test_eight_processes_race_the_first_migration(database_url):
 
 def test_an_entry_that_commits_late_is_not_skipped_by_the_feed(postgres):
     url = postgres.new_database()
-    found = configure(load_in_process([Counter]), {}, isolated=True)
     add = """INSERT INTO _entries
         (neuron, direction, sequence, at, alias, version, synapse_id, correlation_id, body)
         VALUES ('races.counter/late', 0, 1, 0, 'races.increment', 1, '', '', '{}')"""
@@ -167,6 +137,5 @@ def test_an_entry_that_commits_late_is_not_skipped_by_the_feed(postgres):
             slow.commit()
             return [(row[0], row[1]) for row in (await feed)[0]]
 
-    with closing(open_database(url)) as database, psycopg.connect(url) as slow:
-        prepare_database(world := World(found.catalog, found.settings, database, Clock(), Random()))
+    with world_on(url, Counter) as world, psycopg.connect(url) as slow:
         assert asyncio.run(race(world, slow))[:2] == [(1, "races.counter/late"), (2, "races.counter/early")]

@@ -1,8 +1,6 @@
 """What each released format stored opens whole, and its unfinished work goes on."""
 
 import re
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime
 from functools import partial
 
@@ -11,7 +9,7 @@ import psycopg
 import pytest
 from chatting import Chat
 from depot import Clerk, Shelf, Store
-from making import AGENTS, FOLDER, frames, simulation_on
+from making import AGENTS, FOLDER, frames, load_sqlite, simulation_on
 
 from brain import Protected
 from brain.modules.execution import ExecutionHandle
@@ -20,8 +18,7 @@ from brain.modules.execution import ExecutionHandle
 @pytest.fixture(params=[dump.name[:4] for dump in sorted(FOLDER.glob("*.sqlite.sql"))])
 def stored(request, database_url):
     if (path := database_url.removeprefix("sqlite:///")) != database_url:
-        with closing(sqlite3.connect(path)) as db_connection:
-            db_connection.executescript((FOLDER / f"{request.param}.sqlite.sql").read_text())
+        load_sqlite(request.param, path)
     else:
         with psycopg.connect(database_url) as db_connection:
             db_connection.execute((FOLDER / f"{request.param}.postgresql.sql").read_text())

@@ -17,6 +17,7 @@ from brain._gateway.status import run_aside
 from brain.contracts.errors import Refusal
 from brain.contracts.ids import time_of, type_of
 from brain.kernel.store import journals, overview
+from brain.kernel.store.interventions import DELETED_TURNS
 from brain.kernel.world import SECOND_US
 
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
@@ -135,7 +136,9 @@ _BY_TYPE = (
         CounterMetricFamily,
         "brain_turns",
         "Inputs settled.",
-        "SELECT type, sum(turns) FROM _neurons GROUP BY type",
+        f"""SELECT type, sum(turns)
+            + coalesce((SELECT value FROM _counters WHERE name = '{DELETED_TURNS}' || type), 0)
+        FROM _neurons GROUP BY type""",
     ),
     (
         GaugeMetricFamily,

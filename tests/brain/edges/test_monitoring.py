@@ -21,6 +21,9 @@ def test_metrics_count_turns_latency_backlog_dead_letters_and_frames(brain):
         script.get(Notebook, "measured later").send_many([Note()] * 3)
         script.settle()
         after = scrape(prometheus)
+        script.get(Notebook, "measured").delete()  # A counter that fell would read as a burst.
+        turns = "brain_turns_total", "notes.notebook"
+        assert scrape(prometheus)[turns] >= after[turns]
         script.get(Notebook, "measured later").resume()
 
     def grew(name):

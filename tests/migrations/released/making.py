@@ -108,6 +108,15 @@ def fill_built_ins(brain):
     brain.get("behavior/idle").ask("behavior.propose", {"source": "1 + 1", "manifest": manifest})
 
 
+def load_sqlite(version, path):
+    """The views are put in as text, since SQLite 3.37 must open them though it could not create them."""
+    dump, view = (FOLDER / f"{version}.sqlite.sql").read_text(), r"""(?ms)^(CREATE VIEW "(\w+)".*?);$"""
+    with closing(sqlite3.connect(path, isolation_level=None)) as db_connection:
+        db_connection.executescript(re.sub(view, "", dump) + "PRAGMA writable_schema=ON;")
+        adding = "INSERT INTO sqlite_master VALUES ('view', ?, ?, 0, ?)"
+        db_connection.executemany(adding, [(name, name, text) for text, name in re.findall(view, dump)])
+
+
 def dump_sqlite():
     with tempfile.TemporaryDirectory() as folder:
         fill(f"sqlite:///{folder}/brain.db")

@@ -4,8 +4,9 @@ from oracle import Answer, Seeker, Shelf, consult
 from pydantic import BaseModel
 from restoring import restore
 
-from brain import upgrades
+from brain import Neuron, Synapse, handles, upgrades
 from brain.contracts.execution import Read, Start
+from brain.contracts.time import ScheduleTick
 from brain.modules.execution import (
     Execution,
     ExecutionHandle,
@@ -82,3 +83,39 @@ def test_a_start_that_waited_in_the_backup_is_reviewed_and_a_later_one_is_not():
         execution.resolve("model", "completed", "It had answered.")
         execution.unblock()
         assert execution.result(5) == Answer(text="It had answered.")
+
+
+class Go(Synapse, alias="change.go"):
+    name: str
+    waits: tuple[float, ...] = ()
+
+
+class Starter(Neuron, alias="change.starter"):
+    @handles
+    def go(self, go: Go | ScheduleTick) -> None:
+        if isinstance(go, ScheduleTick):
+            consult.start(self, "So", name=f"tick {go.due_at:%M}")
+        elif go.waits:
+            self.send(self.id, Go(name=go.name, waits=go.waits[1:]), after=go.waits[0])
+        else:
+            consult.start(self, "So", name=go.name)
+
+
+def test_what_replayed_input_starts_is_reviewed_if_it_may_have_run_before():
+    with Simulation(consult, Starter) as simulation:
+        brain = simulation.client()
+        brain.connect("time.schedule/*", ScheduleTick, Starter.at("b"))
+        brain.get("time.schedule/s").ask("time.arm-schedule", {"period_seconds": 1500})
+        brain.get(Starter, "b").send_many([Go(name="due", waits=[60]), Go(name="not due", waits=[4000])])
+        (starter := brain.get(Starter, "a")).pause()
+        starter.send_many(
+            [Go(name="waiting"), Go(name="soon", waits=[0, 1800]), Go(name="late", waits=[1800, 1900])]
+        )
+        brain.settle()
+        restore(simulation, lost_seconds=3600)
+        starter.resume()
+        starter.send(Go(name="new"))
+        simulation.advance(hours=1.2)
+        in_review = brain.sql("select name from executions where blocker = 'review-required'")
+        assert sorted(name for (name,) in in_review) == ["due", "soon", "tick 25", "waiting"]
+        assert brain.sql("select count(*) from executions where state = 'succeeded'") == [(6,)]
