@@ -97,7 +97,7 @@ class IdsAssigned(Synapse, alias="sensors.ids-assigned"):
 class AssignIds(Request[IdsAssigned], alias="sensors.assign-ids", least_role="admin"):
     """Lease device ids.
 
-    identity: such as `serial:A17`. It gets one id, and the same one for as long as that is leased.
+    identity: such as `serial:A17`. It gets one id, and the same one until that is released or reused.
     count: the most new ids to give.
     in_use: ids that devices turn out to have brought with them. Any lease on them is withdrawn.
     """
@@ -114,7 +114,7 @@ class IdsReleased(Synapse, alias="sensors.ids-released"):
 
 
 class ReleaseIds(Request[IdsReleased], alias="sensors.release-ids", least_role="admin"):
-    """End leases now, so that other devices may be given these ids."""
+    """End leases now. Other devices may be given these ids once no unused one is left."""
 
     ids: list[DeviceId]
 
@@ -149,10 +149,16 @@ class Presence(Synapse, alias="sensors.presence", least_role="system"):
 
 
 class LeaseEnded(Synapse, alias="sensors.lease-ended", least_role="system"):
-    """The id is free from `at` on, so what was learned before then is no guide to its next holder."""
+    """The registry's alarm. To a device: its id has a new holder from `at` on, who inherits no template."""
 
     device: DeviceId
     at: AwareDatetime
+
+
+class FreedEarlier(Synapse, alias="sensors.freed-earlier", least_role="system"):
+    """Ids that have a journal and no record in the registry, the last heard first."""
+
+    ids: list[DeviceId]
 
 
 class CheckSilence(Synapse, alias="sensors.check-silence", least_role="system"):

@@ -138,10 +138,12 @@ class DeviceNeuron(Neuron[DeviceState], alias="sensors.device", placement=Shared
     def start_afresh(self, ended: LeaseEnded) -> None:
         """The next holder of the id must not have its DIFFs applied to this one's templates."""
         old = self.state
-        if old.heard_ms < unix_ms(ended.at) and not old.is_heard:
+        if old.heard_ms < unix_ms(ended.at):
             self.earlier_templates.clear()
             kept = {"node", "status", "good_frames", "bad_frames", "heard_ms"}
             self.state = DeviceState(**old.model_dump(include=kept))
+        # The new lease stops running only when the registry is told of a frame.
+        self.state.is_heard = None
 
     @handles(sends=[Presence])
     def adopt(self, imported: ImportedTemplates) -> None:

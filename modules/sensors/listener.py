@@ -15,6 +15,7 @@ from brain.modules.sensors.codec import Codec
 from brain.modules.sensors.device_neuron import addressed
 from brain.modules.sensors.door import Door
 from brain.modules.sensors.pacing import Pacer, stalled_devices
+from brain.modules.sensors.registry import note_unlisted_ids
 from brain.modules.sensors.replies import Replies
 from brain.modules.sensors.settings import Settings
 
@@ -32,6 +33,7 @@ class Listener(Service, alias="sensors.listener"):
 
     async def start(self) -> None:
         settings = self.use(Settings)
+        await note_unlisted_ids(self.brain)
         if not (transports := settings.enabled_transports()):
             return
         self._admission = Admission(settings, asyncio.get_running_loop().time)

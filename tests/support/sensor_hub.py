@@ -3,10 +3,12 @@
 import asyncio
 import threading
 from collections import Counter
+from functools import partial
 from types import SimpleNamespace
 
 from running import wait_until
 
+from brain import AsyncBrain, Brain
 from brain.contracts.sensors import Readings
 from brain.modules.sensors.codec import Codec
 from brain.modules.sensors.device_neuron import DeviceNeuron
@@ -29,10 +31,11 @@ def frames_of(aid, values, first_ts=TS):
 
 
 class SensorHub:
-    def __init__(self, **settings):
+    def __init__(self, database=None, **settings):
         self.settings = Settings(**settings)
-        self.sim = Simulation("sensors", settings={"sensors": settings})
+        self.sim = Simulation("sensors", database=database, settings={"sensors": settings})
         self.client = self.sim.client()
+        self._system = Brain._over(AsyncBrain._over(self.sim._agent_line(None, "listener")), self.sim._driver)
         self.counters, self.reports = Counter(), {}
         self.storing, self.may_commit, self.failure = threading.Event(), threading.Event(), None
         self.may_commit.set()
@@ -102,6 +105,9 @@ class SensorHub:
         self.client.settle()
         return sorted(int(device) for (device,) in self.client.sql("select device from devices"))
 
+    def alter(self, statement):
+        self.sim._driver.run(self.sim._database.write(lambda sql: sql.run_text(statement)))
+
     def _on_loop(self, work):
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
@@ -132,4 +138,7 @@ class SensorHub:
         return await asyncio.to_thread(self.client.sql, *query)
 
     def get(self, *neuron):
-        return SimpleNamespace(ask=lambda request: asyncio.to_thread(self.client.get(*neuron).ask, request))
+        handle = self._system.get(*neuron)
+        return SimpleNamespace(
+            ask=partial(asyncio.to_thread, handle.ask), send=partial(asyncio.to_thread, handle.send)
+        )
