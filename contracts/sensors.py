@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from operator import not_
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field, JsonValue
 
 from brain.contracts.synapse import Request, Synapse
 
@@ -163,6 +163,16 @@ class FreedEarlier(Synapse, alias="sensors.freed-earlier", least_role="system"):
 
 class CheckSilence(Synapse, alias="sensors.check-silence", least_role="system"):
     """A device's alarm, which finds out whether it has gone offline."""
+
+
+class TransportNotes(Synapse, alias="sensors.transport-notes", least_role="system"):
+    """What a listening transport keeps across restarts. They replace its earlier notes."""
+
+    notes: dict[str, JsonValue]
+
+
+class RecallNotes(Request[TransportNotes], alias="sensors.recall-notes", least_role="system"):
+    """Unlike a read of the state, it waits for notes that are still on their way."""
 
 
 class MaskingStep(Synapse, alias="sensors.masking-step"):

@@ -4,7 +4,7 @@
 """
 
 from brain.kernel.api import Module
-from brain.modules.sensors import device_neuron, registry  # noqa: F401  Their neurons are the module's.
+from brain.modules.sensors import device_neuron, registry, transport_neuron  # noqa: F401  For their neurons.
 from brain.modules.sensors.codec import Codec
 from brain.modules.sensors.device_views import BAD_FRAMES_BY_CAUSE, BAD_FRAMES_BY_DEVICE, devices_view
 from brain.modules.sensors.listener import Listener

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import logging
 import time
+from datetime import UTC, datetime
 from functools import partial
+from typing import Any
 
+from brain.contracts.sensors import RecallNotes, TransportNotes
 from brain.kernel.api import Service
 from brain.modules.sensors.admission import Admission
 from brain.modules.sensors.control import read_query
 from brain.modules.sensors.inbox import Done, Inbox
 from brain.modules.sensors.replies import Asker, Replies, has_no_clock
 from brain.modules.sensors.settings import Settings
+from brain.modules.sensors.transport_neuron import TransportNeuron
 from brain.modules.sensors.transports.base import Sender, SendReply
 from brain.native.codec import BadFrame, device_of
 
@@ -34,9 +38,16 @@ class Door:
     is_closing = False
 
     def __init__(
-        self, name: str, service: Service, admission: Admission, replies: Replies, stalled: set[int]
+        self,
+        name: str,
+        brain_id: str | None,
+        service: Service,
+        admission: Admission,
+        replies: Replies,
+        stalled: set[int],
     ) -> None:
         self.name = name
+        self.brain_id = brain_id
         self.inbox = Inbox()
         self._service = service
         self._admission = admission
@@ -44,7 +55,9 @@ class Door:
         self._stalled = stalled
         self._offers_masking = service.use(Settings).offer_masking
         self._quiet_until: dict[str, float] = {}
+        self._address = ""
         self._fault: str | None = None
+        self._warnings: dict[str, str] = {}
 
     def take(
         self,
@@ -79,12 +92,34 @@ class Door:
         self._service.count(f"sensors.{self.name}.{event}", amount)
 
     def report(self, address: str, fault: str | None = None) -> None:
-        self._service.report(self.name, f"{address} (down: {fault})" if fault else address)
         if fault and fault != self._fault:
             log.warning("The transport %s is down, and keeps trying %s: %s.", self.name, address, fault)
         elif self._fault and not fault:
             log.info("The transport %s is up again.", self.name)
-        self._fault = fault
+        self._address, self._fault = address, fault
+        self._show()
+
+    def warn(self, event: str, text: str) -> None:
+        self.count(event)
+        self._warnings[event] = f"warning at {datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}: {text}"
+        self._show()
+        if self._is_time_to_log(event):
+            log.error("On the transport %s, %s.", self.name, text)
+
+    async def remember(self, notes: dict[str, Any]) -> None:
+        await self._service.brain.get(TransportNeuron, self.name).send(TransportNotes(notes=notes))
+
+    async def recall(self) -> dict[str, Any]:
+        return (await self._service.brain.get(TransportNeuron, self.name).ask(RecallNotes())).notes
+
+    def _show(self) -> None:
+        remarks = [*([f"down: {self._fault}"] if self._fault else []), *self._warnings.values()]
+        self._service.report(self.name, self._address + "".join(f" ({remark})" for remark in remarks))
+
+    def _is_time_to_log(self, event: str) -> bool:
+        if is_time := (now := time.monotonic()) >= self._quiet_until.get(event, 0):
+            self._quiet_until[event] = now + _WARNING_SECONDS
+        return is_time
 
     def _take_other(
         self, message: bytes, cause: str, sender: Sender | None, reply: SendReply | None, done: Done | None
@@ -112,7 +147,6 @@ class Door:
 
     def _refuse(self, host: str | None, cause: str) -> None:
         self.count(f"refused.{cause}")
-        if (now := time.monotonic()) >= self._quiet_until.get(cause, 0):
-            self._quiet_until[cause] = now + _WARNING_SECONDS
+        if self._is_time_to_log(f"refused.{cause}"):
             origin = f" from {host}" if host else ""
             log.warning("The transport %s refused a message%s: %s.", self.name, origin, _REFUSALS[cause])

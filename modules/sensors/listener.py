@@ -22,6 +22,8 @@ from brain.modules.sensors.settings import Settings
 BATCH_FRAMES_MAX = 16_384
 REVIEW_SECONDS = 5.0
 
+_BRAIN_ID = "select case when created_at is not null then id end from brain_identity"
+
 
 class Listener(Service, alias="sensors.listener"):
     def __init__(self) -> None:
@@ -38,11 +40,12 @@ class Listener(Service, alias="sensors.listener"):
             return
         self._admission = Admission(settings, asyncio.get_running_loop().time)
         await self._admission.load(self.brain.sql)
+        [(brain_id,)] = await self.brain.sql(_BRAIN_ID)
         self._replies = Replies(self.brain, settings, self._admission)
         async with AsyncExitStack() as listening:
             listening.push_async_callback(self._replies.close)
             for name, transport in transports.items():
-                door = Door(name, self, self._admission, self._replies, self._stalled)
+                door = Door(name, brain_id, self, self._admission, self._replies, self._stalled)
                 try:
                     await listening.enter_async_context(transport.listen(door))
                 except (OSError, ValueError) as error:

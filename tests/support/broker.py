@@ -18,9 +18,9 @@ PASSWORD = "open sesame"
 
 
 class Broker:
-    """`url` is open to all. `tls_url` wants the user `hub`, and `mutual_url` a certificate too."""
+    """Beside `url`, `tls_url` has TLS, and `mutual_url` wants a certificate. The one user is `hub`."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, *, is_persistent=True, max_qos=2, in_flight_max=20):
         self._program = shutil.which("mosquitto") or shutil.which("mosquitto", path="/usr/sbin")
         if not self._program:
             pytest.skip("Mosquitto is not installed. It is in the package mosquitto.")
@@ -34,11 +34,13 @@ class Broker:
         self.tls_url, self.mutual_url = (f"mqtts://127.0.0.1:{port}" for port in (tls_port, mutual_port))
         passwords = self.folder / "passwords"
         subprocess.run(["mosquitto_passwd", "-b", "-c", passwords, "hub", PASSWORD], check=True)
-        tls = f"certfile {self.certificate}\nkeyfile {self.key}\npassword_file {passwords}"
+        tls = f"certfile {self.certificate}\nkeyfile {self.key}"
+        # With per_listener_settings, 2.0.12 to 2.0.20 keep nothing for a client that is away.
         (self.folder / "mosquitto.conf").write_text(
-            f"per_listener_settings true\nuser root\nmax_queued_messages 100000\nset_tcp_nodelay true\n"
-            f"persistence true\npersistence_location {self.folder}/\n"
-            f"listener {self.port} 127.0.0.1\nallow_anonymous true\n"
+            f"user root\nmax_queued_messages 100000\nset_tcp_nodelay true\n"
+            f"allow_anonymous true\npassword_file {passwords}\nmax_inflight_messages {in_flight_max}\n"
+            f"persistence {str(is_persistent).lower()}\npersistence_location {self.folder}/\n"
+            f"listener {self.port} 127.0.0.1\nmax_qos {max_qos}\n"
             f"listener {tls_port} 127.0.0.1\n{tls}\n"
             f"listener {mutual_port} 127.0.0.1\n{tls}\ncafile {self.certificate}\nrequire_certificate true\n"
         )
@@ -71,9 +73,13 @@ class Broker:
 
 
 class LossyRoad:
-    """Carries one connection at a time to a port. While `is_losing`, what the client sends is lost."""
+    """Carries one connection at a time to a port. While `is_losing`, what the client sends is lost.
 
-    def __init__(self, far_port):
+    `rewrite` changes what the broker sends, for what Mosquitto cannot be made to say.
+    """
+
+    def __init__(self, far_port, rewrite=bytes):
+        self._rewrite = rewrite
         self._far_port = far_port
         self._listening = socket.create_server(("127.0.0.1", 0))
         self.port = self._listening.getsockname()[1]
@@ -108,5 +114,7 @@ class LossyRoad:
             for end in select.select([near, far], [], [], 0.02)[0]:
                 if not (data := end.recv(65536)):
                     return
-                if end is far or not self.is_losing:
-                    (near if end is far else far).sendall(data)
+                if end is far:
+                    near.sendall(self._rewrite(data))
+                elif not self.is_losing:
+                    far.sendall(data)

@@ -24,6 +24,10 @@ class Inlet(Protocol):
         """Of the transport's table in brain.toml."""
 
     @property
+    def brain_id(self) -> str | None:
+        """Random, and kept by backups and copies. None if the brain began in format 0001, without one."""
+
+    @property
     def is_closing(self) -> bool:
         """A message that its sender will deliver again is then better left alone."""
 
@@ -48,6 +52,15 @@ class Inlet(Protocol):
 
     def report(self, address: str, fault: str | None = None) -> None:
         """Say in `brain status` where it listens, and why it is down if it is."""
+
+    def warn(self, event: str, text: str) -> None:
+        """Count an event that may lose readings, and give its cause and fix in the log and `brain status`."""
+
+    async def remember(self, notes: dict[str, Any]) -> None:
+        """Store plain data for `recall`, in place of the last. It returns after the commit."""
+
+    async def recall(self) -> dict[str, Any]:
+        """What was last remembered under this transport's name, across restarts. At first it is empty."""
 
 
 class Link(ABC):

@@ -32,14 +32,14 @@ from brain.contracts.sensors import RECENT_FRAMES
 from brain.kernel.api import Seconds
 from brain.modules.sensors.control import read_query
 from brain.modules.sensors.transports.base import Inlet, Link
+from brain.modules.sensors.transports.mqtt_session import SESSION_SECONDS, Session
 from brain.modules.sensors.transports.network import NetworkTransport, spelled, unsent
 from brain.modules.sensors.transports.reconnecting import kept_connected
 
-_HUB_TOPIC, _DEVICE_TOPIC = "os/sensors/#", "os/sensors/raw"
+_DEVICE_TOPIC = "os/sensors/raw"
 # The hub publishes under this alone, whatever response topic a message names.
 _REPLY_TOPICS = "os/replies/"
 _KEEPALIVE_SECONDS = 30
-_SESSION_SECONDS = 30 * 86400
 # Well over a frame's limit, so that most which are too large are counted here, not dropped by the broker.
 _PACKET_BYTES_MAX = 65536
 # For what a broker sends ahead of its window, as Mosquitto 2.0.11 does whatever it is told.
@@ -50,7 +50,7 @@ _LEVEL = r"(?:\+|[^/+#\0]*)"
 
 class Mqtt(NetworkTransport):
     """topic: what a hub subscribes to, or a device publishes to.
-    client_id: the name of the hub's session, by default `brain-` and the name of its table.
+    client_id: the name of the hub's session, by default one that no other brain or table has.
     ca_file: whom to trust with mqtts, in place of the system's authorities.
     certificate, key: for a broker that wants a client certificate.
     """
@@ -93,12 +93,19 @@ class Mqtt(NetworkTransport):
 
     @asynccontextmanager
     async def listen(self, inlet: Inlet) -> AsyncIterator[None]:
-        tls = self.tls()
+        tls, broker = self.tls(), spelled(self.address)
+        session = Session(inlet, broker, self.client_id, self.topic)
 
-        async def session(on_connected: Callable[[], None]) -> None:
-            await _Subscription(self, inlet, tls).run(on_connected)
+        async def receive(on_connected: Callable[[], None]) -> None:
+            await session.prepare()
+            while True:
+                connection = _Subscription(self, inlet, session, tls)
+                try:
+                    await connection.run(on_connected)
+                finally:
+                    session.note_end(connection.cut_after_seconds)
 
-        async with kept_connected(inlet, spelled(self.address), session):
+        async with kept_connected(inlet, broker, receive):
             yield
 
     def dial(self) -> Link:
@@ -151,13 +158,14 @@ class _Unacknowledged:
 class _Subscription:
     """One connection of the hub. Message ids mean nothing on the next, so that gets a client of its own."""
 
-    def __init__(self, transport: Mqtt, inlet: Inlet, tls: ssl.SSLContext | None) -> None:
+    def __init__(self, transport: Mqtt, inlet: Inlet, session: Session, tls: ssl.SSLContext | None) -> None:
+        # Set if the broker accepted the connection, and later closed it without giving a reason.
+        self.cut_after_seconds: float | None = None
         self._transport = transport
         self._inlet = inlet
         self._loop = asyncio.get_running_loop()
-        self._client = transport.new_client(
-            transport.client_id or f"brain-{inlet.name}", tls, keeps_session=True
-        )
+        self._session = session
+        self._client = transport.new_client(session.client_id, tls, keeps_session=True)
         self._socket: Any = None
         self._early: deque[MQTTMessage] = deque()
         self._early_bytes = 0
@@ -167,13 +175,15 @@ class _Subscription:
         self._confirming: int | None = None
         self._is_subscribed = False
         self._fault: str | None = None
-        self._is_paused = False
+        self._is_overrun = False
+        self._unsubscription_id: int | None = None
 
     async def run(self, on_connected: Callable[[], None]) -> None:
+        """It returns only to have the broker send again what found no room."""
         client = self._client
         client.on_connect, client.on_subscribe = self._on_connect, self._on_subscribe
         client.on_message, client.on_disconnect = self._on_message, self._on_disconnect
-        client.on_unsubscribe = self._on_confirmation
+        client.on_unsubscribe = self._on_unsubscribe
         await asyncio.to_thread(self._connect)
         self._socket = client.socket()
         if self._socket is None:
@@ -182,19 +192,26 @@ class _Subscription:
         client.on_socket_close = self._on_socket_close
         self._loop.add_reader(self._socket, self._read)
         try:
-            deadline, is_announced = self._loop.time() + self._transport.timeout, False
+            began, is_announced = self._loop.time(), False
             while self._socket and not self._fault:
                 if is_announced:
                     await asyncio.sleep(0.25)
                 elif self._is_subscribed:
                     is_announced = True
+                    await self._session.save()
                     on_connected()
-                elif self._loop.time() > deadline:
+                elif self._loop.time() > began + self._transport.timeout:
                     raise TimeoutError("the broker did not answer")
                 else:
                     await asyncio.sleep(0.01)
                 client.loop_misc()
                 self._flush()
+                if is_announced:
+                    await self._session.save()
+                if self._is_overrun and not (self._early or self._in_doubt):
+                    return
+            if self._is_subscribed and not self._fault:
+                self.cut_after_seconds = self._loop.time() - began
             raise ConnectionError(self._fault or "the connection to the broker was lost")
         finally:
             if sock := self._socket:
@@ -208,28 +225,52 @@ class _Subscription:
             options["clean_start"] = False
             options["properties"] = _properties(
                 PacketTypes.CONNECT,
-                SessionExpiryInterval=_SESSION_SECONDS,
+                SessionExpiryInterval=SESSION_SECONDS,
                 ReceiveMaximum=RECENT_FRAMES,
                 MaximumPacketSize=_PACKET_BYTES_MAX,
             )
         self._client.connect(*self._transport.address, _KEEPALIVE_SECONDS, **options)
 
-    def _on_connect(self, client: Client, _: Any, flags: Any, reason: ReasonCode, __: Any) -> None:
+    def _on_connect(self, client: Client, _: Any, flags: Any, reason: ReasonCode, terms: Any) -> None:
         if reason.is_failure:
             self._fault = f"the broker refused the connection: {reason}"
-        else:
-            client.subscribe(self._transport.topic or _HUB_TOPIC, qos=1)
-            # What a kept session holds comes first, and the subscription's answer may be far behind.
-            self._is_subscribed = flags.session_present
+            return
+        session, properties = self._session, None
+        session.note_connection(
+            flags.session_present, getattr(terms, "SessionExpiryInterval", SESSION_SECONDS)
+        )
+        if self._transport.version == "5" and getattr(terms, "SubscriptionIdentifierAvailable", True):
+            properties = _properties(PacketTypes.SUBSCRIBE, SubscriptionIdentifier=session.mark)
+        client.subscribe(session.topic, qos=1, properties=properties)
+        # What a kept session holds comes first, and the subscription's answer may be far behind.
+        self._is_subscribed = flags.session_present
 
-    def _on_subscribe(self, _: Client, __: Any, ___: int, granted: list[ReasonCode], ____: Any) -> None:
+    def _on_subscribe(self, client: Client, _: Any, __: int, granted: list[ReasonCode], ___: Any) -> None:
         if granted[0].is_failure:
             self._fault = f"the broker refused the subscription: {granted[0]}"
+            return
         self._is_subscribed = True
+        self._session.note_qos(granted[0].value)
+        # Only now, so that there is no moment at which a topic that both cover has no subscription.
+        if former := self._session.former_topics:
+            _, self._unsubscription_id = client.unsubscribe(former)
+
+    def _on_unsubscribe(
+        self, _: Client, __: Any, message_id: int, answers: list[ReasonCode], ___: Any
+    ) -> None:
+        if message_id == self._unsubscription_id:
+            self._unsubscription_id = None
+            answered = zip(self._session.former_topics, answers, strict=False)  # 3.1.1 gives no answers.
+            self._session.note_unsubscription([topic for topic, answer in answered if answer.is_failure])
+        else:
+            self._confirmed, self._confirming = self._confirming or self._confirmed, None
+            self._loop.call_soon(self._advance)
 
     def _on_disconnect(self, _: Client, __: Any, flags: Any, reason: ReasonCode, ___: Any) -> None:
         if flags.is_disconnect_packet_from_server:
             self._fault = self._fault or f"the broker ended the connection: {reason}"
+            if reason == "Session taken over":
+                self._session.note_takeover()
 
     def _on_socket_close(self, *_: Any) -> None:
         if self._socket:
@@ -238,12 +279,14 @@ class _Subscription:
 
     def _read(self) -> None:
         # TLS may hold decrypted bytes that the socket no longer shows.
-        while self._socket and not self._is_paused:
+        while self._socket:
             try:
                 self._client.loop_read()
             except Exception as error:  # paho raises whatever a malformed packet leads to.
                 self._fault = f"the broker sent a malformed packet: {error}"
-                self._pause()
+                if self._socket:
+                    self._loop.remove_reader(self._socket)
+                break
             if not (isinstance(self._socket, ssl.SSLSocket) and self._socket.pending()):
                 break
         self._flush()
@@ -252,20 +295,22 @@ class _Subscription:
         if self._socket and self._client.want_write():
             self._client.loop_write()
 
-    def _pause(self) -> None:
-        self._is_paused = True
-        if self._socket:
-            self._loop.remove_reader(self._socket)
-
     def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
+        self._session.note_marks(getattr(message.properties, "SubscriptionIdentifier", ()))
         if not message.qos:
             self._take(message, None)
             return
-        self._early.append(message)
-        self._early_bytes += _cost(message)
-        if self._early_bytes > _EARLY_BYTES_MAX:
-            self._pause()
-        self._loop.call_soon(self._advance)
+        # Reading must go on, or no confirmation would come. The broker keeps what is not acknowledged.
+        self._is_overrun |= self._early_bytes > _EARLY_BYTES_MAX
+        if not self._is_overrun:
+            self._early.append(message)
+            self._early_bytes += _cost(message)
+            self._loop.call_soon(self._advance)
+
+    @property
+    def _in_doubt(self) -> int:
+        """How many messages were handed over that the broker might deliver again."""
+        return len(self._unacknowledged) + self._acknowledged - self._confirmed
 
     def _advance(self) -> None:
         if not self._socket or self._fault:
@@ -279,18 +324,12 @@ class _Subscription:
             self._confirming = self._acknowledged
             self._client.unsubscribe(_REPLY_TOPICS + "none")
 
-        # While paused, no confirmation can be read, so waiting for one would never end.
-        in_doubt = 0 if self._is_paused else self._acknowledged - self._confirmed
-        while self._early and len(self._unacknowledged) + in_doubt < RECENT_FRAMES:
+        while self._early and self._in_doubt < RECENT_FRAMES:
             if self._inlet.is_closing:
                 return
             self._early_bytes -= _cost(message := self._early.popleft())
             self._unacknowledged.append(waiting := _Unacknowledged(message.mid))
             self._take(message, partial(self._finish, waiting))
-        if self._socket and self._is_paused and self._early_bytes <= _EARLY_BYTES_MAX:
-            self._is_paused = False
-            self._loop.add_reader(self._socket, self._read)
-            self._loop.call_soon(self._read)
 
     def _take(self, message: MQTTMessage, done: Callable[[], None] | None) -> None:
         reply_topic = getattr(message.properties, "ResponseTopic", "")
@@ -310,10 +349,6 @@ class _Subscription:
         waiting.is_done = True
         self._loop.call_soon(self._advance)
 
-    def _on_confirmation(self, *_: Any) -> None:
-        self._confirmed, self._confirming = self._confirming or self._confirmed, None
-        self._loop.call_soon(self._advance)
-
 
 def _cost(message: MQTTMessage) -> int:
     return len(message.payload) + _MESSAGE_OVERHEAD_BYTES
@@ -331,6 +366,7 @@ class _MqttLink(Link):
         self._hears_replies = False
         self._replies: deque[bytes] = deque(maxlen=16)
         self._answer: ReasonCode | None = None
+        self._qos_max = 2
 
     def send(self, message: bytes) -> None:
         if time.monotonic() - self._used_at > _KEEPALIVE_SECONDS:
@@ -377,13 +413,22 @@ class _MqttLink(Link):
         transport = self._transport
         client_id = transport.client_id or f"device{secrets.token_hex(8)}"
         client = self._client = transport.new_client(client_id, transport.tls(), keeps_session=False)
-        client.on_connect = client.on_publish = self._on_answer
+        client.on_connect = self._on_connect
+        client.on_publish = self._on_answer
         client.on_subscribe = self._on_answer
         client.on_message = lambda _, __, message: self._replies.append(bytes(message.payload))
         self._answer = None
         client.connect(*transport.address, _KEEPALIVE_SECONDS)
         self._await_consent(client, "connection")
+        if not self._qos_max:
+            raise ConnectionRefusedError(
+                "the broker takes only QoS 0, which confirms nothing. Let it take QoS 1. "
+                "In Mosquitto, raise max_qos"
+            )
         return client
+
+    def _on_connect(self, _: Client, __: Any, ___: Any, answer: ReasonCode, terms: Any) -> None:
+        self._answer, self._qos_max = answer, getattr(terms, "MaximumQoS", 2)
 
     def _on_answer(self, _: Client, __: Any, ___: Any, answer: Any, ____: Any) -> None:
         self._answer = answer[0] if isinstance(answer, list) else answer

@@ -7,6 +7,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
+from brain.contracts.errors import Unavailable
 from brain.modules.sensors.transports.base import Inlet
 from brain.modules.sensors.transports.network import reason_of
 
@@ -38,7 +39,7 @@ async def kept_connected(
                 await session(lambda: tell(None))
                 tell("the connection ended")
             except Exception as error:
-                if not isinstance(error, OSError):
+                if not isinstance(error, OSError | Unavailable):
                     log.exception("The transport %s failed.", inlet.name)
                 tell(reason_of(error))
             if clock() - began > _PAUSE_SECONDS_MAX:

@@ -267,14 +267,20 @@ def test_mqtt_loses_nothing_that_was_not_committed_or_came_while_the_hub_was_awa
         assert hub.values(42) == list(range(200))
 
 
-def test_mqtt_doubles_nothing_when_acknowledgements_are_lost_on_the_way(broker):
+@pytest.mark.parametrize("is_overrun", [False, True])
+def test_mqtt_doubles_nothing_when_acknowledgements_are_lost_on_the_way(tmp_path, monkeypatch, is_overrun):
+    if is_overrun:
+        monkeypatch.setattr(mqtt, "_EARLY_BYTES_MAX", 40_000)
     encoder = Encoder(42, full_every=1)
     frames = [
         encoder.encode_values(TS + step, "N", "online", [("T1", "ok", "A", step)]) for step in range(200)
     ]
     with (
+        Broker(tmp_path, in_flight_max=0) as broker,
         LossyRoad(broker.port) as road,
-        SensorHub(transports={"way": {"url": f"mqtt://{road.port}"}}) as hub,
+        SensorHub(
+            transports={"way": {"url": f"mqtt://{road.port}", "version": "3.1.1" if is_overrun else "5"}}
+        ) as hub,
         dial(broker.url) as link,
     ):
         wait_until(lambda: "down" not in hub.reports["way"])
@@ -291,15 +297,20 @@ def test_mqtt_doubles_nothing_when_acknowledgements_are_lost_on_the_way(broker):
         assert hub.values(42) == list(range(200))
 
 
-def test_mqtt_goes_on_when_more_comes_early_than_it_may_hold(broker, monkeypatch):
-    monkeypatch.setattr(mqtt, "_EARLY_BYTES_MAX", 3000)
-    with SensorHub(transports={"way": {"url": broker.url}}) as hub, dial(broker.url) as link:
+def test_mqtt_goes_on_when_more_comes_early_than_it_may_hold(tmp_path, monkeypatch):
+    monkeypatch.setattr(mqtt, "_EARLY_BYTES_MAX", 20_000)
+    with (
+        Broker(tmp_path, in_flight_max=0) as broker,
+        SensorHub(transports={"way": {"url": broker.url, "version": "3.1.1"}}) as hub,
+        dial(broker.url) as link,
+    ):
         hub.may_commit.clear()
         for frame in frames_of(42, range(150)):
             link.send(frame)
         hub.may_commit.set()
         hub.wait_for("way.received", 150)
         assert hub.values(42) == list(range(150))
+        assert hub.counters == {"sensors.way.received": 150}
 
 
 def test_mqtt_starts_without_its_broker_and_both_ends_find_it_again(broker):

@@ -1,0 +1,24 @@
+"""What a listening transport must know again after a restart, such as that a broker holds its session."""
+
+from __future__ import annotations
+
+from pydantic import BaseModel, JsonValue
+
+from brain.contracts.sensors import RecallNotes, TransportNotes
+from brain.kernel.api import Neuron, Shared, handles
+
+
+class TransportState(BaseModel):
+    notes: dict[str, JsonValue] = {}
+
+
+class TransportNeuron(Neuron[TransportState], alias="sensors.transport", placement=Shared()):
+    """Keeps the notes of the transport whose table in brain.toml has its name."""
+
+    @handles
+    def remember(self, given: TransportNotes) -> None:
+        self.state.notes = given.notes
+
+    @handles
+    def recall(self, _: RecallNotes) -> TransportNotes:
+        return TransportNotes(notes=self.state.notes)
