@@ -164,6 +164,8 @@ class FreedEarlier(Synapse, alias="sensors.freed-earlier", least_role="system"):
 class CheckSilence(Synapse, alias="sensors.check-silence", least_role="system"):
     """A device's alarm, which finds out whether it has gone offline."""
 
+    due_at: AwareDatetime | None = None
+
 
 class TransportNotes(Synapse, alias="sensors.transport-notes", least_role="system"):
     """What a listening transport keeps across restarts. They replace its earlier notes."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from binascii import b2a_base64
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from hashlib import blake2b
 from typing import Literal
 
@@ -35,6 +35,8 @@ from brain.modules.sensors.settings import Rules, Settings
 from brain.native.codec import BadFrame, Decoder, Frame
 
 _FINGERPRINT_BYTES, _FINGERPRINT_CHARACTERS = 6, 8
+
+_LATENESS_MAX = timedelta(seconds=10)
 
 _DEVICE_NAME = re.compile(r"0|[1-9][0-9]{0,9}")
 
@@ -111,15 +113,18 @@ class DeviceNeuron(Neuron[DeviceState], alias="sensors.device", placement=Shared
                 self._keep(tid, template, settings.templates_max)
             if not state.is_heard:
                 self._tell_registry(silent_since=None)
-                self._watch_for_silence(rules)
+                self._watch_for_silence(state.heard_ms, rules)
         elif state.is_heard is None:
             self._tell_registry(silent_since=self.now)
 
     @handles(emits=[Offline], sends=[Presence])
-    def check_silence(self, _: CheckSilence) -> None:
+    def check_silence(self, check: CheckSilence) -> None:
         state, rules = self.state, self.use(Settings).rules_of(self._aid())
-        if unix_ms(self.now) < state.heard_ms + rules.offline_after_ms:
-            self._watch_for_silence(rules)
+        # A late alarm shows that the brain was down, so the silence may be its own.
+        is_late = check.due_at is not None and self.now > check.due_at + _LATENESS_MAX
+        since_ms = unix_ms(self.now) if is_late else state.heard_ms
+        if unix_ms(self.now) < since_ms + rules.offline_after_ms:
+            self._watch_for_silence(since_ms, rules)
             return
         heard_at = to_datetime(1000 * state.heard_ms)
         if state.status == "online":
@@ -203,10 +208,10 @@ class DeviceNeuron(Neuron[DeviceState], alias="sensors.device", placement=Shared
         self.state.is_heard = silent_since is None
         self.send(REGISTRY, Presence(device=self._aid(), silent_since=silent_since))
 
-    def _watch_for_silence(self, rules: Rules) -> None:
+    def _watch_for_silence(self, since_ms: int, rules: Rules) -> None:
         """Not at every frame: the alarm looks at the last one's time, and sets itself again."""
-        due_ms = self.state.heard_ms + rules.offline_after_ms
-        self.set_alarm("silence", CheckSilence(), at=to_datetime(1000 * due_ms))
+        due_at = to_datetime(1000 * (since_ms + rules.offline_after_ms))
+        self.set_alarm("silence", CheckSilence(due_at=due_at), at=due_at)
 
     def _recall(self, tid: int) -> Template | None:
         return self.state.template if tid == self.state.tid else self.earlier_templates.get(tid)

@@ -31,6 +31,7 @@ _WIDE_BRACKETS = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")
 _NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
 _VALUE_SIGN = re.compile(r"[0-9]|true|false", re.IGNORECASE)
 _SAMPLE_ROWS = 1000
+MISTAKEN = {"C": "the coulomb. Celsius is Cel", "F": "the farad. Fahrenheit is degF"}
 
 
 class Moment(NamedTuple):
@@ -168,6 +169,9 @@ class Log:
             fix = f"Name it, as in --unit {sensor + '=Cel'!r}. A plain number has the unit 1."
             fix += "" if self._is_long else " --skip leaves a column out."
             raise Refusal("invalid", f"The sensor {sensor!r} has no unit.", fix=fix)
+        if in_file in MISTAKEN and sensor not in self._units:
+            reason = f"The sensor {sensor!r} has the unit {unit}, which is {MISTAKEN[unit]}."
+            raise Refusal("invalid", reason, fix=f"Say which you mean, as in --unit {sensor + '=Cel'!r}.")
         self.units_seen.add(unit)
         return unit
 

@@ -5,15 +5,19 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from brain.modules.sensors.readings import SURE_DIGITS
 from brain.modules.sensors.units import Unit, plainly, table, unit_named, unit_of, usual_code
 from brain.native.codec import Encoder, scaled
 
 WIRE_DECIMALS = 4
 PRECISION_MAX = 15
 FULL_EVERY = 64
+# A unit cannot be made smaller without end.
+_MORE_DECIMALS_MAX = 99
 # A hub reads a smaller `ts` as seconds, and a larger one as no time at all.
 _WALL_MS = range(10**11, 253_402_300_800_000)
 # The wire drops each https:// of an address, and a hub puts one back in front.
@@ -32,7 +36,10 @@ class _Spelling(NamedTuple):
 
 
 class Packer:
-    """One device's frames, in the order in which they are to be sent."""
+    """One device's frames, in the order in which they are to be sent.
+
+    By default each is FULL, since a hub cannot tell that a DIFF was lost, and values keep their digits.
+    """
 
     def __init__(
         self,
@@ -40,10 +47,10 @@ class Packer:
         name: str,
         *,
         convert_units: bool = True,
-        precision: int = WIRE_DECIMALS,
-        full_every: int = FULL_EVERY,
+        precision: int | None = None,
+        full_every: int = 1,
     ) -> None:
-        if type(precision) is not int or not 0 <= precision <= PRECISION_MAX:
+        if precision is not None and (type(precision) is not int or not 0 <= precision <= PRECISION_MAX):
             raise ValueError(
                 f"precision is a count of decimals from 0 to {PRECISION_MAX}, not {precision!r}."
             )
@@ -85,19 +92,37 @@ class Packer:
         precision = self._precision
         try:
             text = unit if isinstance(unit, str) else _joined(unit)
-            token, factor, offset = _spelling(text, self._converts, max(precision - WIRE_DECIMALS, 0))
             if not hasattr(value, "__float__") or isinstance(value, str):
                 raise ValueError(f"Its value must be a number, not {value!r:.40}.")
+            if precision is None:
+                precision = _decimals_needed(float(value), text, self._converts)
+            token, factor, offset = _spelling(text, self._converts, max(precision - WIRE_DECIMALS, 0))
             number = float(value) * factor + offset
             n = scaled(number if precision >= WIRE_DECIMALS else round(number, precision))
         except (ValueError, OverflowError) as fault:
             raise ValueError(f"Sensor {sensor!r:.40}: {fault}") from None
         if not n and value and not offset:
-            fix = "Raise the precision" + (", or turn unit conversion off" if self._converts else "")
+            fix = (
+                "Give it in a smaller unit" if self._precision is None else "Raise the precision, or set none"
+            )
             raise ValueError(
                 f"Sensor {sensor!r:.40}: {value} {text} would arrive as 0, with {precision} decimals. {fix}."
             )
         return sensor, state, token, n
+
+
+def _decimals_needed(value: float, unit: str, converts: bool) -> int:
+    more = 0
+    # A smaller unit may be spelled in another way, which needs more decimals still.
+    while more < _MORE_DECIMALS_MAX:
+        _, factor, offset = _spelling(unit, converts, more)
+        number = value * factor + offset
+        sure = SURE_DIGITS - 1 - Decimal(max(abs(number), abs(offset))).adjusted()
+        decimals = len(f"{number:.{max(sure, 0)}f}".partition(".")[2].rstrip("0"))
+        if decimals <= WIRE_DECIMALS:
+            break
+        more = min(more + decimals - WIRE_DECIMALS, _MORE_DECIMALS_MAX)
+    return WIRE_DECIMALS + more
 
 
 def _rows(readings: Measured) -> Iterable[Sequence[Any]]:

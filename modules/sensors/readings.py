@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -16,9 +17,11 @@ from brain.native.codec import STATE_LETTERS, Frame
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 WIRE_SCALE = 10_000
+# A float's further digits are blurred by the conversion of its unit.
+SURE_DIGITS = 14
 
-_SURE_DIGITS = 14
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_POWER_OF_TEN = re.compile(r"10\*-([0-9]{1,2})\.")
 _MILLISECOND = timedelta(milliseconds=1)
 _STATE_WORDS = {letter: word.upper() for word, letter in STATE_LETTERS.items()}
 
@@ -57,7 +60,7 @@ def readings_of(frame: Frame, units: Mapping[str, Unit] | None = None, scale: in
     for (sensor, state, token, n, note, carried_ms), carried in zip(
         frame.readings, frame.carried, strict=True
     ):
-        given = units and (units.get(sensor) or units.get(token))
+        given = units and _given_unit(units, sensor, token)
         base, factor, offset = given or unit_of(token, has_aid_prefix)
         fields = {
             "sensor": sensor,
@@ -84,6 +87,14 @@ def readings_of(frame: Frame, units: Mapping[str, Unit] | None = None, scale: in
     )
 
 
+def _given_unit(units: Mapping[str, Unit], sensor: str, token: str) -> Unit | None:
+    """A `Device` sends more than four decimals as a power of ten before the token, which must stay."""
+    power = _POWER_OF_TEN.match(token)
+    if power and (unit := units.get(sensor) or units.get(token[power.end() :])):
+        return unit._replace(factor=unit.factor / 10 ** int(power[1]))
+    return units.get(sensor) or units.get(token)
+
+
 def value_in(reading: Reading, unit: str) -> float:
     """The reading in another unit, such as Cel. A unit of another quantity raises `ValueError`."""
     base, factor, offset = unit_named(unit)
@@ -92,4 +103,4 @@ def value_in(reading: Reading, unit: str) -> float:
         raise ValueError(f"The sensor {reading.sensor!r} {held}, so it cannot be given in {unit}.")
     # Without the last digits, which the way to the base unit and back has blurred, 8 Cel is 8 again.
     size = max(abs(reading.value), abs(offset)) / factor
-    return round((reading.value - offset) / factor, _SURE_DIGITS - Decimal(size).adjusted() - 1) + 0.0
+    return round((reading.value - offset) / factor, SURE_DIGITS - Decimal(size).adjusted() - 1) + 0.0

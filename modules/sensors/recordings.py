@@ -19,14 +19,13 @@ from brain.contracts.errors import Refusal
 from brain.contracts.text_files import read_lines
 from brain.modules.sensors.frame_files import BadLine, frame_in, numbered_lines
 from brain.modules.sensors.log_times import LogTimes
-from brain.modules.sensors.logs import Log, Moment
-from brain.modules.sensors.packing import PRECISION_MAX, WIRE_DECIMALS, Packer
+from brain.modules.sensors.logs import MISTAKEN, Log, Moment
+from brain.modules.sensors.packing import PRECISION_MAX, Packer
 from brain.native.codec import BadFrame, device_of
 
 DEVICES_MAX = 100_000
 # What the wire uses as separators. A log's names were not chosen with the wire in mind.
 _UNSENDABLE = re.compile(r"[|;>:.@#&!\x00-\x1f\x7f-\x9f]")
-_MISTAKEN = {"C": "the coulomb. Celsius is Cel", "F": "the farad. Fahrenheit is degF"}
 
 
 class Recorded(NamedTuple):
@@ -48,9 +47,8 @@ def add_log_options(parser: argparse.ArgumentParser) -> None:
         "--precision",
         type=int,
         choices=range(PRECISION_MAX + 1),
-        default=WIRE_DECIMALS,
         metavar="N",
-        help=f"the decimals to keep (default: {WIRE_DECIMALS})",
+        help="the decimals to round to (default: keep 14 digits)",
     )
 
 
@@ -100,7 +98,7 @@ def encoded(file: io.BufferedReader, options: argparse.Namespace) -> Iterator[Re
             raise Refusal("invalid", f"Row {moment.row}: {fault}") from None
     notes = [f"The column {name!a} was not used." for name in log.unused_columns]
     notes += [f"{name!a} was sent as {sent!a}." for sent, name in fleet.names.items() if name != sent]
-    notes += [f"The unit {unit} was read as {_MISTAKEN[unit]}." for unit in _MISTAKEN.keys() & log.units_seen]
+    notes += [f"The unit {unit} was read as {MISTAKEN[unit]}." for unit in MISTAKEN.keys() & log.units_seen]
     if times.has_assumed_utc:
         notes.append("Times that name no zone were read as UTC. --timezone gives another.")
     for note in notes:
@@ -110,7 +108,7 @@ def encoded(file: io.BufferedReader, options: argparse.Namespace) -> Iterator[Re
 class _Fleet:
     """The devices of one log."""
 
-    def __init__(self, default_device: str | None, precision: int) -> None:
+    def __init__(self, default_device: str | None, precision: int | None) -> None:
         self._default_device = default_device
         self._precision = precision
         self._packers: dict[int, tuple[str, Packer]] = {}
@@ -127,7 +125,7 @@ class _Fleet:
             if len(self._packers) == DEVICES_MAX:
                 raise ValueError(f"A log may have {DEVICES_MAX:,} devices. Split it.")
             name = self._sendable(moment.node or (str(aid) if _is_id(device) else device))
-            # The hub converts units with no rounding, which four decimals of a base unit would bring.
+            # The hub converts units, so that --precision counts decimals of the log's own unit.
             self._packers[aid] = device, Packer(aid, name, convert_units=False, precision=self._precision)
         owner, packer = self._packers[aid]
         if owner != device and not (_is_id(owner) and _is_id(device)):

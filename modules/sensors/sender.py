@@ -24,7 +24,7 @@ from brain.modules.sensors import control
 from brain.modules.sensors.brain_link import BrainLink
 from brain.modules.sensors.control import Command, Reply
 from brain.modules.sensors.id_file import Identity, assigned, read_identity, write_identity
-from brain.modules.sensors.packing import FULL_EVERY, WIRE_DECIMALS, Measured, Packer
+from brain.modules.sensors.packing import FULL_EVERY, Measured, Packer
 from brain.modules.sensors.readings import unix_ms
 from brain.modules.sensors.transports import Link
 from brain.modules.sensors.transports.schemes import transport_at
@@ -47,8 +47,9 @@ class Device:
     id_file: by default `<name>.device.json` in the current folder.
     serial: how the hub knows this device again. By default a random one, kept in `id_file`.
     convert_units: if False, values go in the unit given, and the hub converts them.
-    diff: if False, every frame is FULL. Otherwise one in every `full_every` is.
-    precision: the decimals that are kept, in the unit that is sent.
+    diff, full_every: give either to send only what has changed, and a FULL frame once in so many, by
+        default 64. After a lost frame, the hub then has wrong values until the next FULL.
+    precision: the decimals to round to, in the unit that is sent. By default a value keeps 14 digits.
     timeout: the seconds to wait for the hub.
     """
 
@@ -61,18 +62,20 @@ class Device:
         id_file: str | os.PathLike[str] | None = None,
         serial: str | None = None,
         convert_units: bool = True,
-        diff: bool = True,
-        full_every: int = FULL_EVERY,
-        precision: int = WIRE_DECIMALS,
+        diff: bool | None = None,
+        full_every: int | None = None,
+        precision: int | None = None,
         timeout: float = 10.0,
         **options: Any,
     ) -> None:
+        if full_every is None:
+            full_every = FULL_EVERY if diff else 1
         self._new_packer = partial(
             Packer,
             name=name,
             convert_units=convert_units,
             precision=precision,
-            full_every=full_every if diff else 1,
+            full_every=1 if diff is False else full_every,
         )
         self._new_packer(1).pack([], 0)  # A wrong name or setting shows now, and costs no id.
         if not timeout > 0:

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from brain.contracts.sensors import RECENT_FRAMES, Frames, Offline, Online, Readings
-from brain.modules.sensors import module
+from brain.modules.sensors import Device, module, value_in
 from brain.modules.sensors.device_neuron import DeviceNeuron
 from brain.native.codec import Encoder
 from brain.testing import Simulation
@@ -149,6 +149,18 @@ def test_a_device_is_offline_after_five_silent_minutes_even_across_a_restart(sim
     assert facts(sim)[3:] == ["silent", "Online", "Readings", "silent"]
 
 
+def test_the_brains_own_downtime_makes_no_device_offline(sim, framed):
+    receive(sim, framed(BODY))
+    sim.restart(downtime="1h")
+    sim.advance(290)
+    receive(sim, framed("", HEART, ts=TS + 1))
+    sim.restart(downtime="1h")
+    sim.advance(290)
+    assert facts(sim) == ["Online", "Readings", "Readings"]
+    sim.advance(11)
+    assert facts(sim)[3:] == ["silent"]
+
+
 def test_a_device_can_report_that_it_is_offline(sim, framed):
     leaving = BODY.replace("N1.1", "N1.0")
     receive(sim, *(framed(body, ts=TS + step) for step, body in enumerate([BODY, leaving, leaving])))
@@ -171,6 +183,14 @@ def test_settings_settle_what_a_token_cannot(framed):
         receive(sim, framed("N.U.x|M>U.g:1C|T>U.NA:1C|P>U.900:1C|"))
         readings = [(each.value, each.unit, each.token) for each in emitted(sim)[0].readings]
     assert readings == [(1, "kg", "g"), (274.15, "K", "NA"), (1, "Pa", "900")]
+
+
+@pytest.mark.parametrize("units", [{"T": "Cel"}, {"1": "Cel"}])
+def test_a_devices_settings_hold_for_a_value_with_many_decimals(units):
+    with Simulation("sensors", settings={"sensors": {"devices": {"42": {"units": units}}}}) as sim:
+        Device("N", sim.client(), id=42, precision=6).transmit({"T": (1.234567, "1")})
+        sim.client().settle()
+        assert value_in(emitted(sim)[0].readings[0], "Cel") == 1.234567
 
 
 def test_past_the_limit_the_template_with_the_oldest_values_goes(framed):

@@ -90,7 +90,8 @@ def test_logs_as_people_keep_them(encode, log, options, encoding):
         ("time;a (K)\n2030-01-31;1.234\n", "'1.234' may be 1.234 or 1234"),
         ("time,a\n2030-01-31,1\n", "The sensor 'a' has no unit. Name it, as in --unit 'a=Cel'"),
         ("time,a (lumens)\n2030-01-31,1\n", "Row 2: Sensor 'a': The unit 'lumens' is not known"),
-        ("time,a (A)\n2030-01-31,0.00004\n", "Row 2: Sensor 'a': 4e-05 A would arrive as 0"),
+        ("time,a (C)\n2030-01-31,21\n", "'a' has the unit C, which is the coulomb. Celsius is Cel"),
+        ("time,sensor,value,unit\n2030-01-31,a,70,F\n", "Say which you mean, as in --unit 'a=Cel'"),
         ("time,a.b (K),a_b (K)\n2030-01-31,1,2\n", "would both be sent as 'a_b'"),
         ("time,timestamp,a (K)\n1,2,3\n", "Both 'time' and 'timestamp' may be the time"),
         ("when,a (K)\n2030-01-31,1\n", "Name another with --time-column"),
@@ -105,9 +106,15 @@ def test_a_log_that_cannot_be_read_for_sure_gives_no_frame(encode, capsys, log, 
     assert fault in str(refusal.value) and capsys.readouterr().out == ""
 
 
+def test_a_log_keeps_its_digits_unless_it_is_to_be_rounded(encode):
+    log = "time,device,a (A),b (1)\n2030-01-31,1,0.00014,52.520008\n"
+    assert [row[3] for row in encode(log)] == [0.00014, 52.520008]
+    assert [row[3] for row in encode(log, "--precision", "4")] == [0.0001, 52.52]
+
+
 def test_what_was_assumed_or_changed_is_noted(encode):
     log = "time,device,sensor,value,unit,remark\n2030-01-31 12:00,north,PM2.5,0.00004,C,ok\n"
-    ((device, *rest),) = encode(log, "--precision", "5")
+    ((device, *rest),) = encode(log, "--unit", "PM2.5=C")
     assert int(device) >= 2**31 and rest == [NOON, "PM2_5", 4e-5, "C"]
     for note in ("'remark' was not used", "sent as 'PM2_5'", "the coulomb", "read as UTC"):
         assert note in encode.notes

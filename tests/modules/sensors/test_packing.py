@@ -44,12 +44,28 @@ def received(value, unit, **options):
         (40, "uA", {"convert_units": False}, (4e-5, "A", "uA")),
         (1, "atm", {"convert_units": False}, (101325, "Pa", "atm")),
         (1.26, "V", {"precision": 1}, (1.3, "V", "voltage")),
+        (149, "uA", {}, (149e-6, "A", "10*-2.A")),
+        (1.26, "mA", {}, (0.00126, "A", "10*-1.A")),
+        (52.520008, "1", {}, (52.520008, "1", "10*-2.1")),
+        (0.1 + 0.2, "V", {}, (0.3, "V", "voltage")),
         (40, "uA", {"precision": 6}, (4e-5, "A", "10*-2.A")),
         (21.123456, "Cel", {"precision": 6, "convert_units": False}, (294.273456, "K", "10*-2.Cel")),
     ],
 )
 def test_what_a_hub_reads(value, unit, options, expected):
     assert received(value, unit, **options) == (pytest.approx(expected[0], rel=1e-12, abs=0), *expected[1:])
+
+
+@pytest.mark.parametrize("convert_units", [True, False])
+def test_by_default_a_value_keeps_its_digits_in_any_unit(convert_units):
+    random = Random(1)
+    for unit in UNITS:
+        base, factor, offset = unit_named(unit)
+        for power in (-12, -6, -3, 0, 3):
+            value = random.uniform(-10, 10) * 10**power
+            if abs(meant := value * factor + offset) < 9e14:
+                close = pytest.approx(meant, rel=1e-12, abs=abs(offset) * 1e-12)
+                assert received(value, unit, convert_units=convert_units)[:2] == (close, base), unit
 
 
 @pytest.mark.parametrize("precision", [2, 4, 7])
@@ -87,7 +103,7 @@ def test_every_unit_arrives_as_what_was_meant_or_is_refused(convert_units, preci
     ],
 )
 def test_what_the_wire_would_lose_is_an_error_and_changes_nothing(readings, fault):
-    packer, untouched = Packer(42, "N"), Packer(42, "N")
+    packer, untouched = (Packer(42, "N", precision=4, full_every=64) for _ in range(2))
     for step in range(6):
         with pytest.raises(ValueError) as error:
             packer.pack(readings, TS + step)
@@ -97,7 +113,7 @@ def test_what_the_wire_would_lose_is_an_error_and_changes_nothing(readings, faul
 
 @pytest.mark.parametrize("seed", range(3))
 def test_times_that_repeat_or_go_back_leave_no_wrong_value_at_the_hub(seed):
-    random, packer, frames, sent = Random(seed), Packer(42, "N"), [], set()
+    random, packer, frames, sent = Random(seed), Packer(42, "N", full_every=64), [], set()
     for step in range(300):
         at_ms, values = (
             TS + step // 2 - random.choice([0, 0, 0, 3]),

@@ -153,7 +153,11 @@ def test_a_damaged_id_file_is_not_overwritten(hub):
 
 @pytest.mark.parametrize(
     ("options", "expected"),
-    [({"full_every": 5}, "FFFDHDHFHDHD"), ({"diff": False}, "F" * 12)],
+    [
+        ({"full_every": 5}, "FFFDHDHFHDHD"),
+        ({"diff": True}, "FFFDHDHHHDHD"),
+        ({"diff": False, "full_every": 5}, "F" * 12),
+    ],
 )
 def test_full_diff_and_heart(hub, options, expected):
     values = [0, 0, 0, 1, 1, 2, 2, 2, 2, 3, 3, 4]
@@ -167,11 +171,20 @@ def test_full_diff_and_heart(hub, options, expected):
     assert list(Path().iterdir()) == []
 
 
+def test_by_default_a_lost_frame_leaves_no_wrong_value(hub):
+    sent = [(1, 1)] * 3 + [(2, 1), (2, 5), (2, 5)]
+    with Device("north", hub.url, id=7) as device:
+        frames = [device.transmit({"a": (a, "K"), "b": (b, "K")}) for a, b in sent]
+    del sent[3], frames[3]
+    decoder = Decoder(7)
+    assert [tuple(r.value for r in readings_of(decoder.decode(data)).readings) for data in frames] == sent
+
+
 def test_a_frame_that_may_be_lost_is_followed_by_a_full(hub, monkeypatch):
     def fail(_):
         raise Unavailable("The cable is out.")
 
-    with Device("north", hub.url, id=7) as device:
+    with Device("north", hub.url, id=7, diff=True) as device:
         for _ in range(4):
             device.transmit({"a": (1, "K"), "b": (1, "K")})
         with monkeypatch.context() as patch, pytest.raises(Unavailable):
@@ -219,7 +232,10 @@ def test_each_py_captures_input_gives_the_same_readings(hub, captures):
     for capture in (capture for capture in captures if capture["dialect"] == "py"):
         given, wire, aid = capture["input"], capture["wire"], capture["input"]["aid"]
         if aid not in devices:
-            devices[aid], decoders[aid] = Device(given["node"], hub.url, id=aid), Decoder(aid)
+            devices[aid], decoders[aid] = (
+                Device(given["node"], hub.url, id=aid, diff=True, precision=4),
+                Decoder(aid),
+            )
         extras = {"geohash": given.get("geohash"), "url": given.get("url"), "message": given.get("msg")}
         theirs = {reading[0]: reading for reading in wire["readings"]}
         try:
@@ -261,7 +277,7 @@ print(json.dumps([engine.decompress(bytes.fromhex(line)) for line in sys.stdin],
 @pytest.mark.parametrize("convert_units", [True, False])
 def test_opensynaptics_decoder_reads_what_is_sent(hub, tmp_path, convert_units):
     celsius = [21.5, 21.5, 21.5, 22, 22, -3.25]
-    with Device("north", hub.url, id=7, convert_units=convert_units) as device:
+    with Device("north", hub.url, id=7, diff=True, convert_units=convert_units) as device:
         for step, value in enumerate(celsius):
             readings = [("air", value, "Cel"), ("light", "error", 830, "lx"), ("wind", 3.5, "m/s")]
             device.transmit(readings, at=1710000000 + step, message="hi")
