@@ -115,11 +115,13 @@ def _delete(options: argparse.Namespace) -> int:
         for start in range(0, len(devices), _RELEASED_AT_ONCE):
             some = devices[start : start + _RELEASED_AT_ONCE]
             for device in some:
-                try:
-                    brain.get(DeviceNeuron, device["device"]).delete()
-                except Refusal as refusal:
-                    if refusal.code != "not_found":  # It has an id, and has never been heard.
-                        raise
+                # Where stimuli run, a device's body holds its readings too.
+                for neuron in (DeviceNeuron.at(device["device"]), f"stimuli.body/device-{device['device']}"):
+                    try:
+                        brain.get(neuron).delete()
+                    except Refusal as refusal:
+                        if refusal.code != "not_found":  # It may have an id, and never have been heard.
+                            raise
             brain.get(REGISTRY).ask(ReleaseIds(ids=[int(device["device"]) for device in some]))
     print(f"Erased {what}.")
     return 0

@@ -19,6 +19,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from brain import Brain, Pending, Refusal, Unavailable
+from brain._client import protocol
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
@@ -188,7 +189,11 @@ def test_the_token_is_needed_and_private(up):
         assert brain.sql("select 1") == [(1,)]
 
     address = url.replace("http", "ws") + "/client"
-    headers = {"Authorization": f"Bearer {token}", "Brain-Client": "0" * 20, "Brain-Protocol": "1"}
+    headers = {
+        "Authorization": f"Bearer {token}",
+        "Brain-Client": "0" * 20,
+        "Brain-Protocol": protocol.VERSION,
+    }
     for options in ({}, {"additional_headers": headers, "origin": "http://example.test"}):
         with pytest.raises(InvalidStatus, match=r"HTTP 40[13]"):
             connect(address, proxy=None, **options)

@@ -22,6 +22,7 @@ from websockets.sync.client import connect
 from workshop import sell
 
 from brain import HandlerFailed, Refusal
+from brain._client import protocol
 from brain._gateway.verbs import Verbs
 
 OPEN = {
@@ -194,7 +195,7 @@ def answer_to(person, route, url, options):
 
 
 def dial(brain, headers):
-    ours = {"Brain-Protocol": "1", "Brain-Client": secrets.token_hex(10)}
+    ours = {"Brain-Protocol": protocol.VERSION, "Brain-Client": secrets.token_hex(10)}
     return connect(f"ws{brain.url[4:]}/client", additional_headers=ours | headers, proxy=None, max_size=None)
 
 
@@ -387,7 +388,11 @@ def test_a_foreign_origin_or_host_is_refused_everywhere(brain, victim, descripti
         response = brain.operator.http.request(route.split()[0], url, headers=foreign)
         assert response.status_code == 403 and next(iter(foreign)) in response.json()["reason"], route
     upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
-    upgrade |= {"Sec-WebSocket-Key": "A" * 22 + "==", "Brain-Protocol": "1", "Brain-Client": "0" * 20}
+    upgrade |= {
+        "Sec-WebSocket-Key": "A" * 22 + "==",
+        "Brain-Protocol": protocol.VERSION,
+        "Brain-Client": "0" * 20,
+    }
     for path in ("/client", "/desk/socket"):
         for headers, status in ((upgrade, 101), (upgrade | foreign, 403)):
             with Person(brain.url, brain.operator.token).http.stream(

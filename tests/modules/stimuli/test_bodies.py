@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from robots import CHAT, EAR, EYE, GEAR, LENS, ORDERS, SENSES, WHEEL, Diary, Reader
 
 from brain import Pending, Refusal
+from brain._cli.main import main
 from brain.contracts.sensors import Frames
 from brain.contracts.stimuli import BodyReading, FindSenses, Senses, Stimulus, Subscribe
 from brain.kernel.identity import token_digest
@@ -271,7 +272,7 @@ def test_a_full_backlog_refuses_new_input_and_discards_nothing():
 
 
 def test_a_sensor_device_is_a_body_with_vector_senses(simulate):
-    brain, packer = simulate("stimuli").client(), Packer(42, "north")
+    brain, packer = simulate("stimuli").client(), Packer(42, "north", full_every=64)
     frames = [packer.pack({"air": (c, "Cel"), "rh": (50, "%")}, 1710000000000 + c) for c in range(4)]
     brain.get("sensors.device/42").send(Frames(frames=frames))
     brain.settle()
@@ -287,3 +288,17 @@ def test_a_sensor_device_is_a_body_with_vector_senses(simulate):
         ("/air", [276.15], "K", 1710000000003, True),
         ("/rh", [0.5], "fraction", 1710000000003, False),
     ]
+
+
+def test_deleting_a_device_erases_its_body(simulate, monkeypatch):
+    simulation = simulate("stimuli")
+    brain = simulation.client()
+    brain.get("sensors.device/42").send(
+        Frames(frames=[Packer(42, "north").pack([("air", 20, "Cel")], START_MS)])
+    )
+    brain.settle()
+    bodies = "select name from neurons where type = 'stimuli.body'"
+    assert brain.sql(bodies) == [("device-42",)]
+    monkeypatch.setattr("brain.modules.sensors.hub_commands.Brain", lambda _: simulation.client())
+    assert main(["sensors", "delete", "42", "--yes"]) == 0
+    assert brain.sql(bodies) == []
