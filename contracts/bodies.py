@@ -23,10 +23,22 @@ _ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def dump(serializer: SchemaSerializer, value: Any, what: str, bytes_max: int = BODY_BYTES_MAX) -> str:
-    """The value as JSON, or a refusal that names the field which cannot be stored."""
+def dump(
+    serializer: SchemaSerializer,
+    value: Any,
+    what: str,
+    bytes_max: int = BODY_BYTES_MAX,
+    *,
+    checks_types: bool = True,
+) -> str:
+    """The value as JSON, or a refusal that names the field which cannot be stored.
+
+    Checking its types takes longer than writing a small value, and one that is validated needs no check.
+    """
     try:
-        data = serializer.to_json(value, by_alias=True, round_trip=True, warnings="error")
+        data = serializer.to_json(
+            value, by_alias=True, round_trip=True, warnings="error" if checks_types else False
+        )
     except (PydanticSerializationError, ValueError) as error:
         _refuse_unstorable(value, what)
         raise Refusal("invalid", f"{what} cannot be stored: {' '.join(str(error).split())}") from None
@@ -38,12 +50,12 @@ def dump(serializer: SchemaSerializer, value: Any, what: str, bytes_max: int = B
         )
     text = data.decode()  # Searching text is several times faster than searching bytes.
     if "\\u0000" in text and _ESCAPED_NUL.search(data):
-        _refuse_unstorable(serializer.to_python(value), what)
+        _refuse_unstorable(serializer.to_python(value, warnings=False), what)
         raise Refusal("invalid", f"{what} holds NUL, which cannot be stored.")
     # pydantic writes NaN and the infinities as null, which an optional field would read back as None.
-    may_hide = "null" in text and b"null" in serializer.to_json(value, exclude_none=True)
+    may_hide = "null" in text and b"null" in serializer.to_json(value, exclude_none=True, warnings=False)
     if may_hide or "NaN" in text or "Infinity" in text:
-        plain = serializer.to_python(value)
+        plain = serializer.to_python(value, warnings=False)
         spelled = to_json(plain, inf_nan_mode="constants", bytes_mode="hex", serialize_unknown=True)
         if b"NaN" in spelled or b"Infinity" in spelled:
             _refuse_unstorable(plain, what)

@@ -39,13 +39,14 @@ class Form:
         self.version = version_of(annotation)
         is_synapse = isinstance(annotation, type) and issubclass(annotation, Synapse)
         self.traits = traits_of(self.adapter, exactly=annotation if is_synapse else None)
+        self._may_lose = self.traits.is_ambiguous or bool(self.traits.uninitialised)
         self._extra: Literal["forbid"] | None = extra_for_input(annotation)
         self._validate = self.adapter.validator.validate_json
 
     def require_whole(self, message: Any, text: str, what: str) -> None:
         """Refuses a message whose JSON would arrive with a field dropped or a class swapped."""
         traits = self.traits
-        if traits.is_ambiguous or traits.uninitialised or any(map(type.__subclasses__, traits.classes)):
+        if self._may_lose or (traits.classes and any(map(type.__subclasses__, traits.classes))):
             try:
                 loaded = self.take(text, self.version)
             except ValidationError as error:

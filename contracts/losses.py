@@ -42,6 +42,9 @@ class _Scope(NamedTuple):
     is_validated: bool
 
 
+_WHOLE = [_Scope((None, ""), False), _Scope((None, ""), True)]
+
+
 class Comparison:
     """For one value. Afterwards `has_zones` says whether it holds time zones, which JSON leaves out."""
 
@@ -51,7 +54,7 @@ class Comparison:
         self.has_zones = False
 
     def first_loss(self, given: Any, loaded: Any) -> Loss | None:
-        return self._compare(given, loaded, _Scope((None, ""), (None, "") in self._traits.validated))
+        return self._compare(given, loaded, _WHOLE[(None, "") in self._traits.validated])
 
     def _compare(self, given: Any, loaded: Any, scope: _Scope) -> Loss | None:
         kind = type(given)

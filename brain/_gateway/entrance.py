@@ -110,7 +110,7 @@ def _canonical(synapse: type[Synapse], body: str) -> str:
         raise Refusal(
             "invalid", reason, fix=f"Its fields are: {fields}." if fields else "It has no fields."
         ) from None
-    return dump(synapse.__pydantic_serializer__, parsed, synapse.__alias__)
+    return dump(synapse.__pydantic_serializer__, parsed, synapse.__alias__, checks_types=False)
 
 
 def _canonical_call(receiver: NeuronType, body: str) -> str:

@@ -39,6 +39,7 @@ class StoredType(Form):
     def __init__(self, annotation: Any, what: str) -> None:
         check_storable(annotation, what, is_versioned=True)
         super().__init__(annotation)
+        self._serializer = self.adapter.serializer
         # Not pydantic's default, which is the same: only a model that says so may drop what it does not know.
         self._may_drop = getattr(annotation, "model_config", {}).get("extra") == "ignore"
 
@@ -52,7 +53,7 @@ class StoredType(Form):
 
     def store(self, value: Any, what: str, *, is_exact: bool = True) -> tuple[Any, Stored]:
         """What a reload would give, and what to write. Refuses a value that would come back changed."""
-        text = dump(self.adapter.serializer, value, what, STATE_BYTES_MAX)
+        text = dump(self._serializer, value, what, STATE_BYTES_MAX, checks_types=not is_exact)
         try:
             loaded = self._validate(text)
         except ValidationError as error:
@@ -71,7 +72,7 @@ class StoredType(Form):
             value, zones = self._validate(text), _load_zones(stored)
             if zones:
                 value, zones = put_zones(value, zones, may_have_moved=True)
-            again = dump(self.adapter.serializer, value, what, STATE_BYTES_MAX)
+            again = dump(self._serializer, value, what, STATE_BYTES_MAX, checks_types=False)
         except Exception as error:
             cause = explain(error) if isinstance(error, ValidationError) else str(error)
             raise Misfit(f"{what} does not fit its class: {cause.rstrip('.')}.") from None
