@@ -8,19 +8,23 @@ from __future__ import annotations
 
 import dataclasses
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
-from datetime import datetime, time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from enum import Enum
 from numbers import Number
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
+from pydantic_core import TzInfo, to_json, to_jsonable_python
 
-from brain.contracts.storable import Place, Traits, field_names
+from brain.contracts.storable import Place, Traits, field_names, public_attributes
 from brain.contracts.zones import name_of_zone
 
-_ATOMS = frozenset({str, int, float, bool, bytes, type(None)})
+_ATOMS = frozenset({str, int, float, bool, bytes, type(None), Decimal, UUID, date, timedelta})
+_OFFSETS = (TzInfo, type(None))
+_STRANGERS_MAX = 20
 _SEQUENCES = (list, tuple, deque)
 _JSON = (str, int, float, bool, list, dict)
 
@@ -58,6 +62,8 @@ class Comparison:
 
     def _compare(self, given: Any, loaded: Any, scope: _Scope) -> Loss | None:
         kind = type(given)
+        if kind is datetime and kind is type(loaded) and type(given.tzinfo) in _OFFSETS and given == loaded:
+            return None
         if kind is not type(loaded) and not self._is_coercion(given, loaded, scope):
             return self._changed_class(given, loaded, scope)
         if (names := field_names(kind)) is not None:
@@ -73,6 +79,8 @@ class Comparison:
             return self._compare_pairs(pairs, scope)
         if not self._is_exact:
             return None
+        if kind is not type(loaded) and isinstance(given, Decimal | int) and float(given) == loaded != given:
+            return Loss("would be rounded to a float", f"Annotate it with {kind.__name__}.")
         if isinstance(given, datetime | time) and given.tzinfo:
             return self._compare_times(given, loaded, scope)
         return None if scope.is_validated or _is_equal(given, loaded) else _changed_value()
@@ -83,17 +91,23 @@ class Comparison:
             before, after = getattr(given, name, None), getattr(loaded, name, None)
             if type(before) is type(after) and type(before) in _ATOMS and before == after:
                 continue
-            if _is_left_out(kind, name, before):
+            if getattr(_field_of(kind, name), "exclude", False):
                 continue
             is_validated = scope.is_validated or (kind, name) in validated or (kind, "") in validated
             loss = self._compare(before, after, _Scope((kind, name), is_validated))
             if (kind, name) in self._traits.uninitialised and _plain(before) != _plain(after):
                 loss = Loss("has init=False, and would be reset", "Remove init=False, or use a BaseModel.")
+            elif name not in getattr(loaded, "model_fields_set", names) and _plain(before) != _plain(after):
+                loss = Loss("is left out of the JSON", "Leave a field out only when it has its default.")
             if loss:
                 loss.path.insert(0, getattr(_field_of(kind, name), "alias", None) or name)
                 return loss
         if extra := getattr(given, "__pydantic_extra__", None):
             return self._compare_mappings(extra, loaded.__pydantic_extra__ or {}, scope)
+        if dataclasses.is_dataclass(given) and len(getattr(given, "__dict__", ())) > len(names):
+            for name, before in public_attributes(given).items():
+                if name not in names and self._compare(before, getattr(loaded, name, None), _WHOLE[False]):
+                    return Loss("is not a field, and would be lost", "Declare it as one.", [name])
         return None
 
     def _compare_mappings(self, given: Any, loaded: Any, scope: _Scope) -> Loss | None:
@@ -117,15 +131,11 @@ class Comparison:
     def _compare_sequences(self, given: Any, loaded: Any, scope: _Scope) -> Loss | None:
         if self._is_exact and getattr(given, "maxlen", None) != getattr(loaded, "maxlen", None):
             return Loss("would lose its maxlen", "Use a list, and trim it when you add to it.")
-        places = range(len(given))
-        if len(given) == len(loaded):
-            return self._compare_pairs(zip(places, given, loaded, strict=True), scope)
-        if not scope.is_validated:
+        if scope.is_validated:
+            return self._compare_pairs(_paired(given, loaded), scope)
+        if len(given) != len(loaded):
             return _changed_value()
-        # A validator may have trimmed either end.
-        from_the_end = zip(reversed(places), reversed(given), reversed(loaded), strict=False)
-        from_the_start = zip(places, given, loaded, strict=False)
-        return self._compare_pairs(from_the_start, scope) or self._compare_pairs(from_the_end, scope)
+        return self._compare_pairs(zip(range(len(given)), given, loaded, strict=True), scope)
 
     def _compare_pairs(self, pairs: Iterable[tuple[Any, Any, Any]], scope: _Scope) -> Loss | None:
         for key, before, after in pairs:
@@ -184,7 +194,9 @@ class Comparison:
         ):
             return None
         if is_untyped:
-            fix = f"Annotate it with {old}, since Any keeps only JSON, or store the {new}."
+            fix = f"Name {old} in the annotation, since Any keeps only JSON, or store the {new}."
+        elif given is None or isinstance(given, Iterator) or (type(given) is dict and is_swap):
+            fix = f"Store a {'list' if isinstance(given, Iterator) else new}, and annotate it as that."
         elif is_swap:
             fix = (
                 f"Name {old} in the annotation, and give each class of a union a field that tells it apart, "
@@ -199,9 +211,23 @@ def _field_of(kind: type, name: str) -> Any:
     return getattr(kind, "__pydantic_fields__", {}).get(name)
 
 
-def _is_left_out(kind: type, name: str, value: Any) -> bool:
-    field = _field_of(kind, name)
-    return bool(field and (field.exclude or (field.exclude_if and field.exclude_if(value))))
+def _paired(given: Any, loaded: Any) -> Iterator[tuple[int, Any, Any]]:
+    """A validator may have sorted or trimmed them, so each goes with one whose JSON fits its own."""
+    twins = {_text(each): each for each in loaded}
+    texts = list(map(_text, given))
+    strangers = [twins[text] for text in twins.keys() - set(texts)]
+    plain = list(map(_plain, strangers)) if len(strangers) <= _STRANGERS_MAX else []
+    for place, (text, each) in enumerate(zip(texts, given, strict=True)):
+        if text in twins:
+            yield place, each, twins[text]
+        elif fitting := [n for n, other in enumerate(plain) if _holds(_plain(each), other)]:
+            yield place, each, strangers[fitting[0]]
+        elif len(given) == len(loaded):
+            yield place, each, loaded[place]
+
+
+def _text(value: Any) -> bytes:
+    return to_json(value, bytes_mode="base64", serialize_unknown=True)
 
 
 def _is_structured(value: Any) -> bool:

@@ -13,6 +13,8 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, EncodedBytes, Pydantic
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import PydanticJsonSchemaWarning
 
+from brain.contracts.versions import is_built_in
+
 _BYTES_AS_TEXT = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 _SECRET = "holds a secret, which would be stored in the clear or as asterisks. Use settings, or a Protected."
 
@@ -31,7 +33,7 @@ class Traits:
     any_sequence: set[Place] = dataclasses.field(default_factory=set)  # A list will do for a tuple.
     uninitialised: set[Place] = dataclasses.field(default_factory=set)  # It has `init=False`.
     classes: list[type] = dataclasses.field(default_factory=list)  # A subclass could stand in for these.
-    is_ambiguous: bool = False  # It has a union of classes, or a dict that drops unknown keys.
+    is_ambiguous: bool = False  # It has a union of classes, or something that may leave fields out.
 
 
 class _Findings(NamedTuple):
@@ -91,6 +93,13 @@ def _field_names(kind: type) -> tuple[str, ...] | None:
 field_names: Callable[[type], tuple[str, ...] | None] = lru_cache(4096)(_field_names)
 
 
+def public_attributes(value: Any) -> dict[str, Any]:
+    """Without what a `cached_property` has worked out."""
+    kind = type(value)
+    named = ((name, each) for name, each in vars(value).items() if name[0] != "_")
+    return {name: each for name, each in named if not hasattr(getattr(kind, name, None), "attrname")}
+
+
 def _note_traits(schema: Any, place: Place, traits: Traits) -> None:
     if isinstance(schema, list | tuple):
         for part in schema:
@@ -103,8 +112,10 @@ def _note_traits(schema: Any, place: Place, traits: Traits) -> None:
         traits.classes.append(schema["cls"])
         if _rewrites_itself(schema):
             traits.validated.add(place)
+        traits.is_ambiguous |= bool(_serializer_of(schema))
     elif kind == "model-fields":
         for name, field in schema["fields"].items():
+            traits.is_ambiguous |= bool(field.get("serialization_exclude_if"))
             _note_traits(field, (place[0], name), traits)
         return _note_traits(schema.get("extras_schema", {"type": "any"}), place, traits)
     elif kind == "dataclass-field":
@@ -150,19 +161,15 @@ def _has_classes(union: Schema) -> bool:
 
 def _idle_upgrades(annotation: Any, inner: list[type[BaseModel]]) -> str | None:
     """A version is stored only for the outermost class. With `@upgrades()` it says that it knows."""
-    if hasattr(annotation, "__upgrades__") or _is_built_in(annotation):
+    if hasattr(annotation, "__upgrades__") or is_built_in(annotation):
         return None
     for model in inner:
-        if getattr(model, "__upgrades__", ()) and not _is_built_in(model):
+        if getattr(model, "__upgrades__", ()) and not is_built_in(model):
             return (
                 f"holds {model.__name__}, whose @upgrades do not run inside another type. Put the steps on "
                 "the outermost class, or give that an empty @upgrades() if none of its data is older."
             )
     return None
-
-
-def _is_built_in(annotation: Any) -> bool:
-    return isinstance(annotation, type) and annotation.__module__.startswith("brain.")
 
 
 def _findings(annotation: Any) -> _Findings:

@@ -47,7 +47,7 @@ def put_zones(
     """The value with its zones again, and those that were put. It is changed in place where it can be."""
     by_place = {(path, time): zone for path, time, zone in zones}
     by_time: dict[str, str] = {}
-    if may_have_moved:  # An upgrade has renamed a field, so the time itself says which it is.
+    if may_have_moved:  # An upgrade or a validator has moved it, so the time itself says which it is.
         strays = dict(by_place)
         _visit(loaded, "", lambda path, moment: (strays.pop((path, moment.isoformat()), None), moment)[1])
         by_time = {time: zone for (_, time), zone in strays.items()}

@@ -26,11 +26,12 @@ from brain.kernel.store.copying import copy_brain, holds_a_brain
 from brain.kernel.store.database import SQLITE, Database, open_database
 from brain.kernel.store.setup import format_of
 from brain.kernel.store.sql import StoreUnavailable
+from brain.kernel.store.sqlite import Sqlite
 
 _MEMBERS_KEPT = "Members, roles, tokens and passwords are as they were before the restore."
 _CREDENTIALS_ENDED = (
-    "Every credential is revoked, and the next start writes a new token to the data folder. "
-    "Check `brain users`, then let each member in with `brain users link NAME`."
+    "Every member's credential is revoked, and the next start writes a new token to the data folder. "
+    "Check `brain users` and `brain webhooks`, then let each member in with `brain users link NAME`."
 )
 
 
@@ -54,6 +55,7 @@ def backup(options: Namespace) -> None:
                 lacking.append(f"the key of some protected texts, which is not in {belongings.key_file}")
             if keys:
                 DataFolder(file.parent).write(key_file.name, "\n".join(keys))
+            backups.add_checksum(draft)
             draft.chmod(0o600)
             _sync(draft)
             draft.rename(file)
@@ -82,9 +84,9 @@ def restore(options: Namespace) -> None:
                         fix = "Add --replace to give up what it holds, perhaps after a `brain backup`."
                         raise Refusal("conflict", f"{target.description} holds a brain.", fix=fix)
                 # These only add to what is there, so they can come first.
-                _restore_keys(
-                    options, backups.sealing_keys(unpacked), belongings := Belongings(target, settings)
-                )
+                with target.altering() as writing:
+                    format_of(writing)  # A database that would be refused gets no files.
+                _restore_keys(options, unpacked, belongings := Belongings(target, settings))
                 files.unpack(unpacked, belongings.restored)
                 with _counting() as on_rows:
                     now, ends = time.time_ns() // 1000, options.revoke_credentials
@@ -98,8 +100,8 @@ def restore(options: Namespace) -> None:
     print(_MEMBERS_KEPT if is_kept and not ends else _CREDENTIALS_ENDED)
 
 
-def _restore_keys(options: Namespace, needed: set[str], belongings: Belongings) -> None:
-    needed = needed - set(map(id_of_key, belongings.keys()))
+def _restore_keys(options: Namespace, unpacked: Path, belongings: Belongings) -> None:
+    needed = backups.sealing_keys(unpacked) - set(map(id_of_key, belongings.keys()))
     beside = _key_file_of(Path(options.file))
     found = {id_of_key(key): key for key in keys_in(beside)} if needed and beside.exists() else {}
     if needed - found.keys() and not options.without_key:
@@ -107,6 +109,7 @@ def _restore_keys(options: Namespace, needed: set[str], belongings: Belongings) 
             f"Copy the brain's key file to {beside}. If it is lost, add --without-key to give those texts up."
         )
         raise Refusal("not_found", "This backup has protected texts, and their key is not here.", fix=fix)
+    backups.give_up_texts(unpacked, needed - found.keys())
     if found:
         belongings.add_keys(list(found.values()))
 
@@ -128,7 +131,9 @@ def copy(options: Namespace) -> None:
             raise Refusal(
                 "conflict", f"{target.description} holds a brain.", fix="Copy to an empty database."
             )
-        copy_brain(source, writing, on_rows)
+        if isinstance(target, Sqlite):
+            target.path.chmod(0o600)
+        copy_brain(source, writing, on_rows, with_paths=True)
     print(safe(f"copied {source.description} to {target.description}"))
     has_secret = "password" in options.target or options.target.partition("@")[0].count(":") > 1
     print(safe(f"From now on: brain up --database {'URL' if has_secret else shlex.quote(options.target)}"))

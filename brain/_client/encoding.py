@@ -79,4 +79,5 @@ def encode_call(method: Any, positional: Any, named: Any) -> tuple[tuple[str, st
     from brain.kernel.api.signatures import signature_of
 
     signature = signature_of(method)
-    return (CAPABILITY_REQUESTED, signature.request(positional, named)), signature.result
+    alias = f"{CAPABILITY_REQUESTED}{VERSION_MARK}{signature.arguments.version}"
+    return (alias, signature.request(positional, named)), signature.result

@@ -80,13 +80,13 @@ class Line:
         self._is_relieved = asyncio.Event()
         self._queued = 0
         self._task: asyncio.Task[None] | None = None
-        self._is_closed = False
+        self.is_closed = False
 
     async def connect(self) -> None:
         await self.read("hello", timeout=30)
 
     async def close(self) -> None:
-        self._is_closed = True
+        self.is_closed = True
         task, self._task = self._task, None
         if task:
             task.cancel()
@@ -150,7 +150,7 @@ class Line:
             self._queued -= 1
 
     def _post(self, verb: str, *arguments: Any) -> tuple[int, _Open]:
-        if self._is_closed:
+        if self.is_closed:
             raise Unavailable("This client is closed. Make a new one.")
         self._tags += 1
         message = [self._tags, verb, *arguments]

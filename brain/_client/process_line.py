@@ -1,10 +1,11 @@
-"""Gives each copy of a client a line of its own, whether a fork, `copy` or `pickle` made it.
+"""Gives each copy of a client its own line in each event loop, whether a fork, `copy` or `pickle` made it.
 
 Copies that shared an id would number their input alike, and the brain would take all but one for resends.
 """
 
 from __future__ import annotations
 
+import asyncio
 import os
 from collections.abc import Coroutine, Sequence
 from typing import Any
@@ -18,8 +19,9 @@ inherited: list[object] = []
 class ProcessLine:
     def __init__(self, dial: Dialer) -> None:
         self._dial = dial
-        self._line: Line | None = None
+        self._lines: dict[asyncio.AbstractEventLoop | None, Line] = {}
         self._pid = 0
+        self._is_closed = False
 
     def __reduce__(self) -> Any:
         return ProcessLine, (self._dial,)
@@ -28,7 +30,8 @@ class ProcessLine:
         return self._own().connect()
 
     def close(self) -> Coroutine[Any, Any, None]:
-        return self._own().close()
+        line, self._is_closed = self._own(), True
+        return line.close()
 
     def new_id(self) -> str:
         return self._own().new_id()
@@ -46,8 +49,12 @@ class ProcessLine:
 
     def _own(self) -> Line:
         # By the process id, since servers that fork in C, such as uWSGI, run none of Python's hooks.
-        if self._line is None or self._pid != os.getpid():
-            if self._line:
-                inherited.append(self._line)
-            self._line, self._pid = Line(self._dial), os.getpid()
-        return self._line
+        if self._pid != os.getpid():
+            inherited.extend(self._lines.items())
+            self._lines, self._pid, self._is_closed = {}, os.getpid(), False
+        loop = asyncio._get_running_loop()
+        if (line := self._lines.get(loop)) is None:
+            usable = {key: each for key, each in self._lines.items() if not (key and key.is_closed())}
+            self._lines = usable | {loop: (line := Line(self._dial))}
+            line.is_closed = self._is_closed
+        return line

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from brain._client import protocol
 from brain._gateway.caller import Caller
 from brain.contracts.bodies import BODY_BYTES_MAX, dump, explain
 from brain.contracts.errors import Refusal
-from brain.contracts.exact_json import quote_decimals, read_json
+from brain.contracts.exact_json import quote_decimals, read_json, write_json
 from brain.contracts.ids import SYNAPSE_ID, checked_name, new_id
 from brain.contracts.outcomes import CAPABILITY_REQUESTED
 from brain.contracts.storable import extra_for_input
@@ -46,8 +46,9 @@ def check_in(
         try:
             if len(body) > 4 * BODY_BYTES_MAX:
                 raise Refusal("limit", f"{alias[:80]} is over the limit of {BODY_BYTES_MAX:,} bytes.")
-            if its_version and int(its_version) != catalog.version_of(alias):
-                body = _upgraded(catalog.synapse_named(alias), int(its_version), body)
+            version = int(its_version or 0)
+            if version and alias != CAPABILITY_REQUESTED and version != catalog.version_of(alias):
+                body = _upgraded(catalog.synapse_named(alias), version, body, alias)
             if not its_version and alias in catalog.synapses:  # A typed synapse has its Decimals as text.
                 body = quote_decimals(catalog.synapses[alias], body)
             if kind == EMIT:
@@ -61,7 +62,11 @@ def check_in(
                 target = caller.resolve(target)
                 if kind == SEND and caller.role == "viewer" and catalog.split(target)[0] is None:
                     caller.require(to=f"send to the shared neuron {target}")
-                body, version = _checked_for(catalog.types[target.partition("/")[0]], kind, alias, body)
+                receiver = catalog.types[target.partition("/")[0]]
+                if alias == CAPABILITY_REQUESTED:
+                    body, version = _canonical_call(receiver, body, version)
+                else:
+                    body, version = _checked_for(receiver, kind, alias, body)
             if alias in catalog.guarded:
                 require_right_to_send(catalog.guarded[alias], version, body, caller.role, caller.may_decide)
             key = (
@@ -82,17 +87,15 @@ def check_in(
     return deliveries
 
 
-def _upgraded(synapse: type[Synapse], version: int, body: str) -> str:
+def _upgraded(model: type[BaseModel], version: int, body: str, what: str) -> str:
     """A script may run other code than the brain does."""
     try:
-        return quote_decimals(synapse, upgraded(synapse, version, body))
+        return quote_decimals(model, upgraded(model, version, body))
     except Misfit as misfit:
-        raise Refusal("invalid", f"This {synapse.__alias__} cannot be taken: {misfit}.") from None
+        raise Refusal("invalid", f"This {what} cannot be taken: {misfit}.") from None
 
 
 def _checked_for(receiver: NeuronType, kind: Kind, alias: str, body: str) -> tuple[str, int]:
-    if alias == CAPABILITY_REQUESTED:
-        return _canonical_call(receiver, body), 1
     handler = find_synapse_handler(receiver, alias)
     assert handler.synapse is not None
     if kind == ASK and handler.reply is None:
@@ -113,7 +116,7 @@ def _canonical(synapse: type[Synapse], body: str) -> str:
     return dump(synapse.__pydantic_serializer__, parsed, synapse.__alias__, checks_types=False)
 
 
-def _canonical_call(receiver: NeuronType, body: str) -> str:
+def _canonical_call(receiver: NeuronType, body: str, version: int) -> tuple[str, int]:
     try:
         fields = read_json(body)
     except (ValueError, RecursionError):
@@ -124,7 +127,10 @@ def _canonical_call(receiver: NeuronType, body: str) -> str:
             if isinstance(named, dict) and isinstance(positional, list):
                 signature = find_capability(receiver, method).signature
                 assert signature is not None
-                return signature.request(positional, named, from_json=True)
+                taken = signature.arguments
+                if version and version != taken.version:
+                    named = read_json(_upgraded(taken.model, version, write_json(named), f"call of {method}"))
+                return signature.request(positional, named, from_json=True), taken.version
     raise Refusal(
         "invalid", "This is not a call.", fix='Write it like {"method": "name", "arguments": {...}}.'
     )

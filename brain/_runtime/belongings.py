@@ -50,4 +50,5 @@ class Belongings:
     def add_keys(self, keys: list[str]) -> None:
         """Behind those that it has, so that the same one goes on sealing."""
         file = self.key_file.resolve()
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         DataFolder(file.parent).write(file.name, "\n".join(dict.fromkeys([*self.keys(), *keys])))

@@ -7,7 +7,7 @@ import secrets
 import signal
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any
 
@@ -21,7 +21,7 @@ from brain._runtime.settings import Configuration, Settings, configure, core_set
 from brain.contracts.errors import ModuleError
 from brain.kernel.catalog.loading import Source, default_sources, load, locate
 from brain.kernel.cluster.start import prepare_environment, ray_running
-from brain.kernel.store.database import SQLITE, split_schema
+from brain.kernel.store.database import SQLITE, open_database, split_schema
 
 
 def load_configuration(
@@ -83,8 +83,21 @@ def _refuse_forgotten_database(settings: Settings, folder: DataFolder) -> None:
             f"The brain of {folder.path} last ran in the schema {schema}. Name that in brain.toml again, as "
             f'[brain] schema = "{schema}", or name "public" to leave it.'
         )
+    now_at, now_in = split_schema(settings.database_url)
+    if now_in not in (None, schema, "public") and now_at == address and not _has_run(settings.database_url):
+        raise ModuleError(
+            f"The brain of {folder.path} is not in the schema {now_in}, where it would start empty. Remove "
+            f"that setting, or move the brain with `brain copy`, or delete {folder.path / DATABASE_FILE}."
+        )
     if not settings.database and last:
         raise ModuleError(
             f"The brain of {folder.path} last ran on the database that {folder.path / DATABASE_FILE} names. "
             f"Give that with --database again, or --database {folder.path / 'brain.db'} to leave it."
         )
+
+
+def _has_run(url: str) -> bool:
+    from brain.kernel.store.setup import format_of
+
+    with closing(open_database(url)) as database, database.snapshot() as reading:
+        return format_of(reading) is not None

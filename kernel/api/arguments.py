@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, create_model
 from pydantic_core import to_json
 
 from brain.contracts.forms import form_of
+from brain.contracts.versions import version_of
 
 
 class Arguments:
@@ -23,8 +24,9 @@ class Arguments:
             for field, p in zip(self.names, parameters, strict=True)
         }
         self.model = create_model(title, __config__=config, **fields)
+        self.version = version_of(self.model)
 
-    def load(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """From plain JSON data to keyword arguments of the annotated types."""
-        arguments = form_of(self.model).take(to_json(given).decode(), 1)
+    def load(self, given: Mapping[str, Any], version: int = 0) -> dict[str, Any]:
+        """From plain JSON data to keyword arguments of the annotated types. Version 0 is unknown."""
+        arguments = form_of(self.model).take(to_json(given).decode(), version or self.version)
         return {name: getattr(arguments, field) for field, name in self.names.items()}

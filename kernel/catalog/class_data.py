@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
+import sys
 from collections import deque
 from collections.abc import Container
-from operator import is_
+from copy import copy
+from itertools import count
 from types import SimpleNamespace
 from typing import Any, Self
 
 from pydantic import BaseModel
+
+from brain.contracts.storable import public_attributes
 
 _CONTAINERS = (list, dict, set, deque, bytearray)
 
@@ -22,7 +26,7 @@ class ClassData:
         self._names = names
         self._turns = 0
         self._changes: list[str] = []
-        self._remember()
+        self._copies = {name: _Copy(cls, name) for name in names}
 
     @classmethod
     def of(cls, neuron: type, ignored: Container[str]) -> Self | None:
@@ -41,8 +45,8 @@ class ClassData:
         """Between turns, a program may change them as it likes, as a test does."""
         if not self._turns:
             self._changes.clear()
-            if any(map(self._is_changed, self._names)):
-                self._remember()
+            for name in filter(self._is_changed, self._names):
+                self._copies[name] = _Copy(self._cls, name)
         self._turns += 1
         return len(self._changes)
 
@@ -51,7 +55,8 @@ class ClassData:
         self._turns -= 1
         for name in filter(self._is_changed, self._names):
             self._changes.append(name)
-            self._undo(name)
+            self._copies[name].restore()
+            setattr(self._cls, name, self._copies[name].value)
         if len(self._changes) == mark:
             return None
         name = self._changes[mark]
@@ -60,70 +65,71 @@ class ClassData:
             f"restart. Keep it in self.state.{name}, or call it _{name} if it is only a cache."
         )
 
-    def _remember(self) -> None:
-        self._values = {name: getattr(self._cls, name, None) for name in self._names}
-        self._copies = {name: self._copy_parts(value) for name, value in self._values.items()}
+    def _is_changed(self, name: str) -> bool:
+        kept = self._copies[name]
+        return getattr(self._cls, name, None) is not kept.value or not kept.is_current()
 
-    def _copy_parts(self, value: Any) -> list[tuple[Any, Any]]:
-        """Each container that it holds, with a shallow copy."""
-        copies, seen, unvisited = [], set(), [value]
+
+class _Copy:
+    """A shallow copy of each changeable part of a value, laid out so that comparing them runs in C."""
+
+    def __init__(self, cls: type, name: str) -> None:
+        self.value = getattr(cls, name, None)
+        self._containers: list[Any] = []
+        self._objects: list[Any] = []
+        self._opaque: list[Any] = []
+        seen, unvisited = set(), [self.value]
         while unvisited:
             if id(part := unvisited.pop()) in seen:
                 continue
             seen.add(id(part))
             if isinstance(part, _CONTAINERS):
-                copies.append((part, dict(part) if isinstance(part, dict) else list(part)))
+                self._containers.append(part)
                 unvisited += part.values() if isinstance(part, dict) else part
             elif isinstance(part, tuple):
                 unvisited += part
-            elif hasattr(part, "__dict__") and not isinstance(part, type) and self._is_data(part):
-                copies.append((part, public := _public(part)))
-                unvisited += public.values()
-        return copies
+            elif isinstance(part, count) or hasattr(part, "__array_interface__"):
+                self._opaque.append(part)
+            elif hasattr(part, "__dict__") and not isinstance(part, type) and _is_data(part, cls):
+                self._objects.append(part)
+                unvisited += public_attributes(part).values()
+        self._contents = list(map(copy, self._containers))
+        self._attributes = [dict(vars(each)) for each in self._objects]
+        self._public = list(map(public_attributes, self._objects))
+        self._prints = list(map(_fingerprint, self._opaque))
 
-    def _is_data(self, value: Any) -> bool:
-        """A library's objects, such as loggers and clients, change as they are used."""
-        package, own = (each.__module__.partition(".")[0] for each in (type(value), self._cls))
-        return (
-            package == own
-            or dataclasses.is_dataclass(value)
-            or isinstance(value, BaseModel | SimpleNamespace)
-        )
+    def is_current(self) -> bool:
+        try:
+            if self._containers != self._contents or list(map(_fingerprint, self._opaque)) != self._prints:
+                return False
+            if list(map(vars, self._objects)) != self._attributes:
+                if list(map(public_attributes, self._objects)) != self._public:
+                    return False
+                self._attributes = [dict(vars(each)) for each in self._objects]  # Only a cache has changed.
+        except ValueError:  # An array was replaced, and arrays compare by element.
+            return False
+        return True
 
-    def _is_changed(self, name: str) -> bool:
-        if getattr(self._cls, name, None) is not self._values[name]:
-            return True
-        return not all(_is_as_copied(*each) for each in self._copies[name])
-
-    def _undo(self, name: str) -> None:
-        if getattr(self._cls, name, None) is not self._values[name]:
-            setattr(self._cls, name, self._values[name])
-        for part, copy in self._copies[name]:
-            if not isinstance(part, _CONTAINERS):
-                for added in _public(part).keys() - copy.keys():
-                    del vars(part)[added]
-                vars(part).update(copy)
-            else:
-                part.clear()
-                (part.update if isinstance(part, dict | set) else part.extend)(copy)
-
-
-def _public(value: Any) -> dict[str, Any]:
-    """Without what a `cached_property` has worked out."""
-    kind = type(value)
-    return {
-        k: v
-        for k, v in vars(value).items()
-        if k[0] != "_" and not hasattr(getattr(kind, k, None), "attrname")
-    }
+    def restore(self) -> None:
+        for part, contents in zip(self._containers, self._contents, strict=True):
+            part.clear()
+            (part.update if isinstance(part, dict | set) else part.extend)(contents)
+        for part, public in zip(self._objects, self._public, strict=True):
+            for added in public_attributes(part).keys() - public.keys():
+                del vars(part)[added]
+            vars(part).update(public)
+        self._prints = list(map(_fingerprint, self._opaque))
 
 
-def _is_as_copied(part: Any, copy: Any) -> bool:
-    now = part if isinstance(part, _CONTAINERS) else _public(part)
-    if len(now) != len(copy):
-        return False
-    if isinstance(now, set):
-        return now.issuperset(copy)
-    return all(map(is_, now, copy)) and (
-        not isinstance(now, dict) or all(map(is_, now.values(), copy.values()))
-    )
+def _fingerprint(value: Any) -> object:
+    return repr(value) if isinstance(value, count) else hash(value.tobytes())
+
+
+def _is_data(value: Any, neuron: type) -> bool:
+    """A library's objects, such as loggers and clients, change as they are used."""
+    package, own = (each.__module__.partition(".")[0] for each in (type(value), neuron))
+    if package == own or dataclasses.is_dataclass(value) or isinstance(value, BaseModel | SimpleNamespace):
+        return True
+    file = getattr(sys.modules.get(package), "__file__", None) or ""
+    is_library = package in sys.stdlib_module_names or package == "brain" or "-packages" in file
+    return not is_library

@@ -62,7 +62,7 @@ class StoredType(Form):
         refuse(comparison.first_loss(value, loaded), what)
         if is_exact and not comparison.has_zones:
             return loaded, Stored(text, self.version)
-        loaded, zones = put_zones(loaded, find_zones(value))
+        loaded, zones = put_zones(loaded, find_zones(value), may_have_moved=bool(self.traits.validated))
         return loaded, Stored(text, self.version, _dump_zones(zones))
 
     def fit(self, stored: Stored, what: str) -> tuple[Any, Stored]:

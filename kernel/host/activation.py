@@ -16,7 +16,6 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
@@ -39,7 +38,7 @@ from brain.kernel.host.resources import NotOpen
 from brain.kernel.host.state import HeldState
 from brain.kernel.host.turn import Turn
 from brain.kernel.host.unawaited import Unawaited
-from brain.kernel.store.calls import Answer
+from brain.kernel.store.calls import PLACE_MAX, Answer
 from brain.kernel.store.neurons import NeuronRow
 from brain.kernel.store.sql import Stale, StoreUnavailable
 from brain.kernel.world import SECOND_US, log
@@ -148,6 +147,8 @@ class Activation:
                 self.host.blocking = None
                 if turn.handler.is_async:
                     returned = await returned
+                    assert turn.unawaited is not None
+                    await turn.unawaited.finish_gathered(neuron, neuron.state)
             if not self.is_dropped:
                 self._succeed(turn, neuron, returned)
         except NotOpen as closed:
@@ -361,14 +362,17 @@ class Activation:
     def _forget_calls(self, turn: Turn) -> None:
         """A dead letter keeps its calls instead, so that redriving it does not repeat them."""
         if turn.handler.is_async:
-            self.ledger.changes.forgotten_calls.append((turn.cause.id, 0))
+            self.ledger.changes.forgotten_calls.append((turn.cause.id, 0, PLACE_MAX))
 
     def _forget_last_reads(self, turn: Turn) -> None:
         """What a turn waits for may have changed by its rerun. Later calls depend on earlier answers."""
         recorded = turn.recorded_calls() if turn.handler.is_async else {}
-        reads = list(takewhile(lambda place: recorded[place].is_repeatable, sorted(recorded, reverse=True)))
-        if reads:
-            self.ledger.changes.forgotten_calls.append((turn.cause.id, reads[-1]))
+        last_effect = max((place for place, call in recorded.items() if not call.is_repeatable), default=0)
+        self.ledger.changes.forgotten_calls += [
+            (turn.cause.id, place, place)
+            for place, call in recorded.items()
+            if call.is_repeatable and turn.placed_by_answer.get(place, place) >= last_effect
+        ]
 
     def _has_called_with_effects(self, turn: Turn) -> bool:
         """Only a caller's `Retry` needs to know."""

@@ -47,7 +47,7 @@ def find_synapse_handler(found: NeuronType, alias: str) -> Handler:
 def invoke(handler: Handler, neuron: Any, inputs: list[Delivery]) -> Any:
     if handler.signature:
         given = json.loads(inputs[0].body)["arguments"]
-        return handler.method(neuron, **handler.signature.arguments.load(given))
+        return handler.method(neuron, **handler.signature.arguments.load(given, inputs[0].version))
     if handler.batch_size:
         return handler.method(neuron, [_argument(handler, delivery) for delivery in inputs])
     return handler.method(neuron, _argument(handler, inputs[0]))

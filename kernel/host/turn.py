@@ -71,6 +71,7 @@ class Turn:
         self.alarms: dict[str, Delivery | None] = {}
         self.collections: dict[str, TurnRows] = {}
         self.heard: list[Delivery] = []  # The answers to its awaited calls, for the incoming journal.
+        self.placed_by_answer: dict[int, int] = {}  # How many calls were made when each was answered.
         self._world = activation.world
 
     def rerun_with(self, resource: Resource[Any]) -> Turn:
@@ -193,8 +194,10 @@ class Turn:
 
     async def call(self, target: str, method: Any, positional: Any, named: Any) -> Any:
         signature = signature_of(method)
-        body = signature.request(positional, named)
-        answer = await self._await(self.make(CALL, self._resolve(target), CAPABILITY_REQUESTED, 1, body))
+        body, version = signature.request(positional, named), signature.arguments.version
+        answer = await self._await(
+            self.make(CALL, self._resolve(target), CAPABILITY_REQUESTED, version, body)
+        )
         return signature.result(answer.outcome)
 
     def make(self, kind: Kind, target: str, alias: str, version: int, body: str) -> Delivery:
@@ -245,7 +248,10 @@ class Turn:
         elif not self._is_repeat(request, call):
             reason = f"Awaited call {call.place} of this turn differs from the one that its first run made."
             raise Refusal("conflict", reason, fix="Derive calls from the input, self.now and self.uuid().")
+        if call.outcome:
+            await asyncio.sleep(0)  # Calls that were made side by side are all made before any is answered.
         answer = Answer.load(call.outcome) if call.outcome else await self._answer_to(call)
+        self.placed_by_answer[place] = self._calls
         request.synapse_id = call.request_id.partition(".")[0]
         self._has_seen_failure |= answer.outcome.status == "abandoned"
         self.heard.append(request.response(answer.outcome, answer.synapse_id, request.at))

@@ -6,10 +6,20 @@ import asyncio
 import gc
 import inspect
 import warnings
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
+from datetime import date, time, timedelta
+from enum import Enum
+from numbers import Number
+from pathlib import PurePath
+from types import NoneType
 from typing import Any
+from uuid import UUID
+
+from brain.contracts.storable import field_names
 
 _CALLS = {"Turn.ask": "self.ask", "Turn.call": "self.call"}
+_IMMUTABLE = (Number, str, bytes, tuple, frozenset, Enum, date, time, timedelta, UUID, PurePath, NoneType)
 
 
 class Unawaited:
@@ -26,26 +36,62 @@ class Unawaited:
     def close(self) -> None:
         self._is_open, self._tasks = False, []
 
+    async def finish_gathered(self, *changeable: object) -> None:
+        """When one task of a `gather` raises, the others go on, and what they change belongs to the turn."""
+        while going := [task for task in self._running() if _is_gathered(task) and _holds(task, changeable)]:
+            await asyncio.wait(going)
+
     def require_none(self, turn: object, *changeable: object) -> None:
-        """A task may outlast the turn, unless it has been handed the neuron or its state."""
+        """A task may outlast the turn, unless it has been handed the neuron or a part of its state."""
         if self._dropped:
             name = _CALLS.get(self._dropped, self._dropped)
             raise TypeError(f"{name} was never awaited, so it did nothing. Await it, in an async def.")
-        for task in self._tasks:
+        for task in self._running() if self._tasks else ():
             work: Any = task.get_coro()
-            if task.done() or task.cancelling() or not inspect.iscoroutine(work):
-                continue
             is_unstarted = inspect.getcoroutinestate(work) == inspect.CORO_CREATED
-            ours = (*changeable, turn) if is_unstarted else changeable
-            if any(
-                held is own is not None for held in inspect.getcoroutinelocals(work).values() for own in ours
-            ):
+            if _holds(task, (*changeable, turn) if is_unstarted else changeable):
                 task.cancel()
                 name = _CALLS.get(work.__qualname__, work.__qualname__)
                 raise TypeError(
-                    f"The task of {name} was never awaited, and what it does after the turn would be lost. "
-                    "Await it, or send this neuron a synapse to go on in another turn."
+                    f"The task of {name} was never awaited to its end, and what it does after the turn would "
+                    "be lost. Await or cancel it, or send this neuron a synapse to go on in another turn."
                 )
+
+    def _running(self) -> list[asyncio.Task[Any]]:
+        going = (task for task in self._tasks if not (task.done() or task.cancelling()))
+        return [task for task in going if inspect.iscoroutine(task.get_coro())]
+
+
+def _is_gathered(task: Any) -> bool:
+    return any(getattr(each, "__qualname__", "").startswith("gather.") for each, _ in task._callbacks or ())
+
+
+def _holds(task: asyncio.Task[Any], roots: Iterable[object]) -> bool:
+    ours = {id(part) for part in _reached(roots, _parts_of_data) if not isinstance(part, _IMMUTABLE)}
+    return any(id(held) in ours for held in _reached([task.get_coro()], _parts_of_work))
+
+
+def _reached(roots: Iterable[object], parts_of: Callable[[Any], Iterable[object]]) -> Iterable[object]:
+    seen, unvisited = {}, list(roots)
+    while unvisited:
+        if id(part := unvisited.pop()) not in seen:
+            seen[id(part)] = part
+            unvisited += parts_of(part)
+    return seen.values()
+
+
+def _parts_of_data(value: Any) -> Iterable[object]:
+    if isinstance(value, dict | list | tuple):
+        return value.values() if isinstance(value, dict) else value
+    return [getattr(value, name, None) for name in field_names(type(value)) or ()]
+
+
+def _parts_of_work(value: Any) -> Iterable[object]:
+    if inspect.iscoroutine(value):
+        return inspect.getcoroutinelocals(value).values()
+    if inspect.isfunction(value):
+        return [held for cell in value.__closure__ or () for held in gc.get_referents(cell)]
+    return [value.__self__] if inspect.ismethod(value) or inspect.isbuiltin(value) else ()
 
 
 _current: ContextVar[Unawaited | None] = ContextVar("unawaited", default=None)

@@ -15,7 +15,6 @@ class ClockSteps:
         self._world = world
         self._origin_us = self._origin()
         self._last_serial: int | None = None
-        self._behind_us = 0  # How far the clock has been set back, and not forward again.
 
     def ignore(self) -> None:
         """Another gateway leads, and follows its own clock."""
@@ -29,13 +28,13 @@ class ClockSteps:
             self._world.clock.now_us(),
         )
         # Only a step that undoes an earlier one is followed forwards. In others the machine may have slept.
-        step = min(origin - self._origin_us, self._behind_us)
+        if (step := origin - self._origin_us) >= _STEP_US_MIN:
+            step = min(step, waits.behind_us(database.reader))
         if abs(step) >= _STEP_US_MIN:
             before = self._last_serial or 0
             await database.write(
                 partial(waits.move, step_id=self._origin_us, step_us=step, now_us=now, last_serial=before)
             )
-            self._behind_us -= step
             log.warning(
                 "The system's clock was set by %+.0f s, and waits were moved with it.", step / SECOND_US
             )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
+from io import BufferedIOBase
 from pathlib import Path
 
 from brain.contracts.errors import Refusal
@@ -15,6 +17,8 @@ from brain.kernel.store.restoring import mark_restored
 from brain.kernel.store.setup import migrate, prepare
 from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.store.sqlite import Sqlite, rewrite_views
+
+_HEADER_BYTES, _CHECKSUM_AT, _MARK_AT, _MARK = 100, 60, 68, b"Brn1"
 
 
 def write_backup(source: Database, file: Path, now_us: int, on_rows: Callable[[int], None]) -> None:
@@ -32,9 +36,32 @@ def write_backup(source: Database, file: Path, now_us: int, on_rows: Callable[[i
         raise StoreUnavailable(f"{source.description}: {error}") from error
 
 
+def add_checksum(file: Path) -> None:
+    """In two fields of the header that SQLite leaves to applications."""
+    with file.open("r+b") as writing:
+        for offset, value in ((_CHECKSUM_AT, _checksum(writing)), (_MARK_AT, _MARK)):
+            writing.seek(offset)
+            writing.write(value)
+
+
+def _require_undamaged(file: Path) -> None:
+    with file.open("rb") as reading:
+        header = reading.read(_HEADER_BYTES)
+        if header[_MARK_AT:][:4] == _MARK and header[_CHECKSUM_AT:][:4] != _checksum(reading):
+            raise sqlite3.DatabaseError(
+                "it was cut short or changed since. If you changed it, run PRAGMA application_id = 0 on it"
+            )
+
+
+def _checksum(file: BufferedIOBase) -> bytes:
+    file.seek(_HEADER_BYTES)
+    return hashlib.file_digest(file, "sha256").digest()[:4]
+
+
 def unpack_backup(file: Path, copy: Path) -> int:
     """Check a backup, and bring a copy of it up to this release's format. Returns when it was made."""
     try:
+        _require_undamaged(file)
         with (
             closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as db_connection,
             closing(sqlite3.connect(copy)) as target,
@@ -46,11 +73,12 @@ def unpack_backup(file: Path, copy: Path) -> int:
                 raise sqlite3.DatabaseError(" ".join(verdict.split()))
             found = db_connection.execute("SELECT value FROM _counters WHERE name = 'backup_at'").fetchone()
             db_connection.execute("DELETE FROM _counters WHERE name = 'backup_at'")
+            db_connection.execute("PRAGMA application_id = 0")
             # A plain copy of a brain's file will do too.
             found = (
                 found or db_connection.execute("SELECT coalesce(max(updated_at), 0) FROM _neurons").fetchone()
             )
-    except sqlite3.Error as error:
+    except (sqlite3.Error, OSError) as error:
         cause = error if file.is_file() else "there is no such file"
         raise Refusal(
             "invalid", f"{file} cannot be read as a backup: {cause}.", fix="Nothing was changed."
@@ -70,6 +98,11 @@ def sealing_keys(backup: Path) -> set[str]:
         }
 
 
+def give_up_texts(backup: Path, key_ids: set[str]) -> None:
+    with closing(sqlite3.connect(backup)) as db_connection, db_connection:
+        db_connection.executemany("DELETE FROM _protected WHERE substr(text, 1, 8) = ?", zip(key_ids))
+
+
 def restore(
     unpacked: Database,
     target: Database,
@@ -84,8 +117,8 @@ def restore(
         migrate(writing)
         today = Access(writing)
         copy_brain(unpacked, writing, on_rows)
+        is_kept = today.put_back(writing, backup_at_us, now_us)
         mark_restored(writing, now_us, backup_at_us)
-        is_kept = today.put_back(writing, now_us)
         if ends_credentials or not is_kept:
             end_credentials(writing)
     return is_kept

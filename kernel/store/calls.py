@@ -43,6 +43,8 @@ class Call(NamedTuple):
 
 
 _of_turn = calls.c.turn == bindparam("turn")
+_in_range = calls.c.place.between(bindparam("first"), bindparam("last"))
+PLACE_MAX = 2**31 - 1
 
 ADD = inserting(calls)
 ANSWER = Statement(
@@ -52,8 +54,8 @@ ANSWER = Statement(
     ("told", "request"),
 )
 FORGET = Statement(
-    delete(calls).where(calls.c.neuron == bindparam("neuron"), _of_turn, calls.c.place >= bindparam("place")),
-    ("neuron", "turn", "place"),
+    delete(calls).where(calls.c.neuron == bindparam("neuron"), _of_turn, _in_range),
+    ("neuron", "turn", "first", "last"),
 )
 _OF_TURN = with_revision(calls, *calls.c, where=_of_turn)
 _ANSWERS = Statement(

@@ -44,7 +44,9 @@ class Changes:
     items: dict[tuple[str, str], Item | None] = field(default_factory=dict)
     calls: list[Call] = field(default_factory=list)
     answers: list[tuple[Delivery, Answer]] = field(default_factory=list)  # For those who wait, or hold a key.
-    forgotten_calls: list[tuple[str, int]] = field(default_factory=list)  # Each turn's, from this place on.
+    forgotten_calls: list[tuple[str, int, int]] = field(
+        default_factory=list
+    )  # A turn, and a range of places.
 
 
 @dataclass(slots=True)

@@ -14,7 +14,7 @@ from brain.kernel.store.numbering import last_number, number_after
 from brain.kernel.store.setup import create_views, format_of, known_formats, migrate
 
 # These describe one database and the processes around it, and not the brain.
-_LOCAL = {migrations.VERSION_TABLE, schema.views.name, schema.lead.name, schema.held.name, schema.paths.name}
+_LOCAL = {migrations.VERSION_TABLE, schema.views.name, schema.lead.name, schema.held.name}
 _NUMBERED = {table.name for table in (schema.entries, schema.deliveries, schema.delayed, schema.dead)}
 _ROWS_AT_ONCE = 200
 
@@ -28,7 +28,9 @@ def holds_a_brain(db_connection: Connection) -> bool:
     )
 
 
-def copy_brain(source: Database, writing: Connection, on_rows: Callable[[int], None]) -> None:
+def copy_brain(
+    source: Database, writing: Connection, on_rows: Callable[[int], None], *, with_paths: bool = False
+) -> None:
     """Replaces all that the target held. `writing` is its `altering` transaction."""
     with source.snapshot() as reading:
         found = format_of(reading)
@@ -48,7 +50,8 @@ def copy_brain(source: Database, writing: Connection, on_rows: Callable[[int], N
         if found != known_formats()[0]:
             tables = MetaData()
             tables.reflect(writing, only=lambda name, _: name.startswith("_"))
-        copied = [table for table in tables.sorted_tables if table.name not in _LOCAL]
+        local = _LOCAL if with_paths else {*_LOCAL, schema.paths.name}
+        copied = [table for table in tables.sorted_tables if table.name not in local]
         _empty(writing, copied)
         for table in copied:
             rows = reading.execution_options(yield_per=_ROWS_AT_ONCE).execute(select(table))

@@ -70,7 +70,7 @@ def find(sql: Sql, delivery_id: str) -> Delivery | None:
 
 def discard(sql: Sql, letter: Delivery) -> None:
     sql.run(_REMOVE, id=letter.id)
-    sql.run_many(calls.FORGET, [(letter.target, letter.id, 0)])
+    sql.run_many(calls.FORGET, [(letter.target, letter.id, 0, calls.PLACE_MAX)])
 
 
 def redrive(sql: Sql, letter: Delivery) -> None:

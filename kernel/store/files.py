@@ -17,6 +17,8 @@ from brain.kernel.store.database import Database
 from brain.kernel.store.schema import paths
 
 _PART_BYTES = 16 * 2**20
+# That format records none, and its release had this one folder.
+_PATHS_OF_0001 = {"stimuli.blob_folder": "blobs"}
 
 
 def record_paths(database: Database, data: Path, found: Mapping[str, Path]) -> None:
@@ -32,10 +34,9 @@ def record_paths(database: Database, data: Path, found: Mapping[str, Path]) -> N
 
 def read_paths(database: Database, data: Path) -> dict[str, Path]:
     with database.snapshot() as db_connection:
-        is_known = inspect(db_connection).has_table(paths.name)
-        return {
-            name: data / path for name, path in (db_connection.execute(select(paths)) if is_known else ())
-        }
+        if inspect(db_connection).has_table(paths.name):
+            return {name: data / path for name, path in db_connection.execute(select(paths))}
+    return {name: data / path for name, path in _PATHS_OF_0001.items() if (data / path).is_dir()}
 
 
 def pack(backup: Path, folders: Iterable[tuple[str, Path]]) -> int:

@@ -164,7 +164,7 @@ def refuse_call(sql: Sql, request_id: str, target: str, answer: Answer) -> None:
         _, made = calls.read_calls(sql, target, request_id)
         has_effects = not all(call.is_repeatable for call in made.values())
         told = Answer(Delivery(*row).told(answer.outcome), answer.synapse_id, has_effects)
-        sql.run_many(calls.FORGET, [(target, request_id, 0)])
+        sql.run_many(calls.FORGET, [(target, request_id, 0, calls.PLACE_MAX)])
         sql.run_many(calls.ANSWER, [(json.dumps(told), request_id)])
 
 

@@ -62,6 +62,8 @@ _RULES_LOCK = int.from_bytes(b"rule")
 _LOCK_RULES = f"SELECT pg_advisory_xact_lock%s({_RULES_LOCK}, hashtext(current_schema()))"
 # Broken constraints, values that do not fit, limits of a row, and what a trigger raises.
 _VIOLATIONS = ("22", "23", "54", "P0")
+# Lost connections, deadlocks, want of room or of a lock, and shutdowns, which a trigger may meet too.
+_PASSING = ("08", "25", "40", "53", "55", "57", "58")
 
 _DIALECT = PGDialect_psycopg(paramstyle="numeric_dollar", dbapi=psycopg)  # type: ignore[no-untyped-call]
 
@@ -81,7 +83,8 @@ class _Sql(Sql):
         self.run_text(_LOCK_RULES % ("" if to_change else "_shared"))
 
     def _failure(self, error: Any) -> StoreUnavailable:
-        if (error.sqlstate or "").startswith(_VIOLATIONS):
+        state, is_from_trigger = error.sqlstate or "", " function " in (error.diag.context or "")
+        if state.startswith(_VIOLATIONS) or (is_from_trigger and not state.startswith(_PASSING)):
             return Violation(error.diag.message_primary)  # The details quote the row, which may be private.
         return outage(error)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from random import Random
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, func, insert, select
 
 from brain.contracts.entries import to_datetime
 from brain.contracts.ids import new_id
@@ -13,9 +13,21 @@ from brain.contracts.workspace import Member, MemberAdded, MemberChange, MemberR
 from brain.kernel.delivery import STORED, stored_values
 from brain.kernel.store.members import announcement
 from brain.kernel.store.protected import REVOKED
-from brain.kernel.store.schema import deliveries, passwords, principals, protected, sign_ins, tokens
+from brain.kernel.store.schema import (
+    counters,
+    deliveries,
+    neurons,
+    passwords,
+    principals,
+    protected,
+    restores,
+    sign_ins,
+    tokens,
+)
 
 _TABLES = (principals, tokens, passwords, sign_ins)
+# The time of the backup that this database took its members from.
+_FORKED_AT = "members_forked_at"
 
 
 class Access:
@@ -28,15 +40,25 @@ class Access:
         self._revoked: list[Any] = list(
             db_connection.execute(select(protected).where(protected.c.text == REVOKED)).mappings()
         )
+        self._active_at = _last_active(db_connection)
+        self._forked_at = _forked_at(db_connection)
 
-    def put_back(self, db_connection: Connection, now_us: int) -> bool:
-        """False if the backup is of another brain, whose private neurons these members could not reach."""
+    def put_back(self, db_connection: Connection, backup_at_us: int, now_us: int) -> bool:
+        """False if the backup is of another brain, or knows of changes that this copy has never seen."""
         today, then = (
             _members(self._rows[principals]),
             _members(db_connection.execute(select(principals)).mappings()),
         )
-        if today.keys().isdisjoint(then):
+        is_fork = self._forked_at not in (None, _forked_at(db_connection))
+        active_at = _last_active(db_connection)
+        is_behind = self._active_at < active_at or (is_fork and (self._forked_at or 0) < backup_at_us)
+        if is_behind or today.keys().isdisjoint(then):
+            _set_forked_at(db_connection, backup_at_us)
             return False
+        _set_forked_at(db_connection, self._forked_at)
+        # One that is older than the backup, and not in it, had been revoked by then.
+        held = set(db_connection.scalars(select(tokens.c.digest)))
+        self._rows[tokens] = [t for t in self._rows[tokens] if t["digest"] in held or t["at"] >= active_at]
         gone = [row["id"] for row in self._revoked]
         db_connection.execute(
             delete(protected).where(protected.c.principal.not_in(today) | protected.c.id.in_(gone))
@@ -65,6 +87,22 @@ def end_credentials(db_connection: Connection) -> None:
     """Every member's tokens, cookies, links and password."""
     for table in (tokens, passwords):
         db_connection.execute(delete(table))
+
+
+def _last_active(db_connection: Connection) -> int:
+    times = (select(func.max(column)) for column in (neurons.c.updated_at, restores.c.at))
+    return max(db_connection.scalar(query) or 0 for query in times)
+
+
+def _forked_at(db_connection: Connection) -> int | None:
+    at: int | None = db_connection.scalar(select(counters.c.value).where(counters.c.name == _FORKED_AT))
+    return at
+
+
+def _set_forked_at(db_connection: Connection, at_us: int | None) -> None:
+    db_connection.execute(delete(counters).where(counters.c.name == _FORKED_AT))
+    if at_us is not None:
+        db_connection.execute(insert(counters).values(name=_FORKED_AT, value=at_us))
 
 
 def _members(rows: Any) -> dict[str, Member]:

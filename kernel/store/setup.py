@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,12 @@ from brain.kernel.store.views import public_views
 
 if TYPE_CHECKING:
     from brain.kernel.api import Module
+
+_VERBATIM = {"no_parameters": True}
+_GRANTS = """SELECT relname, 'GRANT SELECT ON ' || quote_ident(relname) || ' TO '
+        || CASE WHEN grantee = 0 THEN 'PUBLIC' ELSE CAST(CAST(grantee AS regrole) AS text) END
+    FROM pg_class, aclexplode(relacl)
+    WHERE relnamespace = CAST(quote_ident(current_schema()) AS regnamespace) AND privilege_type = 'SELECT'"""
 
 
 def prepare(
@@ -96,9 +103,10 @@ def known_formats() -> list[str]:
 def migrate(db_connection: Connection, until: str | None = None) -> None:
     current, until = format_of(db_connection), until or known_formats()[0]
     if current != until:
-        if current:
+        # PostgreSQL's views stay, for the sake of their grants. No migration changes a column of theirs.
+        if current and db_connection.dialect.name == "sqlite":
             _drop_views(db_connection, 0)
-        else:
+        elif not current:
             _require_free_names(db_connection, schema.metadata.tables)
         command.upgrade(_config(connection=db_connection), until)
 
@@ -118,17 +126,47 @@ def create_views(db_connection: Connection, modules: Iterable[Module]) -> None:
     kept = 0
     while kept < min(len(found), len(wanted)) and tuple(found[kept]) == wanted[kept][1:]:
         kept += 1
+    old, new = [name for name, _ in found[kept:]], list(enumerate(wanted))[kept:]
+    _require_free_names(db_connection, {name for _, name, _ in wanted[kept:]}.difference(old))
+    if dialect != "sqlite" and old:
+        # Replacing keeps what users built on a view, and works unless one of its columns has changed.
+        with suppress(ModuleError), db_connection.begin_nested():
+            db_connection.execute(delete(views).where(views.c.place >= kept))
+            for place, view in new:
+                _create_view(db_connection, "CREATE OR REPLACE", place, *view)
+            for name in reversed(old):
+                if name not in (each for _, each, _ in wanted):
+                    _drop_view(db_connection, name)
+            return
+    grants = db_connection.exec_driver_sql(_GRANTS).all() if dialect != "sqlite" and old else []
     _drop_views(db_connection, kept)
-    _require_free_names(db_connection, [name for _, name, _ in wanted[kept:]])
-    verbatim = {"no_parameters": True}
-    for place, (owner, name, query) in list(enumerate(wanted))[kept:]:
-        try:
-            db_connection.exec_driver_sql(f'CREATE VIEW "{name}" AS {query}', execution_options=verbatim)
-            # SQLite checks a view's query only when it is used.
-            db_connection.exec_driver_sql(f'SELECT * FROM "{name}" LIMIT 0')
-        except DBAPIError as error:
-            raise ModuleError(f"The view {name} of {owner} cannot be created: {error.orig}") from None
-        db_connection.execute(insert(views).values(name=name, place=place, query=query))
+    for place, view in new:
+        _create_view(db_connection, "CREATE", place, *view)
+        for name, grant in grants:
+            if name == view[1]:
+                db_connection.exec_driver_sql(grant, execution_options=_VERBATIM)
+
+
+def _create_view(db_connection: Connection, verb: str, place: int, owner: str, name: str, query: str) -> None:
+    try:
+        db_connection.exec_driver_sql(f'{verb} VIEW "{name}" AS {query}', execution_options=_VERBATIM)
+        # SQLite checks a view's query only when it is used.
+        db_connection.exec_driver_sql(f'SELECT * FROM "{name}" LIMIT 0')
+    except DBAPIError as error:
+        raise ModuleError(f"The view {name} of {owner} cannot be created: {error.orig}") from None
+    db_connection.execute(insert(views).values(name=name, place=place, query=query))
+
+
+def _drop_view(db_connection: Connection, name: str) -> None:
+    try:
+        db_connection.exec_driver_sql(f'DROP VIEW IF EXISTS "{name}"')
+    except DBAPIError as error:
+        if getattr(error.orig, "sqlstate", None) != "2BP01":
+            raise
+        raise ModuleError(
+            f"The view {name} must be made anew, but {error.orig.diag.message_detail}. "  # type: ignore[union-attr]
+            "Drop that, start the brain, and create it again."
+        ) from None
 
 
 def _require_free_names(db_connection: Connection, names: Collection[str]) -> None:
@@ -151,7 +189,7 @@ def _drop_views(db_connection: Connection, from_place: int) -> None:
     for name in db_connection.scalars(
         select(views.c.name).where(doomed).order_by(views.c.place.desc())
     ).all():
-        db_connection.exec_driver_sql(f'DROP VIEW IF EXISTS "{name}"')
+        _drop_view(db_connection, name)
     db_connection.execute(delete(views).where(doomed))
 
 

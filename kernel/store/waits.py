@@ -14,6 +14,12 @@ _NOTE_STEP = Statement(
     .values(value=bindparam("id"))
     .where(counters.c.name == "clock_step", counters.c.value != bindparam("id"))
 )
+_BEHIND = Statement(select(counters.c.value).where(counters.c.name == "clock_behind"))
+_FALL_BEHIND = Statement(
+    update(counters)
+    .values(value=counters.c.value - bindparam("step"))
+    .where(counters.c.name == "clock_behind")
+)
 _began_before = (delayed.c.serial <= bindparam("last")) | (delayed.c.at > bindparam("now"))
 _MOVE_DELAYS = Statement(
     update(delayed)
@@ -31,6 +37,11 @@ def last_serial(sql: Sql) -> int:
     return sql.value(_LAST_SERIAL) or 0
 
 
+def behind_us(sql: Sql) -> int:
+    """How far the clock has been set back, and not forward again."""
+    return sql.value(_BEHIND) or 0
+
+
 def last_time(sql: Sql) -> int:
     """What the clock said at the last commit."""
     return sql.value(_LAST_TIME) or 0
@@ -39,6 +50,7 @@ def last_time(sql: Sql) -> int:
 def move(sql: Sql, step_id: int, step_us: int, now_us: int, last_serial: int) -> None:
     """Once for each `step_id`. Waits up to `last_serial` began before the step, like any dated after now."""
     if sql.run(_NOTE_STEP, id=step_id):
+        sql.run(_FALL_BEHIND, step=step_us)
         sql.run(_MOVE_DELAYS, step=step_us, now=now_us, last=last_serial)
         move_retries(sql, min(step_us, 0), now_us)
 

@@ -22,6 +22,8 @@ def upgrade() -> None:
         op.add_column(table, sa.Column("told_neuron", KEY))
         op.add_column(table, sa.Column("replay_us", sa.BigInteger()))
         op.add_column(table, sa.Column("is_monotonic", sa.SmallInteger()))
+        # The version of a call's arguments was not recorded.
+        op.execute(f"UPDATE {table} SET version = 0 WHERE alias = 'db.capability-requested'")
     op.execute("UPDATE _delayed SET is_monotonic = 1 WHERE kind != 'alarm'")
     # Whether a sender had a handler for the failure was not recorded, so each neuron may have had one.
     is_from_neuron = "kind IN ('send', 'alarm') AND source NOT LIKE 'db.client/%'"
@@ -34,7 +36,7 @@ def upgrade() -> None:
 
 
 def _add_counters() -> None:
-    found = {"identity": secrets.randbits(48), "clock_step": 0}
+    found = {"identity": secrets.randbits(48), "clock_step": 0, "clock_behind": 0}
     # Every brain that has run has an Owner, and when such a one was created is not known.
     if op.get_bind().scalar(sa.text("SELECT count(*) FROM _principals")) == 0:
         found["created_at"] = time.time_ns() // 1000

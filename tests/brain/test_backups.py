@@ -57,7 +57,7 @@ def test_a_new_machine_gets_texts_and_blobs_and_no_credential(capsys):
 
     # Through a second backup, made before any start has put the files in place.
     assert main(["restore", "monday.db", "--data", "between"]) == 0
-    assert "Every credential is revoked" in capsys.readouterr().out
+    assert "credential is revoked" in capsys.readouterr().out
     assert (
         main(["backup", "again.db", "--data", "between"])
         == main(["restore", "again.db", "--data", "new"])
@@ -79,6 +79,42 @@ def test_a_backup_or_a_restore_that_lacks_the_key_says_so(capsys):
     assert main(["restore", "bare.db", "--data", "new"]) == 1
     assert "bare.db.key" in capsys.readouterr().err
     assert main(["restore", "bare.db", "--data", "new", "--without-key"]) == 0
+    assert main(["backup", "after.db", "--data", "new"]) == 0
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-100], lambda data: data.replace(b"picture", b"mixture")]
+)
+def test_a_damaged_backup_is_refused(capsys, damage):
+    with brain_in("old"):
+        BlobStore("old/blobs").put(b"a picture", "image/png")
+    assert main(["backup", "monday.db", "--data", "old"]) == 0
+    Path("monday.db").write_bytes(damage(Path("monday.db").read_bytes()))
+    assert main(["restore", "monday.db", "--data", "new"]) == 1
+    assert "cut short or changed" in capsys.readouterr().err
+
+
+def test_a_newer_backup_brings_its_members_to_an_older_copy():
+    with brain_in("data") as simulation:
+        simulation.client("gone", role="admin")
+        assert main(["backup", "monday.db", "--data", "data"]) == 0
+        simulation.client()._read("remove_member", "gone")
+        simulation.client("joined")
+        assert main(["backup", "tuesday.db", "--data", "data"]) == 0
+    for day in ("monday", "tuesday"):
+        assert main(["restore", f"{day}.db", "--data", "spare", "--replace"]) == 0
+    with closing(sqlite3.connect("spare/brain.db")) as db_connection:
+        assert sorted(db_connection.execute("select username from _principals")) == [("joined",), ("owner",)]
+
+
+def test_a_backup_of_a_released_brain_has_its_blobs():
+    DataFolder(Path("old")).create()
+    load_sqlite("0001", "old/brain.db")
+    Path("old/blobs").mkdir()
+    blob = BlobStore("old/blobs").put(b"a picture", "image/png")
+    main(["backup", "monday.db", "--data", "old"])
+    assert main(["restore", "monday.db", "--data", "new", "--without-key"]) == 0
+    assert BlobStore("new/restored/stimuli.blob_folder").read(blob) == b"a picture"
 
 
 def test_todays_members_and_credentials_are_kept(brain_database, request):

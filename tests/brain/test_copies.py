@@ -40,6 +40,9 @@ write(copy.deepcopy(used), "copied")
 write(pickle.loads(pickle.dumps(used)), "pickled")
 assert [os.waitpid(pid, 0)[1] for pid in children] == [0] * 3
 write(used, "after")
+for run in range(3):
+    asyncio.run(write_async(awaited, f"run {run}"))
+    assert asyncio.run(awaited.get("notes.notebook/a").state())
 """
 
 
@@ -49,7 +52,7 @@ def test_every_send_of_every_copy_is_stored(tmp_path):
         assert done.returncode == 0, done.stderr
         brain.settle()
         texts = brain.get(Notebook, "a").state().texts
-    assert len(texts) == len(set(texts)) == 130
+    assert len(texts) == len(set(texts)) == 160
 
 
 def test_two_brains_on_one_cluster_leave_each_others_actors_alone(tmp_path):

@@ -1,5 +1,6 @@
 """Backup, restore, copy and reload, from the command line."""
 
+import json
 import sqlite3
 from contextlib import closing
 
@@ -48,15 +49,16 @@ def test_a_brain_is_backed_up_running_then_restored_and_moved_to_postgresql(tmp_
         assert main(["backup", "tuesday.db"]) == 0
     assert "Give that with --database again" in run_brain("up", NOTES).stderr
     for data, flags, told, tokens in (
-        (".brain", ["--database", ".brain/brain.db"], "are as they were before", 1),
-        (".brain", ["--database", ".brain/brain.db", "--revoke-credentials"], "is revoked", 0),
+        (".brain", ["--database", target], "are as they were before", 1),
+        (".brain", ["--database", target, "--revoke-credentials"], "is revoked", 0),
+        (".brain", ["--database", ".brain/brain.db"], "is revoked", 0),  # It is older than the backup.
         ("elsewhere", [], "is revoked", 0),
     ):
         capsys.readouterr()
         assert main(["restore", "tuesday.db", "--data", data, "--replace", *flags]) == 0
         assert told in capsys.readouterr().out
-        with closing(sqlite3.connect(f"{data}/brain.db")) as plain:
-            assert plain.execute("select count(*) from _tokens").fetchone() == (tokens,)
+        assert main(["sql", "select count(*) as n from _tokens", "--json", "--data", data, *flags[:2]]) == 0
+        assert json.loads(capsys.readouterr().out) == {"n": tokens}
     assert main(["sql", "select state from neurons where neuron like '%book/a'", "--data", "elsewhere"]) == 0
     assert '["saved","moved"]' in capsys.readouterr().out
 

@@ -80,9 +80,12 @@ def test_a_wait_is_not_early_when_the_clock_is_set_right_again(simulation):
     waiter = simulation.client().get(Waiter, "a")
     waiter.call(Waiter.wait)
     for step in (-3600, 3600):
-        simulation.advance(100)
+        simulation.advance(50)
+        simulation.restart()
+        simulation.advance(50)
         set_clock(simulation, step)
     simulation.advance(395)
+    waiter = simulation.client().get(Waiter, "a")
     assert waiter.state().notes == []
     simulation.advance(10)
     assert waiter.state().notes == ["alarm"]

@@ -22,8 +22,8 @@ from brain.kernel.store import commit, members, neurons
 from brain.kernel.store.database import open_database
 from brain.kernel.store.json_arrows import without_arrows
 from brain.kernel.store.query import run_query
-from brain.kernel.store.setup import prepare
-from brain.kernel.store.sql import StoreUnavailable
+from brain.kernel.store.setup import migrate, prepare
+from brain.kernel.store.sql import StoreUnavailable, Violation
 
 
 class Stock(Neuron, alias="databases.stock", placement=Shared()):
@@ -185,6 +185,42 @@ def test_input_that_violates_a_constraint_is_refused_and_holds_up_no_other(simul
     refusal = asyncio.run(send())[1]
     assert isinstance(refusal, Refusal) and "no_swearing" in refusal.reason
     assert simulation.client().get(Notebook, "a").ask(Write(text="end")).texts == ["one", "two", "end"]
+
+
+def test_an_upgrade_keeps_grants_and_the_views_of_users(postgres):
+    url = postgres.new_database()
+    with closing(open_database(url)) as database:
+        with database.altering() as db_connection:
+            migrate(db_connection, "0001")
+            for place, name in enumerate(["neurons", "outbox"]):
+                db_connection.exec_driver_sql(
+                    f"CREATE VIEW {name} AS SELECT id AS neuron FROM _neurons;"
+                    f"GRANT SELECT ON {name} TO PUBLIC;"
+                    f"INSERT INTO _views (name, place, query) VALUES ('{name}', {place}, '')"
+                )
+            db_connection.exec_driver_sql("CREATE VIEW report AS SELECT neuron FROM neurons")
+        with pytest.raises(ModuleError, match=r"report depends on.*Drop that"):
+            prepare(database)
+        run(url, "DROP VIEW report")
+        prepare(database)
+        run(url, "CREATE VIEW report AS SELECT neuron FROM neurons")
+        run(url, "UPDATE _views SET query = ''")
+        prepare(database)
+        rights = ", ".join(f"has_table_privilege('public', '{n}', 'SELECT')" for n in ("neurons", "outbox"))
+        assert database.reader.run_text(f"SELECT {rights}, count(*) FROM report").fetchone() == (
+            True,
+            True,
+            0,
+        )
+
+
+def test_any_error_of_a_trigger_is_a_violation(postgres):
+    with closing(open_database(url := postgres.new_database())) as database:
+        prepare(database)
+        run(url, "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN DELETE FROM gone; END'")
+        run(url, "CREATE TRIGGER t BEFORE UPDATE ON _counters EXECUTE FUNCTION f()")
+        with pytest.raises(Violation, match="gone"):
+            asyncio.run(database.write(lambda sql: sql.run_text("UPDATE _counters SET value = 0")))
 
 
 def test_a_table_of_the_application_is_named_with_the_way_out(database_url):

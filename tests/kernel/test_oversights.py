@@ -1,7 +1,9 @@
 """A turn that forgets to await, or that changes its class, does not pass as handled."""
 
 import asyncio
+import itertools
 import logging
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -16,6 +18,7 @@ told = []
 
 class Count(BaseModel):
     total: int = 0
+    notes: list[str] = []
 
 
 @dataclass
@@ -44,6 +47,21 @@ async def awaiting(self):
     told.append(asyncio.create_task(tell("later")))
 
 
+async def note_in(notes):
+    await asyncio.sleep(1)
+    notes.append("late")
+
+
+async def falling_back(self):
+    with suppress(AttributeError):
+        await asyncio.gather(self.add_one(), add_to(None), add_to(self.state), note_later(self))
+
+
+async def note_later(self):
+    await asyncio.sleep(1)
+    await note_in(self.state.notes)
+
+
 async def overlapping(self):
     self.tags.append("x")
     await asyncio.sleep(2)
@@ -59,6 +77,10 @@ ACTS = {
     "task of call": lambda self: told.append(
         asyncio.create_task(self.call(Sloppy.at("b"), Sloppy.act, "log"))
     ),
+    "task of a part": lambda self: told.append(asyncio.create_task(note_in(self.state.notes))),
+    "wrapped task": lambda self: told.append(asyncio.create_task(asyncio.wait_for(self.add_one(), 5))),
+    "fallback": falling_back,
+    "counter": lambda self: next(self.numbers),
     "list": lambda self: self.tags.append("x"),
     "class variable": lambda self: self.seen.add("x"),
     "model": lambda self: setattr(self.shared, "total", 1),
@@ -80,6 +102,7 @@ class Sloppy(Neuron[Count], alias="oversights.sloppy"):
     limits = Limits()
     statistics = Statistics()
     step = 1
+    numbers = itertools.count()
     logger = logging.getLogger("oversights")
     _cache = {}  # noqa: RUF012
 
@@ -114,6 +137,8 @@ def simulation(simulate):
         ("task", "The task of Sloppy.add_one"),
         ("task of state", "The task of add_to"),
         ("task of call", "The task of self.call"),
+        ("task of a part", "The task of note_in"),
+        ("wrapped task", "The task of wait_for"),
     ],
 )
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -138,6 +163,7 @@ def test_work_that_is_awaited_or_needs_no_neuron_is_fine(simulation):
         ("nested", "limits"),
         ("object", "statistics"),
         ("number", "step"),
+        ("counter", "numbers"),
     ],
 )
 def test_a_change_to_the_class_fails_the_turn_and_is_undone(simulation, act, name):
@@ -161,3 +187,9 @@ def test_a_change_is_not_hidden_by_a_turn_that_overlaps_it(simulation):
         return await asyncio.gather(*calls, return_exceptions=True)
 
     assert isinstance(asyncio.run(overlap())[1], HandlerFailed)
+
+
+def test_what_is_left_of_a_gather_that_raised_is_part_of_the_turn(simulation):
+    sloppy = simulation.client().get(Sloppy, "a")
+    sloppy.call(Sloppy.act_async, "fallback")
+    assert sloppy.state() == Count(total=2, notes=["late"])

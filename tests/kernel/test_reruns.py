@@ -91,6 +91,12 @@ async def poll(self):
         raise Retry(60)
 
 
+async def poll_while_adding(self):
+    is_open, _ = await asyncio.gather(self.call(B, Account.look), self.call(A, Account.add))
+    if not is_open:
+        raise Retry(60)
+
+
 async def poll_refusals(self):
     try:
         await self.call(B, Account.require_open)
@@ -181,6 +187,13 @@ def test_retry_asks_its_last_reads_again_with_the_same_uuids(simulation, brain):
     assert len(set(seen)) == 2
     start(simulation, "poll")
     assert len(set(seen)) == 4
+
+
+def test_retry_asks_a_read_again_that_ran_beside_a_change(simulation, brain):
+    start(simulation, "poll_while_adding")
+    brain.get(B).call("open")
+    simulation.advance(60)
+    assert (state(brain, "runner").is_open, state(brain, "a").cents) == (True, 1)
 
 
 def test_retry_asks_a_refused_call_again(simulation, brain):

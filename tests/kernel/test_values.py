@@ -24,6 +24,7 @@ from pydantic import (
     PrivateAttr,
     StringConstraints,
     create_model,
+    model_serializer,
     model_validator,
 )
 from typing_extensions import TypedDict
@@ -167,7 +168,29 @@ def shape(value):
     return type(value), repr(value)
 
 
+@dataclasses.dataclass
+class Basket:
+    def __post_init__(self):
+        self.lines = []
+
+
+class Sparse(BaseModel):
+    tries: int = Field(5, exclude_if=lambda tries: tries == 0)
+
+
+class Terse(BaseModel):
+    limit: int | None = 5
+
+    @model_serializer(mode="wrap")
+    def _without_none(self, write):
+        return {name: each for name, each in write(self).items() if each is not None}
+
+
+BY_CENTS = AfterValidator(lambda all: sorted(all, key=lambda each: each.cents))
 LOST = [
+    (Sparse, Sparse(tries=0), "tries is left out"),
+    (Terse, Terse(limit=None), "limit is left out"),
+    (Annotated[list[Payment], BY_CENTS], [Payment(cents=2), CardPayment(cents=1, card="a")], "1 is a Card"),
     (Payment, CardPayment(cents=5, card="visa"), "field is a CardPayment, and would come back as a Payment"),
     (list[Payment], [Payment(cents=1), CashPayment(cents=5)], "field.1 is a CashPayment"),
     (Charge | Refund, Refund(500), "is a Refund, and would come back as a Charge"),
@@ -183,7 +206,9 @@ LOST = [
     ),
 ]
 CHANGED_IN_STORAGE = [
-    (Any, NOON, "Annotate it with datetime"),
+    (Basket, changed(Basket(), lines=["tea"]), "lines is not a field"),
+    (Annotated[float, AfterValidator(abs)], Decimal("12345678901234567.89"), "would be rounded"),
+    (Any, NOON, "Name datetime in the annotation"),
     (Checked, Checked(anything=NOON), "anything is a datetime"),
     (dict[str, Any], {"a": {"b": (1, 2)}}, "field.a.b is a tuple"),
     (dict[str, Any], {"a": Payment(cents=1)}, "field.a is a Payment"),
@@ -213,6 +238,12 @@ def test_what_would_come_back_changed_is_refused_by_name(annotation, value, told
     ("annotation", "value", "expected"),
     [
         (float, 0, 0.0),
+        (Basket, Basket(), Basket()),
+        (
+            Annotated[list[datetime], AfterValidator(sorted)],
+            [NOON.astimezone(BERLIN) + timedelta(1), NOON.astimezone(LONDON)],
+            [NOON.astimezone(LONDON), NOON.astimezone(BERLIN) + timedelta(1)],
+        ),
         (Sequence[int], (1, 2), [1, 2]),
         (Box[int], Box(held=1), Box[int](held=1)),
         (Doubled, Doubled(2), Doubled(2)),

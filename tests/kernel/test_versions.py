@@ -6,7 +6,20 @@ from zoneinfo import ZoneInfo
 import pytest
 from pydantic import BaseModel, create_model
 
-from brain import BrainError, ModuleError, Neuron, Refusal, Request, Synapse, capability, handles, upgrades
+from brain import (
+    BrainError,
+    ModuleError,
+    Neuron,
+    Pending,
+    Refusal,
+    Request,
+    Synapse,
+    capability,
+    handles,
+    upgrades,
+)
+from brain.contracts.outcomes import Outcome
+from brain.kernel.api.signatures import signature_of
 
 BERLIN = ZoneInfo("Europe/Berlin")
 
@@ -39,6 +52,12 @@ def release(*steps, name="dollars", amount=5, private=False, **more):
         def summarise(self) -> summary:
             return summary(**{name: amount})
 
+        @capability
+        def echo(self, given: list[summary]) -> dict[str, summary | None]:
+            setattr(self.state, name, getattr(given[0], name))
+            return {"first": given[0], "none": None}
+
+    Desk.summary = summary
     return Desk
 
 
@@ -165,3 +184,25 @@ def test_a_type_with_neurons_cannot_change_its_privacy(simulate, private):
     desk.delete()
     simulation.restart(release(private=not private))
     assert desk.ask("versions.quote") == {"dollars": 5}
+
+
+def test_arguments_and_results_are_upgraded_inside_other_types(simulate):
+    old, new = release(), release(scaled)
+    simulation = simulate(old)
+    desk = simulation.client().get(old, "a")
+    desk.pause()
+    with pytest.raises(Pending):
+        desk.options(timeout=1).call(old.echo, [old.summary(dollars=5)])
+    with pytest.raises(Refusal, match="version 2"):
+        desk.call(new.echo, [new.summary(dollars=500)])
+
+    simulation.restart(new)
+    desk = simulation.client().get(new, "a")
+    desk.resume()
+    simulation.advance(1)
+    assert desk.state().dollars == 500
+    with pytest.raises(BrainError, match=r"took effect.*version 2"):
+        desk.call(old.echo, [old.summary(dollars=7)])
+    assert desk.state().dollars == 700
+    answer = Outcome("handled", "", '{"result": {"first": {"dollars": 5}, "none": null}}', 1)
+    assert signature_of(new.echo).result(answer) == {"first": new.summary(dollars=500), "none": None}
