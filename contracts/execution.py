@@ -14,13 +14,16 @@ from brain.contracts.synapse import Request, Synapse, imported_synapses
 
 EXECUTION = "db.execution"
 
-OPERATIONS_MAX = 1024
+# In `run.id` after a `continue_with`, before the round's number.
+ROUND_MARK = "~"
+
 # Together these keep every snapshot and every report within the size of one synapse.
 GOAL_BYTES_MAX = RESULT_BYTES_MAX = 100 * 1024
 RESPONSE_BYTES_MAX = 200 * 1024
 KEY_CHARACTERS_MAX = 128
 TEXT_CHARACTERS_MAX = 2000
 UNCERTAIN_LISTED_MAX = 100
+BLOCKERS_LISTED_MAX = 10
 
 # An Execution's stream has pairs of an attempt and a chunk, and then this.
 STREAM_END = "end"
@@ -50,7 +53,7 @@ class Policy(Part):
 class Blocker(Part):
     """Why an Execution waits. At `due_at` it goes on by itself, and at `expires_at` it fails.
 
-    `dependency` is the id of another Execution, whose end it waits for.
+    `dependency` is the id of an Execution whose end it waits for, and `signals` what it would receive.
     """
 
     id: str
@@ -60,6 +63,12 @@ class Blocker(Part):
     due_at: AwareDatetime | None = None
     expires_at: AwareDatetime | None = None
     dependency: str | None = None
+    signals: tuple[str, ...] = ()
+
+    @property
+    def needs_nobody(self) -> bool:
+        """Whether it is a sleep, a retry or a wait for a signal."""
+        return bool(self.due_at or self.signals)
 
 
 class Decision(Part):
@@ -107,7 +116,10 @@ class Operation(Part):
 
 
 class Snapshot(Synapse, alias="db.execution.snapshot"):
-    """An Execution as it stands. `uncertain` holds the keys of its first 100 uncertain Operations."""
+    """An Execution as it stands. `uncertain` holds the keys of its first 100 uncertain Operations.
+
+    `other_blockers` holds up to 10 more that it waits on, and `decisions` counts those that were answered.
+    """
 
     execution_id: str
     goal: Any
@@ -118,6 +130,10 @@ class Snapshot(Synapse, alias="db.execution.snapshot"):
     attempt_count: int = 0
     active_attempt: int | None = None
     blocker: Blocker | None = None
+    other_blockers: tuple[Blocker, ...] = ()
+    decisions: int = 0
+    status: str | None = None
+    round: int = 1
     uncertain: tuple[str, ...] = ()
     cancel_requested: bool = False
     result: Any = None
@@ -144,6 +160,8 @@ class Start(Request[Snapshot], alias="db.execution.start", open_ended=True):
     origin: str | None = Field(default=None, description="The sender's own id, if it wants to be notified.")
     notices: tuple[Notice, ...] = Field(default=("waiting", "finished"), max_length=3)
     retry_of: str | None = None
+    priority: int = Field(default=0, ge=-1000, le=1000, description="In a queue, the higher goes first.")
+    goal_version: int | None = Field(default=None, ge=1, description="By default that of the worker's code.")
 
 
 class Launch(Start, alias="db.execution.launch", least_role="system"):
@@ -159,7 +177,15 @@ class _Command(Request[Snapshot]):
 
 
 class Cancel(_Command, alias="db.execution.cancel"):
-    """Stop an Execution. It is remembered until it can be honoured."""
+    """Stop an Execution. It is remembered until it can be honoured. With `force`, it takes no more steps."""
+
+    force: bool = False
+
+
+class RetryExecution(_Command, alias="db.execution.retry", decision=True):
+    """Go on from a failure. It takes `force` if the work was undone, or the failure was told to a neuron."""
+
+    force: bool = False
 
 
 class Unblock(_Command, alias="db.execution.unblock", decision=True):
@@ -274,6 +300,7 @@ __all__ = [
     "ReadOperations",
     "Resolution",
     "ResolveOperation",
+    "RetryExecution",
     "Snapshot",
     "Start",
     "State",

@@ -18,11 +18,12 @@ ASK: Final = "ask"  # A script waits for the outcome.
 CALL: Final = "call"  # A neuron waits for the outcome, inside its turn.
 EMIT: Final = "emit"  # A script's fact, for its client neuron to emit.
 ALARM: Final = "alarm"
+POST: Final = "post"  # From work in the receiver's own actor. It is never stored.
 REPLY: Final = "reply"  # The reply to a sent request.
 FAILURE: Final = "failure"  # Notice that a send was refused or abandoned.
 
 OUTCOMES: Final = (REPLY, FAILURE)
-Kind = Literal["send", "ask", "call", "emit", "alarm", "reply", "failure"]
+Kind = Literal["send", "ask", "call", "emit", "alarm", "post", "reply", "failure"]
 
 
 @dataclass(slots=True, eq=False)

@@ -26,6 +26,7 @@ from brain.contracts.workspace import MEMBERSHIP_NEURON
 from brain.kernel.catalog.stored import Stored
 from brain.kernel.delivery import CLIENT, OUTCOMES
 from brain.kernel.host.state import HeldState
+from brain.kernel.hub.deletion import tell_of_deletion
 from brain.kernel.store import admission, dead_letters, interventions, journals
 from brain.kernel.store.neurons import NeuronRow, read_neurons
 from brain.kernel.store.query import run_query
@@ -171,7 +172,8 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
         if verb not in ("pause", "resume", "delete") or type_of(neuron) in _OWN_TYPES:
             raise Refusal("forbidden", f"{neuron} is part of the brain itself, so nobody may {verb[:20]} it.")
         act = self._act(verb, act_id, neuron)
-        await self._hub.intervene(partial(interventions.change_neuron, act=act, neuron=neuron))
+        tell = partial(tell_of_deletion, self._world)
+        await self._hub.intervene(lambda sql: interventions.change_neuron(sql, act, neuron, tell))
 
     async def handle_dead_letter(self, verb: str, act_id: str, delivery: str, force: bool = False) -> None:
         sql = self._world.database.reader

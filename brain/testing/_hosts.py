@@ -61,7 +61,7 @@ class LocalActor:
 
     async def call(self, method: str, *arguments: Any) -> Any:
         fate = self._fate
-        if method == "close":
+        if method not in ("exchange", "listen"):
             return await self._reach(method)
         if method == "exchange":
             for ghost in self._transport.ghosts:

@@ -1,6 +1,7 @@
 """What module authors use. It imports neither Ray nor SQLAlchemy; `brain` re-exports all of it."""
 
 from brain.contracts.measures import Bytes, Seconds
+from brain.kernel.api.background import NEXT_START, Background, Outside, TurnControl
 from brain.kernel.api.collections import DurableList, DurableMap
 from brain.kernel.api.handlers import Retry, capability, handles
 from brain.kernel.api.module import Connection, Module
@@ -11,19 +12,23 @@ from brain.kernel.api.service import Service
 from brain.kernel.api.vault import Vault
 
 __all__ = [
+    "NEXT_START",
     "Auto",
+    "Background",
     "Bytes",
     "Connection",
     "DurableList",
     "DurableMap",
     "Module",
     "Neuron",
+    "Outside",
     "Own",
     "Resource",
     "Retry",
     "Seconds",
     "Service",
     "Shared",
+    "TurnControl",
     "Vault",
     "capability",
     "handles",

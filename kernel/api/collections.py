@@ -20,6 +20,7 @@ class Rows(Protocol):
     def put(self, key: str, value: Any) -> None: ...
     def remove(self, key: str) -> None: ...
     def list_keys(self) -> Iterable[str]: ...
+    def copies(self) -> dict[str, Any]: ...
 
 
 class _OfANeuron:
@@ -72,6 +73,10 @@ class DurableMap(MutableMapping[KeyT, ValueT], _OfANeuron):
         for key in self:
             self._rows.remove(self._text(key))
         self._rows.size = 0
+
+    def copy(self) -> dict[KeyT, ValueT]:
+        """All of it, from one query. A change to one of these values is not saved."""
+        return {self._key_type(key): value for key, value in self._rows.copies().items()}
 
     @staticmethod
     def _text(key: str | int) -> str:

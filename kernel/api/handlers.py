@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar, overload
 
@@ -13,6 +13,7 @@ from brain.contracts.synapse import Synapse
 
 MethodT = TypeVar("MethodT", bound=Callable[..., Any])
 Sent = type[Synapse] | Callable[..., Any]  # A synapse's class, or a capability.
+Accepts = Callable[[type], Iterable[type[Synapse]]]
 
 TRIES = 8
 BACKOFF_SECONDS = 0.2
@@ -40,6 +41,7 @@ class Marking:
     backoff: Duration = BACKOFF_SECONDS
     timeout: Duration = TIMEOUT_SECONDS
     batch: bool | int = False
+    accepts: Accepts | None = None
 
 
 _OPTIONS = {field.name for field in fields(Marking)} - {"capability"}
@@ -79,6 +81,7 @@ def handles(
     backoff: Duration = BACKOFF_SECONDS,
     timeout: Duration = TIMEOUT_SECONDS,
     batch: bool | int = False,
+    accepts: Accepts | None = None,
 ) -> Callable[[MethodT], MethodT]: ...
 def handles(method: Any = None, /, **options: Any) -> Any:
     """Handle the synapse that the method's parameter is annotated with.
@@ -90,6 +93,8 @@ def handles(method: Any = None, /, **options: Any) -> Any:
     backoff: the first pause between tries. It doubles, up to 30 s.
     timeout: how long one try may take.
     batch: take a list of what is waiting, at most this many (True means 1,000).
+    accepts: for a parameter of plain `Synapse`. It is called with each running neuron class, and returns
+        synapses to handle. `Replied[Request]` and `Failed[Request]` take the outcome of any request.
     """
     if unknown := [name for name in options if name not in _OPTIONS]:
         raise TypeError(f"@handles has no option {unknown[0]}. {choices(unknown[0], _OPTIONS)}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from datetime import datetime
 from typing import (
     Any,
@@ -23,6 +23,7 @@ from typing_extensions import TypeVar
 from brain.contracts.ids import Scope, address, checked_name
 from brain.contracts.measures import Duration
 from brain.contracts.synapse import Envelope, ReplyT, Request, Synapse
+from brain.kernel.api.background import Outside
 from brain.kernel.api.placement import Auto, Placement
 from brain.kernel.api.resources import Resource
 
@@ -30,16 +31,7 @@ StateT = TypeVar("StateT", bound=BaseModel | None, default=None)
 NeuronT = TypeVar("NeuronT", bound="Neuron[Any]")
 T = TypeVar("T")
 P = ParamSpec("P")
-
-
-class Outside(Protocol):
-    """For a task that a resource runs between turns, on the actor's event loop. Each call may be lost."""
-
-    def ring(self, alarm: str, /) -> None:
-        """Make the neuron's alarm of that name due now, if it is set. Its own time covers a lost call."""
-
-    def publish(self, neuron: str, item: Any, /) -> None:
-        """Pass plain data to whoever follows `Brain.stream(neuron)`, or starts to within 10 s."""
+OnDelete = Callable[[Any], Iterable[tuple[str, Synapse]]]
 
 
 class TurnContext(Protocol):
@@ -78,6 +70,8 @@ class Neuron(Generic[StateT]):
     __default__: ClassVar[str | None] = None  # The instance that HTTP and MCP mean when they name none.
     __connectable__: ClassVar[bool] = True  # Whether it may be the target of a connection.
     __emits_any__: ClassVar[bool] = False  # Its callers choose what it emits, so it cannot declare that.
+    # From the state of a neuron that is being deleted, to the targets and synapses that tell of it.
+    __on_delete__: ClassVar[OnDelete | None] = None
 
     state: StateT
     _turn: TurnContext
@@ -91,6 +85,7 @@ class Neuron(Generic[StateT]):
         default: str | None = None,
         connectable: bool | None = None,
         emits_any: bool | None = None,
+        on_delete: OnDelete | None = None,
     ) -> None:
         super().__init_subclass__()
         cls.__alias__ = alias
@@ -104,6 +99,8 @@ class Neuron(Generic[StateT]):
             cls.__connectable__ = connectable
         if emits_any is not None:
             cls.__emits_any__ = emits_any
+        if on_delete is not None:
+            cls.__on_delete__ = on_delete
 
     @classmethod
     def at(cls, name: str, *, scope: Scope = "private") -> str:

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +70,9 @@ class Catalog:
                     f"{self.origins[module.name]}: module {module.name} requires {', '.join(missing)}. "
                     "Add that to the modules that you start."
                 )
+        for found in list(self.types.values()):
+            if found.open_handlers:
+                self.types[found.alias] = self._with_open_handlers(found)
 
     def type_named(self, alias: str) -> NeuronType:
         if alias not in self.types:
@@ -206,6 +210,19 @@ class Catalog:
         _refuse_twin(self.types.setdefault(found.alias, found).cls, cls)
         for synapse in found.synapses:
             self._add_synapse(synapse)
+
+    def _with_open_handlers(self, found: NeuronType) -> NeuronType:
+        """A copy, since other catalogs share the original."""
+        tables: dict[str, Any] = {}
+        for table, handler, accepts in found.open_handlers:
+            synapses = [each for each in self.synapses.values() if issubclass(each, Request)]
+            if accepts:
+                synapses = [each for other in self.types.values() for each in accepts(other.cls)]  # type: ignore[misc]
+                for synapse in synapses:
+                    self._add_synapse(synapse)
+            added = {synapse.__alias__: replace(handler, synapse=synapse) for synapse in synapses}
+            tables[table] = added | getattr(found, table)
+        return replace(found, **tables)
 
     def _add_synapse(self, cls: type[Synapse]) -> None:
         if self.synapses.get(cls.__alias__) is cls:

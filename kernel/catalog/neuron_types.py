@@ -20,7 +20,7 @@ from brain.contracts.measures import seconds
 from brain.contracts.storable import check_storable
 from brain.contracts.synapse import Failed, Replied, Request, Synapse, reply_type
 from brain.kernel.api import Auto, DurableList, DurableMap, Neuron, Own, Shared
-from brain.kernel.api.handlers import BATCH_SIZE, Marking, marking_of
+from brain.kernel.api.handlers import BATCH_SIZE, Accepts, Marking, marking_of
 from brain.kernel.api.neuron import state_class
 from brain.kernel.api.signatures import Signature, signature_of
 from brain.kernel.catalog.class_data import ClassData
@@ -72,6 +72,8 @@ class NeuronType:
     calls: set[Callable[..., Any]] = field(default_factory=set)  # The capabilities among its `sends=`.
     synapses: list[type[Synapse]] = field(default_factory=list)
     class_data: ClassData | None = None
+    # Handlers whose synapses only the whole catalog knows, each with its table and what it accepts.
+    open_handlers: list[tuple[str, Handler, Accepts | None]] = field(default_factory=list)
 
     @property
     def is_private(self) -> bool:
@@ -251,6 +253,10 @@ def _read_handler(found: NeuronType, method: Any, marking: Marking, common: dict
     for accepted in _members(taken):
         wrapper = get_origin(accepted)
         is_outcome = wrapper in (Replied, Failed)
+        if get_args(accepted) == (Request,) if is_outcome else accepted is Synapse and marking.accepts:
+            name = wrapper.__name__.lower() if is_outcome else "handlers"
+            found.open_handlers.append((name, Handler(**common), None if is_outcome else marking.accepts))
+            continue
         for synapse in map(_synapse_class, _members(get_args(accepted)[0]) if is_outcome else [accepted]):
             reply = reply_type(synapse) if issubclass(synapse, Request) else None
             if wrapper is Replied and reply is None:

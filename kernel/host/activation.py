@@ -11,11 +11,13 @@ from __future__ import annotations
 
 import asyncio
 import json
+import pickle
 import traceback
 import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
@@ -31,7 +33,8 @@ from brain.kernel.api.handlers import TRIES
 from brain.kernel.catalog.access import require_right_to_send
 from brain.kernel.catalog.catalog import UnknownType
 from brain.kernel.catalog.neuron_types import Handler
-from brain.kernel.delivery import ALARM, ASK, CALL, DEPTH_MAX, EMIT, OUTCOMES, Delivery
+from brain.kernel.delivery import ALARM, ASK, CALL, DEPTH_MAX, EMIT, OUTCOMES, POST, Delivery
+from brain.kernel.host.control import Misplaced
 from brain.kernel.host.dispatch import HANDLED, find_handler, invoke, outcome_of
 from brain.kernel.host.ledger import Ledger
 from brain.kernel.host.resources import NotOpen
@@ -171,6 +174,12 @@ class Activation:
             self._park(self._misfit)
             return None
         first = self.queue.popleft()
+        if first.kind == POST:
+            if posted := self.type.handlers.get(first.alias):
+                return Turn(self, posted, [first], False)
+            log.error("%s has no handler for its post %s.", self.id, first.alias)
+            self.host.hints.forget(first)
+            return None
         self.host.quarantine.acquit(first)
         try:
             if first.actor is not None and first.kind not in OUTCOMES:
@@ -283,11 +292,20 @@ class Activation:
             self.withdraw(lambda queued: queued.kind == ALARM and queued.sender in turn.alarms)
         for delivery in turn.inputs[:-1]:
             ledger.settle(delivery, outcome)
+        if turn.cause.kind == POST:
+            ledger.changes.callbacks.append(partial(self.host.after_post, turn.cause))
+        if turn.callbacks:
+            ledger.changes.callbacks += turn.callbacks
         self._forget_calls(turn)
         ledger.settle(turn.cause, outcome, turn.heard, turn.outgoing, has_effects)
 
     def _discard(self, turn: Turn, error: BaseException) -> None:
         turn.ended = True
+        if isinstance(error, Misplaced):
+            self.host.notices.placed.append((self.id, pickle.dumps(error.placement)))
+            self.host.hints.forget(turn.cause)
+            self.host.drop(self)
+            return
         self.world.on_handler_error(error)
         with suppress(StoreUnavailable, Stale):  # These become the turn's mishap.
             if not turn.mishap:
@@ -301,7 +319,10 @@ class Activation:
 
     def _follow_error(self, turn: Turn, error: BaseException) -> None:
         first, handler = turn.inputs[0], turn.handler
-        if isinstance(error, Retry):
+        if first.kind == POST:
+            log.error("%s failed on %s.", self.id, first.alias, exc_info=_from_the_handler(error))
+            self.host.hints.forget(first)
+        elif isinstance(error, Retry):
             self._forget_last_reads(turn)
             for delivery in turn.inputs:
                 self._hold(delivery, error.after_seconds)

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 from brain.contracts.bodies import storable_text
 from brain.contracts.ids import type_of
-from brain.kernel.delivery import CALL, Delivery
+from brain.kernel.delivery import CALL, POST, Delivery
 from brain.kernel.graph.neuron import Surroundings
 from brain.kernel.graph.routing import Routing
 from brain.kernel.host import unawaited
@@ -62,6 +62,8 @@ class Host:
         self.resources = Resources({**provided, **(overrides or {})})
         self.quarantine = Quarantine(self)
         self.hints = Hints(self)
+        self.own: str | None = None
+        self._posts_handled = 0
         self.blocking: Turn | None = None  # The turn whose plain handler has the thread.
         self.awaited_turns: dict[asyncio.Task[None] | None, Turn] = {}
 
@@ -85,6 +87,7 @@ class Host:
     async def exchange(self, packed_orders: bytes) -> bytes:
         """If the orders offer asks, it returns after the commit that had the chance to settle them."""
         orders = Orders.unpack(packed_orders)
+        self.own = orders.own
         if orders.deaths:
             self.quarantine.begin(orders.deaths)
         if orders.reshuffled:
@@ -118,12 +121,28 @@ class Host:
                 self._idle_check.cancel()
             for activation in list(self.activations.values()):
                 self.drop(activation)
+            for background in self.resources.backgrounds:
+                background.abort()
+
+    async def progress(self) -> int | None:
+        """How many posts it has handled, or None if one is to come."""
+        is_busy = self.hints.posted or any(each.is_busy() for each in self.resources.backgrounds)
+        return None if is_busy else self._posts_handled
+
+    async def stop(self) -> float:
+        """Start no more turns but for posts. Returns the most seconds that background work may yet take."""
+        self._is_closing = True
+        for activation in self.activations.values():
+            activation.withdraw(lambda queued: queued.kind != POST)
+        return max((each.stop() for each in self.resources.backgrounds), default=0.0)
 
     async def close(self) -> bytes:
-        """Start no more turns, commit those under way, and close the resources. Returns the last notices."""
-        self._is_closing = True
+        """After `stop`: commit what is under way, and close the resources. Returns the last notices."""
+        await asyncio.gather(*(each.drain() for each in self.resources.backgrounds))
         # A turn that awaits a call is left to run again, since its receiver may be closing too.
-        while any((a.task and not a.waiters) or not a.ledger.is_saved for a in self.activations.values()):
+        while self.hints.posted or any(
+            (a.task and not a.waiters) or not a.ledger.is_saved for a in self.activations.values()
+        ):
             await self.next_commit()
             await asyncio.sleep(0.01)
         try:
@@ -139,6 +158,10 @@ class Host:
         self._woken[neuron] = None
         self.notify()
 
+    def after_post(self, post: Delivery) -> None:
+        self._posts_handled += 1
+        self.hints.forget(post)
+
     def has_changes(self, activation: Activation) -> None:
         self._changed.append(activation)
         self._has_work.set()
@@ -151,7 +174,7 @@ class Host:
         return waiter
 
     def may_start_turn(self, activation: Activation) -> bool:
-        if activation.is_dropped or activation.id in self._leaving or self._is_closing:
+        if activation.is_dropped or activation.id in self._leaving:
             return False
         if self.world.clock.elapsed() < self._slice_end and not self.quarantine.is_occupied:
             return True
@@ -166,6 +189,8 @@ class Host:
             if activation.task:
                 activation.task.cancel()
             self.notices.wakes.append(activation.id)
+            if activation.id in self.hints.posted:
+                self.notify()
 
     async def _cycle(self) -> None:
         offers, self._offers = self._offers, []
@@ -174,11 +199,13 @@ class Host:
         taken: set[str] = set()
         try:
             asked = self._read(asks)
+            if self.hints.posted:
+                self._hand_over_posts()
             self._run(asked)
             await asyncio.sleep(0)  # An async handler that never suspends ends here, and joins this commit.
             for activation in asked:
                 # Whatever did not get its turn goes back to the hub, which stores it.
-                activation.withdraw(lambda queued: queued.row is None)
+                activation.withdraw(lambda queued: queued.row is None and queued.kind != POST)
             waiters, self._commit_waiters = self._commit_waiters, []
             for changes in await self._commit():
                 if asks:
@@ -213,7 +240,7 @@ class Host:
             asks = []
         self._pass_on_answers([*woken, *self._leaving])
         wanted = [n for n in dict.fromkeys((*woken, *(ask.target for ask in asks))) if n not in self._leaving]
-        if not wanted or self._is_crowded():
+        if not wanted or self._is_closing or self._is_crowded():
             return []
         sql, now = self.world.database.reader, self.world.clock.now_us()
 
@@ -248,6 +275,18 @@ class Host:
                 receiver.queue.append(ask)
                 asked[receiver] = None
         return list(asked)
+
+    def _hand_over_posts(self) -> None:
+        """Only to a neuron at rest, whose stored input has just been read, so that posts cannot starve it."""
+        posted = self.hints.posted
+        oldest = islice((neuron for neuron in posted if neuron not in self._leaving), _NEURONS_READ_AT_ONCE)
+        resting = self._load(neurons := list(oldest))
+        for neuron in neurons:
+            if activation := resting.get(neuron):
+                activation.queue.append(posted[neuron])
+                self._ready[activation] = None
+            elif self.activations[neuron].ledger.row.halted:
+                del posted[neuron]
 
     def _load(self, neurons: list[str]) -> dict[str, Activation]:
         """Returns those that can take new input."""
@@ -319,6 +358,9 @@ class Host:
                 for activation in batch:
                     self._committed(activation)
                     del unsaved[activation]
+                for changes in commit.changes:
+                    for callback in changes.callbacks:
+                        callback()
                 return commit.changes
         return []
 
@@ -385,6 +427,8 @@ class Host:
         activation.ledger.sealed = None
         if not activation.is_dropped:
             self.activations.touch(activation)
+            if self.hints.posted:
+                self.notify()
             if activation.is_behind and activation.is_at_rest:
                 self._woken[activation.id] = None
 
@@ -400,6 +444,8 @@ class Host:
             if self._woken.pop(neuron, False) is None:
                 self.notices.wakes.append(neuron)
             self.notices.released.append(neuron)
+            if neuron in self.hints.posted:
+                self.notify()
 
         self.activations.unload_idle()
         self._woken |= dict.fromkeys(self.activations.shed_weight())

@@ -7,7 +7,18 @@ from collections.abc import Callable, Sequence
 
 from brain.contracts.ids import type_of
 from brain.contracts.outcomes import CAPABILITY_REQUESTED, Outcome
-from brain.kernel.delivery import ALARM, ASK, CALL, EMIT, FAILURE, OUTCOMES, SEND, Delivery, stored_values
+from brain.kernel.delivery import (
+    ALARM,
+    ASK,
+    CALL,
+    EMIT,
+    FAILURE,
+    OUTCOMES,
+    POST,
+    SEND,
+    Delivery,
+    stored_values,
+)
 from brain.kernel.host.dispatch import HANDLED
 from brain.kernel.store.calls import Answer, Call
 from brain.kernel.store.commit import Changes
@@ -63,7 +74,8 @@ class Ledger:
     ) -> None:
         """Journal an input with what came of it, and tell whoever is owed the outcome."""
         changes, now = self.changes, self._world.clock.now_us()
-        changes.settled.append(delivery)
+        if delivery.kind != POST:
+            changes.settled.append(delivery)
         self.row.turns += 1
         self._journal(INCOMING, delivery, now, outcome)
         for answer in heard:

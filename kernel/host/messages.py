@@ -17,6 +17,7 @@ class Orders:
     releases: list[str] = field(default_factory=list)  # Neurons that are to move to another host.
     reshuffled: bool = False  # Neurons have changed hosts, so what is in memory may be out of date.
     deaths: int = 0  # How often this host has died of late. Told once, when it starts.
+    own: str | None = None  # The neuron whose own actor it is.
 
     def pack(self) -> bytes:
         packed: bytes = msgpack.packb({**vars(self), "asks": [all_values(ask) for ask in self.asks]})
@@ -35,6 +36,7 @@ class Notices:
     wakes: list[str] = field(default_factory=list)
     committed: list[str] = field(default_factory=list)
     overgrown: list[str] = field(default_factory=list)  # Neurons whose journals may be past their bounds.
+    placed: list[Any] = field(default_factory=list)  # A neuron that needs its own actor, and its `Own`.
     released: list[str] = field(default_factory=list)
     published: list[Any] = field(default_factory=list)  # A stream's name and an item.
     due: list[int] = field(default_factory=list)  # Times at which something new becomes deliverable.

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import msgpack
 
-from brain.contracts.bodies import BODY_BYTES_MAX
+from brain.contracts.bodies import BODY_BYTES_MAX, dump_synapse
+from brain.contracts.entries import to_datetime
 from brain.contracts.ids import checked_name
-from brain.kernel.delivery import alarm_sender
+from brain.contracts.synapse import Synapse
+from brain.kernel.delivery import POST, Delivery, alarm_sender
+from brain.kernel.host.resources import NotOpen
 from brain.kernel.store import outbox
 
 if TYPE_CHECKING:
@@ -24,10 +29,15 @@ class Hints:
     def __init__(self, host: Host) -> None:
         self._host = host
         self.rung: dict[tuple[str, str], None] = {}
+        self.posted: dict[str, Delivery] = {}  # Each stays until its turn has been committed.
 
     def ring(self, neuron: str, alarm: str) -> None:
         self.rung[neuron, alarm_sender(checked_name(alarm, "An alarm's name"))] = None
         self._host.notify()
+
+    def forget(self, post: Delivery) -> None:
+        if self.posted.get(post.target) is post:
+            del self.posted[post.target]
 
     def publish(self, stream: str, item: Any) -> None:
         # Packed at once, so that the publisher gets the error, and may go on changing the item.
@@ -54,6 +64,33 @@ class Hints:
 
 
 class Outside:
-    def __init__(self, hints: Hints, neuron: str) -> None:
-        self.ring = partial(hints.ring, neuron)
-        self.publish = hints.publish
+    def __init__(self, host: Host, neuron: str, correlation_id: str) -> None:
+        self._host = host
+        self._neuron = neuron
+        self._correlation_id = correlation_id
+        self.publish = host.hints.publish
+
+    def ring(self, alarm: str) -> None:
+        self._host.hints.ring(self._neuron, alarm)
+
+    def post(self, synapse: Synapse) -> None:
+        neuron, now, own_id = self._neuron, self._host.world.clock.now_us(), self._host.world.new_id()
+        self._host.hints.posted[neuron] = Delivery(
+            own_id, neuron, POST, POST, synapse.__alias__, synapse.__version__, dump_synapse(synapse),
+            own_id, neuron, 0, now, now, self._correlation_id,
+        )  # fmt: skip
+        self._host.notify()
+
+    def now(self) -> datetime:
+        return to_datetime(self._host.world.clock.now_us())
+
+    async def use(self, wanted: Any) -> Any:
+        resources = self._host.resources
+        with suppress(NotOpen):
+            return resources.get(wanted)
+        await resources.open_async(wanted)
+        return resources.open[wanted]
+
+    def unload(self) -> None:
+        if (found := self._host.activations.get(self._neuron)) and found.is_at_rest and not found.is_behind:
+            del self._host.activations[self._neuron]

@@ -10,7 +10,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from typing import Any, get_type_hints
 
 from brain.contracts.errors import Refusal
-from brain.kernel.api.resources import Resource
+from brain.kernel.api import Background, Resource
 
 
 class NotOpen(BaseException):
@@ -26,6 +26,10 @@ class Resources:
         self.open = dict(provided)
         self._opening: dict[Resource[Any], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._exits = AsyncExitStack()
+
+    @property
+    def backgrounds(self) -> list[Background]:
+        return [opened for opened in self.open.values() if isinstance(opened, Background)]
 
     def get(self, wanted: Any) -> Any:
         if wanted not in self.open:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from brain.contracts.versions import Misfit
 from brain.kernel.catalog.neuron_types import Collection
 from brain.kernel.catalog.stored import Stored
-from brain.kernel.store.neurons import Item, read_item, read_keys
+from brain.kernel.store.neurons import Item, read_item, read_items, read_keys
 
 if TYPE_CHECKING:
     from brain.kernel.host.turn import Turn
@@ -27,6 +27,7 @@ class TurnRows:
         self._values: dict[str, Any] = {}  # All that the handler has had in its hands, and may have changed.
         self.kind = collection.kind
         self.first, self.size, _ = turn.activation.ledger.extents.get(name, (0, 0, self.kind))
+        self._was_filled = self.size > 0
 
     def has(self, key: str) -> bool:
         if key in self._values:
@@ -37,11 +38,7 @@ class TurnRows:
         if key not in self._values:
             item = self._read(key)
             assert item is not None
-            try:
-                self._values[key], self._stored[key] = self._type.fit(Stored(*item), f"{self._name}[{key!r}]")
-            except Misfit as misfit:
-                self._turn.mishap = misfit
-                raise
+            self._values[key], self._stored[key] = self._fit(key, item)
         return self._values[key]
 
     def put(self, key: str, value: Any) -> None:
@@ -53,7 +50,7 @@ class TurnRows:
         self._values[key] = _REMOVED
 
     def list_keys(self) -> set[str]:
-        keys: set[str] = self._turn.read_own(read_keys, self._name)
+        keys: set[str] = self._turn.read_own(read_keys, self._name) if self._was_filled else set()
         for changes in self._turn.activation.ledger.unsaved():
             for (name, key), item in changes.items.items():
                 if name == self._name:
@@ -61,6 +58,15 @@ class TurnRows:
         for key, value in self._values.items():
             keys.discard(key) if value is _REMOVED else keys.add(key)
         return keys
+
+    def copies(self) -> dict[str, Any]:
+        items: dict[str, Item | None] = self._turn.read_own(read_items, self._name) if self.size else {}
+        for changes in (
+            *(each.items for each in self._turn.activation.ledger.unsaved()),
+            dict(self.changes()),
+        ):
+            items |= {key: item for (name, key), item in changes.items() if name == self._name}
+        return {key: self._fit(key, item)[0] for key in sorted(items) if (item := items[key])}
 
     def changes(self) -> Iterator[tuple[tuple[str, str], Item | None]]:
         for key, value in self._values.items():
@@ -70,7 +76,16 @@ class TurnRows:
             if key not in self._stored or item != self._stored[key]:
                 yield (self._name, key), item
 
+    def _fit(self, key: str, item: Item) -> tuple[Any, Stored]:
+        try:
+            return self._type.fit(Stored(*item), f"{self._name}[{key!r}]")
+        except Misfit as misfit:
+            self._turn.mishap = misfit
+            raise
+
     def _read(self, key: str) -> Item | None:
+        if key not in self._stored and not self._was_filled:
+            return None
         if key not in self._stored:
             for changes in reversed(self._turn.activation.ledger.unsaved()):
                 if (self._name, key) in changes.items:

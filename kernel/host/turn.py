@@ -22,11 +22,12 @@ from brain.contracts.measures import Duration, seconds
 from brain.contracts.outcomes import CAPABILITY_REQUESTED
 from brain.contracts.synapse import Actor, Envelope, Request, Synapse, reply_type
 from brain.contracts.versions import Misfit
-from brain.kernel.api import DurableList, DurableMap
+from brain.kernel.api import DurableList, DurableMap, TurnControl
 from brain.kernel.api.resources import Resource
 from brain.kernel.api.signatures import signature_of
 from brain.kernel.catalog.neuron_types import Handler
-from brain.kernel.delivery import ALARM, CALL, SEND, Delivery, Kind, alarm_sender
+from brain.kernel.delivery import ALARM, CALL, POST, SEND, Delivery, Kind, alarm_sender
+from brain.kernel.host.control import Control
 from brain.kernel.host.outside import Outside
 from brain.kernel.host.rows import TurnRows
 from brain.kernel.host.unawaited import Unawaited
@@ -51,6 +52,7 @@ class Turn:
     needs: Resource[Any] | None = None  # To be opened before it starts.
     unawaited: Unawaited | None = None
     class_data_mark: int | None = None
+    callbacks: tuple[Callable[[], None], ...] = ()  # For after its commit.
     _recorded: dict[int, Call] | None = None
     _has_seen_failure = False
     _uuids = 0
@@ -113,6 +115,8 @@ class Turn:
         resources = self.activation.host.resources
         if wanted in resources.open:
             return resources.open[wanted]
+        if wanted is TurnControl:
+            return Control(self)
         # Opening is outside the time limit.
         left, self.deadline = self.deadline - self._world.clock.elapsed(), float("inf")
         try:
@@ -128,7 +132,7 @@ class Turn:
         self.actor = principal_id
 
     def outside(self) -> Outside:
-        return Outside(self.activation.host.hints, self.id)
+        return Outside(self.activation.host, self.id, self.cause.correlation_id)
 
     def collection(self, name: str) -> Any:
         declared = self.activation.type.collections[name]
@@ -226,9 +230,9 @@ class Turn:
 
     async def _await(self, request: Delivery) -> Answer:
         """Commit the call, unless an earlier run of this turn has, and wait for its outcome."""
-        if self.handler.batch_size:
+        if self.handler.batch_size or self.cause.kind == POST:
             raise TypeError(
-                "A batch handler cannot await a call: a rerun may get another batch. Use self.send."
+                "A batch handler cannot await a call, nor one of a post: a rerun may differ. Use self.send."
             )
         if request.target == self.id:
             raise Refusal("conflict", f"These would wait for each other: {self.id} -> {self.id}.")

@@ -7,8 +7,10 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
+from brain.contracts.entries import to_microseconds
 from brain.contracts.outcomes import Outcome
 from brain.contracts.synapse import Restored
+from brain.kernel.api import NEXT_START
 from brain.kernel.graph.routes import declared_routes
 from brain.kernel.host.messages import Notices
 from brain.kernel.hub.intake import Intake
@@ -77,6 +79,7 @@ class Hub:
 
         def work(sql: Sql) -> None:
             interventions.unpark(sql, list(types))
+            outbox.bring_forward(sql, to_microseconds(NEXT_START), self.world.clock.now_us())
             restoring.announce(sql, listeners, self.world.new_id)
 
         while True:
@@ -117,10 +120,16 @@ class Hub:
                 del self._watchers[neuron]
 
     async def settle(self) -> None:
-        while not self._is_settled():
+        while not await self._is_at_rest():
             await self.wait_for_commit(None, 0.05)
             await asyncio.sleep(0.002)
         await self.trimmer.trim_now()
+
+    async def _is_at_rest(self) -> bool:
+        """Hosts are asked before and after, since work may pass from one of them to the outbox and back."""
+        if not self._is_settled() or None in (before := await self.router.progress()):
+            return False
+        return self._is_settled() and await self.router.progress() == before
 
     def _is_settled(self) -> bool:
         sql, now = self.world.database.reader, self.world.clock.now_us()

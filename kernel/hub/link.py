@@ -65,11 +65,20 @@ class Link:
         self.offer = offer
         self._has_orders.set()
 
-    async def drain(self) -> None:
-        """Let the host finish the turns that it has begun and close its resources."""
-        if self.actor:
-            with suppress(ActorLost):
-                self._router.heard(self, Notices.unpack(await self.actor.call("close")))
+    async def drain(self, seconds_max: float | None = None) -> None:
+        """Let the host finish what it has begun and close its resources. Background work gets more time."""
+        if actor := self.actor:
+            with suppress(ActorLost, TimeoutError):
+                async with asyncio.timeout(seconds_max) as limit:
+                    more = await actor.call("stop")
+                    if seconds_max is not None:
+                        limit.reschedule(asyncio.get_running_loop().time() + seconds_max + more)
+                    self._router.heard(self, Notices.unpack(await actor.call("close")))
+
+    async def progress(self) -> int | None:
+        with suppress(ActorLost):
+            return await self.actor.call("progress") if self.actor else 0
+        return 0
 
     async def _run(self) -> None:
         clock, failures = self._router.world.clock, 0
@@ -110,7 +119,8 @@ class Link:
             self._has_orders.clear()
             offer, self.offer = self.offer, None
             asks = offer.send_off() if offer else []
-            orders = Orders(asks, list(self._wakes), list(self._releases), self._is_reshuffled, deaths)
+            own = None if self.node else self.name
+            orders = Orders(asks, list(self._wakes), list(self._releases), self._is_reshuffled, deaths, own)
             self._wakes, self._releases, self._is_reshuffled, deaths = {}, {}, False, 0
             notices = Notices()
             try:

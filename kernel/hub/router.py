@@ -7,6 +7,7 @@ twice, and nothing more: commits are safe wherever a neuron runs.
 from __future__ import annotations
 
 import asyncio
+import pickle
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from typing import Any
@@ -42,6 +43,7 @@ class Router:
         self._pool = self._new_pool()
         self.own: dict[str, Link] = {}
         self._settled_in: set[str] = set()  # The Auto neurons that their own actors serve.
+        self._placed: dict[str, Own] = {}  # Those that have asked for an actor, whatever their type says.
         self._moving: dict[str, Link] = {}  # Neurons that no host may start on, until this one has let go.
         self._retiring: set[asyncio.Task[None]] = set()
         self._decision: asyncio.TimerHandle | None = None
@@ -59,24 +61,30 @@ class Router:
                 yield
                 following.cancel()
             self.is_open = False
-            drains = [asyncio.create_task(link.drain()) for link in (*self._pool.links, *self.own.values())]
-            for late in (await asyncio.wait(drains, timeout=DRAIN_SECONDS))[1]:
-                late.cancel()
+            await asyncio.gather(*(link.drain(DRAIN_SECONDS) for link in self._links), return_exceptions=True)
         finally:
             self.is_open = False
             if self._decision:
                 self._decision.cancel()
-            tasks = [*(link.task for link in (*self._pool.links, *self.own.values())), *self._retiring]
+            tasks = [*(link.task for link in self._links), *self._retiring]
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
             self._pool, self._decision = self._new_pool(), None
-            self.own, self._moving, self._settled_in = {}, {}, set()
+            self.own, self._moving, self._settled_in, self._placed = {}, {}, set(), {}
+
+    @property
+    def _links(self) -> list[Link]:
+        return [*self._pool.links, *self.own.values()]
+
+    async def progress(self) -> list[int | None]:
+        """Of each host's background work."""
+        return await asyncio.gather(*(link.progress() for link in self._links))
 
     def link_to(self, neuron: str) -> Link | None:
         """None while the neuron moves, or if its module is not loaded."""
         neuron_type = neuron.partition("/")[0]
-        placement = self.placer.placements.get(neuron_type)
+        placement = self._placed.get(neuron) or self.placer.placements.get(neuron_type)
         if placement is None or neuron in self._moving or not self.is_open:
             return None
         if type(placement) is Own:
@@ -119,6 +127,8 @@ class Router:
             for neuron in notices.committed:
                 if self.serving(neuron) is not link:
                     link.release(neuron)
+        for neuron, placement in notices.placed:
+            self._placed[neuron] = pickle.loads(placement)
         for neuron in notices.released:
             if self._moving.get(neuron) is link:
                 self._finish_move(neuron)
@@ -152,7 +162,7 @@ class Router:
         return [
             {"actor": link.name, "up": link.actor is not None, "error": link.error}
             | (link.actor.description if link.actor else {})
-            for link in (*self._pool.links, *self.own.values())
+            for link in self._links
         ]
 
     def _new_pool(self) -> Pool:
@@ -174,7 +184,7 @@ class Router:
             self._started.set_result(None)
 
     def _is_own_type(self, neuron: str) -> bool:
-        return type(self.placer.placements.get(neuron.partition("/")[0])) is Own
+        return neuron in self._placed or type(self.placer.placements.get(neuron.partition("/")[0])) is Own
 
     def _begin_move(self, neuron: str) -> None:
         if neuron not in self._moving:
@@ -201,6 +211,7 @@ class Router:
                 await asyncio.wait([link.task])
 
         self._settled_in.discard(neuron)
+        self._placed.pop(neuron, None)
         task = asyncio.create_task(close(self.own.pop(neuron)))
         self._retiring.add(task)
         task.add_done_callback(self._retiring.discard)

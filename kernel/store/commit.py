@@ -8,7 +8,7 @@ to run one neuron, and for a commit to land long after its host was given up.
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any
@@ -42,6 +42,7 @@ class Changes:
     outgoing: list[Delivery] = field(default_factory=list)
     alarms: dict[str, Delivery | None] = field(default_factory=dict)
     items: dict[tuple[str, str], Item | None] = field(default_factory=dict)
+    callbacks: list[Callable[[], None]] = field(default_factory=list)  # For when it is durable.
     calls: list[Call] = field(default_factory=list)
     answers: list[tuple[Delivery, Answer]] = field(default_factory=list)  # For those who wait, or hold a key.
     forgotten_calls: list[tuple[str, int, int]] = field(

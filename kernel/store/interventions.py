@@ -10,8 +10,8 @@ from sqlalchemy import bindparam, delete, select, update
 
 from brain.contracts.errors import Refusal
 from brain.contracts.ids import type_of
-from brain.kernel.delivery import ALARM, CALL, Delivery
-from brain.kernel.store import dead_letters, schema
+from brain.kernel.delivery import ALARM, CALL, Delivery, stored_values
+from brain.kernel.store import dead_letters, outbox, schema
 from brain.kernel.store.commit import ADD_ENTRY, SAVE_NEURON
 from brain.kernel.store.neurons import NeuronRow, read_neurons
 from brain.kernel.store.retention import forget_journals
@@ -64,8 +64,10 @@ def is_done(sql: Sql, act_id: str) -> bool:
     return sql.value(_RECORDED, id=act_id) is not None
 
 
-def change_neuron(sql: Sql, act: Act, neuron: str) -> list[str]:
-    row = _take_over(sql, neuron)
+def change_neuron(
+    sql: Sql, act: Act, neuron: str, tell_of_deletion: Callable[[NeuronRow], list[Delivery]]
+) -> list[str]:
+    row, told = _take_over(sql, neuron), []
     if is_done(sql, act.id):
         return [neuron]
     if act.verb == "pause":
@@ -75,6 +77,8 @@ def change_neuron(sql: Sql, act: Act, neuron: str) -> list[str]:
     else:
         if not (row.turns or row.halted):
             raise Refusal("not_found", f"There is no {neuron}.")
+        told = tell_of_deletion(row)
+        sql.run_many(outbox.ADD, [stored_values(delivery) for delivery in told])
         for statement in _DELETE:
             sql.run(statement, neuron=neuron)
         forget_journals(sql, neuron)
@@ -82,7 +86,7 @@ def change_neuron(sql: Sql, act: Act, neuron: str) -> list[str]:
         # The row stays, so that neither its revision nor its journals' numbers are ever used again.
         row = replace(row, state=None, zones=None, extents=None, turns=0, halted=None, reason=None)
     _record(sql, act, row, "{}")
-    return [neuron]
+    return [neuron, *(delivery.target for delivery in told)]
 
 
 def handle_dead(sql: Sql, act: Act, letter: Delivery, refuse_told: Callable[[str], None]) -> list[str]:

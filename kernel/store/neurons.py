@@ -75,6 +75,9 @@ _ITEM = with_revision(
     items.c.zones,
     where=_in_collection & (items.c.key == bindparam("key")),
 )
+_ITEMS = with_revision(
+    items, items.c.key, items.c.value, items.c.version, items.c.zones, where=_in_collection
+)
 _KEYS = with_revision(items, items.c.key, where=_in_collection)
 _VALUES = Statement(
     select(items.c.value).where(items.c.neuron == bindparam("neuron"), _in_collection).order_by(items.c.key)
@@ -97,6 +100,11 @@ def list_neurons(sql: Sql, neuron_type: str, limit: int) -> list[tuple[str, int]
 def read_item(sql: Sql, neuron: str, collection: str, key: str) -> tuple[int, Item | None]:
     revision, rows = read_fenced(sql, _ITEM, neuron, collection=collection, key=key)
     return revision, rows[0] if rows else None
+
+
+def read_items(sql: Sql, neuron: str, collection: str) -> tuple[int, dict[str, Item]]:
+    revision, rows = read_fenced(sql, _ITEMS, neuron, collection=collection)
+    return revision, {row[0]: row[1:] for row in rows}
 
 
 def read_keys(sql: Sql, neuron: str, collection: str) -> tuple[int, set[str]]:

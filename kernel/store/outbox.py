@@ -107,6 +107,9 @@ _RING = Statement(
     .where(delayed.c.kind == constant(ALARM)),
     ("now", "neuron", "alarm"),
 )
+_BRING_FORWARD = Statement(
+    update(delayed).values(ready_at=bindparam("now")).where(delayed.c.ready_at == bindparam("then"))
+)
 _WITHDRAW = Statement(
     delete(deliveries)
     .where(deliveries.c.target == bindparam("target"), deliveries.c.id == bindparam("id"))
@@ -156,6 +159,10 @@ def promote_due(sql: Sql, now_us: int) -> list[str]:
 def ring(sql: Sql, alarms: list[tuple[str, str]], now_us: int) -> None:
     """Make alarms due, each given by its neuron and sender."""
     sql.run_many(_RING, [(now_us, *alarm) for alarm in sorted(alarms)])
+
+
+def bring_forward(sql: Sql, then_us: int, now_us: int) -> None:
+    sql.run(_BRING_FORWARD, then=then_us, now=now_us)
 
 
 def refuse_call(sql: Sql, request_id: str, target: str, answer: Answer) -> None:

@@ -236,12 +236,12 @@ async def shown(brain: AsyncBrain, result: Any) -> str:
 
 
 async def _lasting_types(brain: AsyncBrain) -> list[str]:
-    """All but Executions and their workers. Each turn and each call leaves two, which crowd out the rest."""
+    """All but Executions and their workers. Each turn and each call leaves one, to crowd out the rest."""
     return [
         each["alias"]
         for module in await brain.manifest()
         for each in module["neurons"]
-        if each["alias"] != EXECUTION and f"{EXECUTION}.offer" not in each["accepts"]
+        if each["alias"] != EXECUTION and f"{EXECUTION}.enqueue" not in each["accepts"]
     ]
 
 

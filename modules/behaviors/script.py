@@ -64,8 +64,8 @@ def call_tool(provider: str, tool: str, arguments: Any = None, **rows: Any) -> N
 _FUNCTIONS: dict[str, Callable[..., None]] = {"fire": fire, "emit": emit, "call_tool": call_tool}
 
 
-# Only crashes use up its Attempts, and a run may last through many restarts.
-@worker(alias="behavior.script", internal=True, tries=32)
+# Only crashes use up its tries. It is unloaded at each wait, in which it would hold its process.
+@worker(alias="behavior.script", internal=True, tries=32, keep_loaded=0)
 async def run_script(run: Run, goal: Pinned) -> Ran:
     """Runs one revision of a Behavior."""
     channel = _Channel(run, goal)
@@ -74,7 +74,7 @@ async def run_script(run: Run, goal: Pinned) -> Ran:
         asked = await driven.run(process.start, goal.input)
         while isinstance(asked, Ask):
             asked = await driven.run(process.answer, await channel.serve(asked))
-    return await channel.finish(asked, process.printed)
+    return channel.finish(asked, process.printed)
 
 
 class _Channel:
@@ -101,21 +101,14 @@ class _Channel:
             raise OperationFailed(f"Line {ask.line}: {stopped.reason}", code=stopped.code) from None
         except OperationFailed as failed:
             return RuntimeError(f"{failed.code}: {failed.reason}")
-        except Refusal as refusal:
-            raise _diverged(refusal) from None
 
-    async def finish(self, returned: Returned, printed: str) -> Ran:
+    def finish(self, returned: Returned, printed: str) -> Ran:
         try:
             result = plain(returned.value)
         except ValueError as error:
             raise OperationFailed(
                 f"The script's result cannot be kept: {error}.", code="script-error"
             ) from None
-        try:
-            # A rerun that ends early finds this place taken.
-            await self._record(end)
-        except Refusal as refusal:
-            raise _diverged(refusal) from None
         shown = printed.replace("\0", "\ufffd")
         return Ran(execution_id=self._run.id, revision=self._goal.revision, result=result, printed=shown)
 
@@ -243,9 +236,6 @@ async def draw_seed() -> str:
     return secrets.token_hex(32)
 
 
-async def end() -> None: ...
-
-
 def _within_limit(value: T, what: str) -> T:
     if len(json.dumps(value, ensure_ascii=False).encode()) > RESPONSE_BYTES_MAX - 2:
         raise OperationFailed(f"{what} is over {RESPONSE_BYTES_MAX // 1024} KiB.", code="limit")
@@ -263,9 +253,3 @@ def _parsed(content: str) -> Any:
 
 def _forbidden(what: str) -> _Stopped:
     return _Stopped(f"The manifest does not let the script {what}.", code="not-permitted")
-
-
-def _diverged(refusal: Refusal) -> Exception:
-    if refusal.code != "conflict":
-        return refusal
-    return OperationFailed(f"The rerun does not do what the first run did. {refusal.reason}", code="diverged")

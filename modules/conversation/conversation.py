@@ -159,8 +159,7 @@ class Conversation(Watching, alias=CHAT, placement=Shared(), private=True):
         source, blocker = self.envelope.source, waiting.blocker
         self._hear_of_dependency(source, waiting.revision, blocker)
         turn = self._turn_run_by(source)
-        # With a due time it is a retry or a sleep, which needs nobody.
-        if turn is None or waiting.revision <= turn.revision or blocker.due_at:
+        if turn is None or waiting.revision <= turn.revision or blocker.needs_nobody:
             return
         turn.revision = waiting.revision
         self.stop_following(turn)

@@ -48,11 +48,11 @@ class Dependency(BaseModel):
     blocker_id: str | None = None
 
     def has_new_need(self, revision: int, blocker: Blocker | None) -> bool:
-        """Takes in the news. A blocker with a due time is a retry or a sleep, which needs nobody."""
+        """Takes in the news."""
         if revision <= self.revision:
             return False
         self.revision = revision
-        if blocker is None or blocker.due_at or blocker.id == self.blocker_id:
+        if blocker is None or blocker.needs_nobody or blocker.id == self.blocker_id:
             return False
         self.blocker_id = blocker.id
         return True

@@ -1,20 +1,20 @@
-"""Long or effectful work. A `@worker` does it outside any turn, and an Execution keeps its record.
+"""Long or effectful work. A `@worker` is its function, and an Execution is the neuron that runs it.
 
-moves      the state machine, as one table
-execution  the neuron that follows the table; `ledger` holds its Operations
-declaring  the decorator `worker`, which makes a neuron type out of a function
-foreman    that neuron: it passes the synapses of `attempts` between the Execution and the job
-roster     who waits on whose behalf, for when a member is removed
-job, run   the function at work, in memory only
+declaring, queue                      the decorator, and the neuron type that it makes
+run                                   what the function can do
+job, scheduler, frames, workshop      the function and its Operations in an actor's memory
+execution, lifecycle, steps, history  the neuron, from its handlers down to its rows
+roster                                who waits on whose behalf, for when a member is removed
 """
 
 from brain.contracts.execution import Decision, Finished, Snapshot, Waiting
 from brain.kernel.api import Module
 from brain.modules.execution.declaring import Worker, worker
-from brain.modules.execution.errors import ExecutionFailed, OperationFailed
+from brain.modules.execution.errors import ExecutionFailed, OperationFailed, TriesExhausted
 from brain.modules.execution.execution import Execution
 from brain.modules.execution.handles import AsyncExecutionHandle, Chunk, ExecutionHandle
-from brain.modules.execution.run import Run
+from brain.modules.execution.queue import Crons
+from brain.modules.execution.run import Child, Run
 from brain.modules.execution.settings import Settings
 from brain.modules.execution.terminal import attend
 from brain.modules.execution.views import BY_STATE, executions, operations
@@ -22,6 +22,7 @@ from brain.modules.execution.views import BY_STATE, executions, operations
 module = Module(
     "execution",
     settings=Settings,
+    services=[Crons],
     commands={"executions": "brain.modules.execution.commands:main"},
     routes="brain.modules.execution.routes:router",
     pages={"Executions": "pages/executions.js"},
@@ -31,6 +32,7 @@ module = Module(
 
 __all__ = [
     "AsyncExecutionHandle",
+    "Child",
     "Chunk",
     "Decision",
     "Execution",
@@ -40,6 +42,7 @@ __all__ = [
     "OperationFailed",
     "Run",
     "Snapshot",
+    "TriesExhausted",
     "Waiting",
     "Worker",
     "attend",

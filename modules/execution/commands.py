@@ -32,7 +32,9 @@ def main(argv: list[str]) -> int:
             _show(execution.snapshot(), execution.operations(), options.json)
             return 0
         if options.command == "cancel":
-            snapshot = execution.cancel()
+            snapshot = execution.cancel(force=options.force)
+        elif options.command == "retry":
+            snapshot = execution.retry(force=options.force)
         elif options.command == "unblock":
             snapshot = execution.unblock(not options.deny, input=options.input, blocker_id=options.blocker)
         else:
@@ -73,11 +75,13 @@ def _parser() -> argparse.ArgumentParser:
     argument("--worker", metavar="ALIAS", help="only this worker's")
     argument("--limit", type=_count, default=50, help="at most this many (default: 50)")
     command("show", "show one, with its Operations")
-    command("cancel", "cancel one")
+    command("cancel", "cancel one")("--force", action="store_true", help="let it take no step to clean up")
+    argument = command("retry", "go on from a failure, repeating no completed Operation")
+    argument("--force", action="store_true", help="even if it has undone its work, or a neuron was told")
     argument = command("unblock", "grant or deny what one waits for")
     argument("--deny", action="store_true", help="deny it")
     argument("--input", type=json_argument, metavar="JSON", help="what the worker gets with the decision")
-    argument("--blocker", metavar="ID", help="only if it still waits on this blocker")
+    argument("--blocker", metavar="ID", help="which blocker, as `show` gives it")
     argument = command("resolve", "say what became of an uncertain Operation")
     argument("key", help="the Operation's key")
     argument("resolution", choices=get_args(Resolution))
@@ -103,13 +107,13 @@ def _find(brain: Brain, name: str) -> ExecutionHandle:
     for scope in ("private", "workspace"):
         with suppress(Refusal):
             handle: ExecutionHandle = ExecutionHandle(brain, name, scope=scope)
-            found[handle.snapshot().execution_id] = handle
+            found[handle.snapshot().execution_id] = scope
     if len(found) > 1:
         reason = f"Both a private and a shared Execution are named {name}."
         raise Refusal("conflict", reason, fix=f"Give its id: {' or '.join(found)}")
     if not found:
         ExecutionHandle(brain, name).snapshot()  # Raises the reason.
-    return next(iter(found.values()))
+    return ExecutionHandle(brain, next(iter(found)))  # One that has shown nothing, since the person has not.
 
 
 def _list(brain: Brain, options: argparse.Namespace) -> None:
@@ -146,6 +150,8 @@ def _show(snapshot: Snapshot, operations: list[Operation], as_json: bool) -> Non
         "worker": snapshot.worker,
         "state": _standing(snapshot),
         "blocker": blocker and f"{blocker.id}  {blocker.text}",
+        **{f"blocker {n}": f"{b.id}  {b.text}" for n, b in enumerate(snapshot.other_blockers, 2)},
+        "status": snapshot.status,
         "due": blocker and blocker.due_at,
         "expires": blocker and blocker.expires_at,
         "revision": snapshot.revision,

@@ -6,13 +6,25 @@ import inspect
 import sys
 import types
 import uuid
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, get_args, get_type_hints, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Protocol,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    get_args,
+    get_type_hints,
+    overload,
+)
 
+from brain.contracts.errors import Refusal
 from brain.contracts.execution import (
     GOAL_BYTES_MAX,
     Finished,
@@ -25,14 +37,16 @@ from brain.contracts.execution import (
 )
 from brain.contracts.ids import Scope
 from brain.contracts.measures import Duration, seconds
+from brain.contracts.rhythm import first_due
 from brain.contracts.storable import check_storable
-from brain.kernel.api import Neuron, Own, Shared
-from brain.modules.execution.definitions import Definition, definitions
+from brain.contracts.synapse import Request, Restored, Synapse
+from brain.contracts.time import ArmSchedule
+from brain.kernel.api import Neuron, Own
+from brain.modules.execution.definitions import Definition, Rate, Tries, definitions
 from brain.modules.execution.execution import Execution
-from brain.modules.execution.foreman import Foreman
 from brain.modules.execution.handles import AsyncExecutionHandle, ExecutionHandle
-from brain.modules.execution.lifecycle import RETRY_SECONDS_MAX
-from brain.modules.execution.run import Run
+from brain.modules.execution.queue import Queue
+from brain.modules.execution.run import Child, Run
 from brain.modules.execution.values import Shape
 
 if TYPE_CHECKING:
@@ -43,48 +57,37 @@ ResultT = TypeVar("ResultT")
 GoalT_contra = TypeVar("GoalT_contra", contravariant=True)
 
 
+class StartOptions(TypedDict, total=False):
+    name: str | None
+    scope: Scope | None
+    deadline: datetime | None
+    retry_of: str | None
+    priority: int
+
+
 class Worker(Protocol[GoalT_contra, ResultT]):
     """What `@worker` returns."""
 
     __alias__: str
 
     @overload
-    def start(
-        self,
-        starter: Neuron[Any],
-        goal: GoalT_contra,
-        *,
-        name: str | None = None,
-        scope: Scope | None = None,
-        deadline: datetime | None = None,
-        retry_of: str | None = None,
-    ) -> str: ...
+    def start(self, starter: Neuron[Any], goal: GoalT_contra, **options: Unpack[StartOptions]) -> str: ...
     @overload
     def start(
-        self,
-        starter: Brain,
-        goal: GoalT_contra,
-        *,
-        name: str | None = None,
-        scope: Scope | None = None,
-        deadline: datetime | None = None,
-        retry_of: str | None = None,
+        self, starter: Run, goal: GoalT_contra, **options: Unpack[StartOptions]
+    ) -> Coroutine[Any, Any, Child[ResultT]]: ...
+    @overload
+    def start(
+        self, starter: Brain, goal: GoalT_contra, **options: Unpack[StartOptions]
     ) -> ExecutionHandle[ResultT]: ...
     @overload
     def start(
-        self,
-        starter: AsyncBrain,
-        goal: GoalT_contra,
-        *,
-        name: str | None = None,
-        scope: Scope | None = None,
-        deadline: datetime | None = None,
-        retry_of: str | None = None,
+        self, starter: AsyncBrain, goal: GoalT_contra, **options: Unpack[StartOptions]
     ) -> Awaitable[AsyncExecutionHandle[ResultT]]: ...
 
 
 class _Startable:
-    definition: ClassVar[Definition]
+    _definition: ClassVar[Definition]
 
     @classmethod
     def start(
@@ -96,16 +99,19 @@ class _Startable:
         scope: Scope | None = None,
         deadline: datetime | None = None,
         retry_of: str | None = None,
+        priority: int = 0,
     ) -> Any:
-        """Start an Execution. A client gets a handle. A neuron gets its id, and later `Finished`.
+        """Start an Execution. A client gets a handle, a worker a child, and a neuron its id and `Finished`.
 
         name: by default a new one. Starting the same name with the same goal again changes nothing.
-        scope: by default that of the neuron, and private for a client.
+        scope: by default that of the neuron or the worker, and private for a client.
+        priority: in the worker's queue, the higher goes first.
         """
-        definition = cls.definition
-        if not (isinstance(starter, Neuron) or hasattr(starter, "send_many")):
+        definition = cls._definition
+        if not (isinstance(starter, Neuron | Run) or hasattr(starter, "send_many")):
             raise TypeError(
-                f"Write {cls.__name__}.start(self, goal) in a turn, or .start(brain, goal) in a script."
+                f"Write {cls.__name__}.start(self, goal) in a turn, .start(run, goal) in a worker, "
+                "or .start(brain, goal) in a script."
             )
         if deadline is not None and not (isinstance(deadline, datetime) and deadline.utcoffset() is not None):
             raise TypeError(f"A deadline is a datetime with a time zone, not {deadline!r:.80}.")
@@ -114,16 +120,18 @@ class _Startable:
             goal=definition.goal.to_json(
                 goal, f"The goal of {definition.alias}", GOAL_BYTES_MAX, is_input=True
             ),
+            goal_version=definition.goal.version,
             policy=Policy(**{**dict(definition.policy), "deadline": deadline}) if deadline else None,
             retry_of=retry_of,
+            priority=priority,
         )
-        if isinstance(starter, Neuron):
+        if isinstance(starter, Neuron | Run):
             full_name = starter.id.partition("/")[2]
-            is_shared = full_name in (starter.name, f"workspace.{starter.name}")
-            target = Execution.at(
-                starter.uuid().hex if name is None else name,
-                scope=scope or ("workspace" if is_shared else "private"),
-            )
+            is_shared = full_name == starter.name or full_name.startswith("workspace.")
+            scope = scope or ("workspace" if is_shared else "private")
+            if isinstance(starter, Run):
+                return starter._start_child(definition, start, name, scope)
+            target = Execution.at(starter.uuid().hex if name is None else name, scope=scope)
             notices = _notices_handled_by(type(starter), definition.finished)  # type: ignore[arg-type]
             starter.send(target, start.model_copy(update={"origin": starter.id, "notices": notices}))
             return target
@@ -160,63 +168,91 @@ def worker(
     backoff: Duration = 1.0,
     placement: Own | None = None,
     internal: bool = False,
+    keep_loaded: Duration = 300.0,
+    receives: Sequence[type[Synapse]] = (),
+    concurrency: int | None = None,
+    rate: str | None = None,
+    cron: str | None = None,
+    time_zone: str = "UTC",
 ) -> Callable[[Callable[[Run, GoalT], Awaitable[ResultT]]], Worker[GoalT, ResultT]]: ...
-def worker(
-    function: Any = None,
-    /,
-    *,
-    alias: str | None = None,
-    tries: int = 8,
-    backoff: Duration = 1.0,
-    placement: Own | None = None,
-    internal: bool = False,
-) -> Any:
+def worker(function: Any = None, /, **options: Any) -> Any:
     """Declare `async def name(run: Run, goal: Goal) -> Result` as work that Executions may do.
 
     alias: its permanent name in storage, by default `file.function`.
-    tries: how many Attempts errors and crashes may use up.
-    backoff: the pause before the second Attempt. It doubles, up to 5 minutes.
+    tries: how often each Operation is tried, and the function itself after an error.
+    backoff: the pause before the second try. It doubles, up to 5 minutes.
     placement: `Own(...)` gives each Execution an actor of its own, in place of a shared one.
     internal: only neurons and services start it, so its goal can be trusted.
+    keep_loaded: how long a waiting function stays in memory, with whatever it holds open.
+    receives: the synapses that `run.receive` may take.
+    concurrency, rate: how many of its Executions may be under way, and how many begin, as in "2/10s".
+    cron, time_zone: start one at these times. Its goal is None, or the time if it takes a datetime.
     """
 
     def declare(function: Any) -> Any:
         if not inspect.iscoroutinefunction(function):
             raise TypeError("Write @worker, bare or with keywords, on an async def.")
         try:
-            if not isinstance(placement, Own | None):
-                raise TypeError("its placement is Own(...), or is left out.")
-            policy = _policy(tries, backoff)
-            definition = _define(function, alias or _default_alias(function), policy, internal)
-        except (TypeError, NameError, ValueError) as error:
-            raise TypeError(f"The worker {function.__qualname__}: {error}") from None
+            definition = _define(function, **options)
+        except (TypeError, NameError, ValueError, Refusal) as error:
+            raise TypeError(
+                f"The worker {function.__qualname__}: {str(error).removeprefix('_define() ')}"
+            ) from None
         definitions[definition.alias] = definition
-        members = {"definition": definition, "__module__": function.__module__, "__doc__": function.__doc__}
-        keywords = {"alias": definition.alias, "placement": placement or Shared()}
+        members = {"_definition": definition, "__module__": function.__module__, "__doc__": function.__doc__}
+        keywords = {"alias": definition.alias}
         return types.new_class(
-            function.__name__, (_Startable, Foreman), keywords, lambda body: body.update(members)
+            function.__name__, (_Startable, Queue), keywords, lambda body: body.update(members)
         )
 
     return declare(function) if function else declare
 
 
-def _policy(tries: int, backoff: Duration) -> Policy:
-    if not isinstance(tries, int) or tries < 1:
-        raise ValueError(f"tries must be 1 or more, not {tries!r}.")
-    if (delay := seconds(backoff, "backoff")) > RETRY_SECONDS_MAX:
-        raise ValueError(f"backoff must be at most {RETRY_SECONDS_MAX:g} s, not {backoff!r}.")
-    return Policy(maximum_attempts=tries, retry_delay=delay)
-
-
-def _define(function: Any, alias: str, policy: Policy, is_internal: bool) -> Definition:
+def _define(
+    function: Any,
+    *,
+    alias: str | None = None,
+    tries: int = 8,
+    backoff: Duration = 1.0,
+    placement: Own | None = None,
+    internal: bool = False,
+    keep_loaded: Duration = 300.0,
+    receives: Sequence[Any] = (),
+    concurrency: int | None = None,
+    rate: str | None = None,
+    cron: str | None = None,
+    time_zone: str = "UTC",
+) -> Definition:
     hints, names = get_type_hints(function, include_extras=True), list(inspect.signature(function).parameters)
     if len(names) != 2 or hints.get(names[0], Run) is not Run:
         raise TypeError("it takes a Run and one goal. Put several values in a pydantic model.")
-    result = hints.get("return", Any)
+    if not isinstance(placement, Own | None):
+        raise TypeError("its placement is Own(...), or is left out.")
+    if concurrency is not None and (not isinstance(concurrency, int) or concurrency < 1):
+        raise ValueError(f"concurrency must be 1 or more, not {concurrency!r}.")
+    for signal in receives if isinstance(receives, list | tuple) else [None]:
+        if not (isinstance(signal, type) and issubclass(signal, Synapse) and signal.__alias__):
+            raise TypeError("receives takes a list of Synapse classes, each with an alias.")
+        if issubclass(signal, Request | Restored) or signal.__decision__:
+            raise TypeError(f"{signal.__name__} cannot be a signal, which gets no reply and is no decision.")
+    result, goal = hints.get("return", Any), Shape(hints.get(names[1], Any))
     finished = Finished[result] if finished_alias(result) else Finished  # type: ignore[valid-type]
-    goal = Shape(hints.get(names[1], Any))
     check_storable(goal.annotation, "its goal", is_versioned=True)
-    return Definition(alias, function, goal, Shape(result), finished, policy, is_internal)
+    most, pause = Tries.checked(tries, backoff)
+    definition = Definition(
+        alias or _default_alias(function), function, goal, Shape(result), finished,
+        Policy(maximum_attempts=most, retry_delay=pause), placement, internal,
+        seconds(keep_loaded, "keep_loaded"), tuple(receives), concurrency,
+        None if rate is None else Rate.parse(rate),
+        None if cron is None else ArmSchedule(cron=cron, time_zone=time_zone),
+    )  # fmt: skip
+    if definition.cron:
+        due_at = first_due(definition.cron, datetime.now(UTC))
+        try:
+            definition.start_by_cron(due_at)
+        except Refusal:
+            raise TypeError("with cron=, annotate its goal as None, or as datetime for the time.") from None
+    return definition
 
 
 def _default_alias(function: Any) -> str:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from brain.contracts.errors import BrainError
-from brain.contracts.execution import Snapshot
+import traceback
+
+from brain.contracts.bodies import storable_text
+from brain.contracts.errors import BrainError, Refusal
+from brain.contracts.execution import Failure, Snapshot
+from brain.kernel.api import Retry
 
 
 class OperationFailed(BrainError):
@@ -18,6 +22,16 @@ class OperationFailed(BrainError):
         self.code = code
 
 
+class TriesExhausted(BrainError):
+    """An Operation has used up its tries. One that is safe to repeat may have taken effect all the same."""
+
+    def __init__(self, key: str, reason: str, *, code: str) -> None:
+        super().__init__(f"The Operation {key!r} has used up its tries. {reason}")
+        self.key = key
+        self.reason = reason
+        self.code = code
+
+
 class ExecutionFailed(BrainError):
     """The Execution has ended without a result: it failed or was cancelled."""
 
@@ -28,3 +42,29 @@ class ExecutionFailed(BrainError):
     def __str__(self) -> str:
         name, failure = self.snapshot.execution_id, self.snapshot.failure
         return f"{name} failed: {failure.reason} [{failure.code}]" if failure else f"{name} was cancelled."
+
+
+# Another Attempt would meet the same.
+FINAL_ERRORS = (OperationFailed, TriesExhausted, ExecutionFailed, Refusal)
+
+
+def misuse(reason: str) -> Refusal:
+    return Refusal("invalid", reason)
+
+
+def failure_of(code: str, reason: object) -> Failure:
+    return Failure(code=storable_text(str(code), 64), reason=storable_text(str(reason), 1000))
+
+
+def failure_in(error: BaseException) -> Failure:
+    if isinstance(error, OperationFailed | TriesExhausted):
+        return failure_of(error.code, error.reason)
+    if isinstance(error, ExecutionFailed):
+        return failure_of(error.snapshot.failure.code if error.snapshot.failure else "cancelled", error)
+    if isinstance(error, Refusal):
+        return failure_of(error.code, f"{error.reason} {error.fix or ''}".rstrip())
+    if isinstance(error, Retry):
+        return failure_of(
+            "retry", error.__cause__ or f"It asked to be tried again after {error.after_seconds:g} s."
+        )
+    return failure_of("error", "".join(traceback.format_exception_only(error)).strip())

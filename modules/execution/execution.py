@@ -1,92 +1,78 @@
-"""The neuron `db.execution`: who may say what to it, and which event that is."""
+"""The neuron `db.execution`: who may say what to it."""
 
 from __future__ import annotations
 
-import asyncio
 import json
-import logging
+from datetime import timedelta
+from typing import Any
 
-from brain.contracts.bodies import load_synapse
-from brain.contracts.errors import HandlerFailed, Refusal
+from brain.contracts.bodies import dump_synapse
+from brain.contracts.errors import Refusal
 from brain.contracts.execution import (
     EXECUTION,
     GOAL_BYTES_MAX,
     RESPONSE_BYTES_MAX,
+    ROUND_MARK,
     Cancel,
-    Decision,
-    Evidence,
-    Failure,
     Finished,
     Launch,
-    Operation,
     Operations,
     Read,
     ReadOperations,
     ResolveOperation,
+    RetryExecution,
     Snapshot,
     Start,
     Unblock,
     Waiting,
 )
-from brain.contracts.synapse import Failed, Replied, Restored, Synapse
-from brain.contracts.versions import version_of
-from brain.kernel.api import Retry, Shared, handles
-from brain.modules.execution import attempts
-from brain.modules.execution.attempts import (
-    AttemptAccepted,
-    AttemptCancelled,
-    AttemptFailed,
-    AttemptProgressed,
-    AttemptSucceeded,
-    AttemptWaiting,
-    Ended,
-    Forget,
-    Offer,
-    OperationSnapshot,
-    PrepareOperation,
-    Probe,
-    RelayOperation,
-    Standing,
-    Stop,
-    TransitionOperation,
-    Watch,
-    Withdraw,
-)
-from brain.modules.execution.definitions import definition_named
-from brain.modules.execution.lifecycle import Details, Lifecycle, NotLoaded, Ring
+from brain.contracts.ids import choices
+from brain.contracts.synapse import Failed, Replied, Request, Restored, Synapse
+from brain.kernel.api import Shared, handles
+from brain.modules.execution.definitions import definition_of, definitions
+from brain.modules.execution.errors import failure_of
+from brain.modules.execution.lifecycle import Lifecycle, ending_of, tell_of_deletion
+from brain.modules.execution.messages import Admit, Ended, Enqueue, Progress, Ring, Watch, Withdraw
+from brain.modules.execution.record import OPERATION, ChildRow, Open, Record, Signal
 from brain.modules.execution.roster import Enlist, Revoke
-from brain.modules.execution.values import ANYTHING, failure_of
+from brain.modules.execution.values import ANYTHING
+from brain.modules.execution.workshop import Outcome
 
-REPLY_SECONDS_MAX = 60.0
 WATCHERS_MAX = 1000
+SIGNALS_MAX = 10_000
 
 _NOTICES: list[type[Synapse]] = [Waiting, Finished]
-_TO_WORKER: list[type[Synapse]] = [Offer, Probe, Stop]
-_LAPSE = Details(Failure(code="worker-abandoned", reason="The worker did not renew its lease."), True)
-_UNLOADED_PAUSE_SECONDS = 60.0
 _MISSES_MAX = 8  # About 25 s.
 
-log = logging.getLogger("brain")
+
+def _signals_of(neuron_class: Any) -> tuple[type[Synapse], ...]:
+    return definition.receives if (definition := definition_of(neuron_class)) else ()
 
 
-class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
+class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on_delete=tell_of_deletion):
     """Pursues one goal through restarts, and records each effect so that none is repeated by accident."""
 
     # What people, scripts and other neurons say.
 
-    @handles(emits=_NOTICES, sends=[*_TO_WORKER, *_NOTICES, Enlist, Forget, Read, Watch, Withdraw])
+    @handles(emits=_NOTICES, sends=[*_NOTICES, Ended, Enlist, Enqueue, Read, Watch, Withdraw])
     async def start(self, start: Start | Launch) -> Snapshot:
-        definition = definition_named(start.worker)
+        definition = definition_of(self._control.neuron_class(start.worker))
+        if definition is None and start.worker in definitions:
+            reason = f"The Execution {self.name} needs {start.worker}, which is not running."
+            raise Refusal("unconfigured", reason, fix="Start the brain with its module.")
+        if definition is None:
+            raise Refusal(
+                "invalid", f"There is no worker {start.worker!r}.", fix=choices(start.worker, definitions)
+            )
         if definition.is_internal and not isinstance(start, Launch):
             raise Refusal("forbidden", f"Only its own module starts the worker {start.worker}.")
-        goal = definition.goal.from_json(start.goal, f"The goal of {start.worker}", is_input=True)
-        plain_goal = definition.goal.to_json(goal, f"The goal of {start.worker}", GOAL_BYTES_MAX)
-        actor, policy = self.envelope.actor, start.policy or definition.policy
-        if known := self.state.snapshot:
-            if (known.worker, known.origin) != (start.worker, start.origin) or known.goal not in (
-                start.goal,
-                plain_goal,
-            ):
+        goal = definition.goal.take(
+            start.goal, start.goal_version, f"The goal of {start.worker}", GOAL_BYTES_MAX
+        )
+        state, actor, policy = self.state, self.envelope.actor, start.policy or definition.policy
+        if known := state.snapshot:
+            is_same_goal = known.round > 1 or known.goal in (start.goal, goal)
+            if (known.worker, known.origin) != (start.worker, start.origin) or not is_same_goal:
                 reason = f"The Execution {self.name} exists, with another worker, goal or origin."
                 raise Refusal("conflict", reason, fix="Choose another name.")
             return known
@@ -94,13 +80,16 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
             raise Refusal("invalid", f"The deadline must be in the future, and now is {self.now:%F %T} UTC.")
         if start.origin not in (None, self.envelope.source):
             raise Refusal("invalid", "Only the sender itself can be the origin.")
-        self.state.goal_version, self.state.notices = version_of(definition.goal.annotation), start.notices
-        self.state.snapshot = Snapshot(
+        state.goal_version, state.notices, state.priority = (
+            definition.goal.version,
+            start.notices,
+            start.priority,
+        )
+        state.snapshot = Snapshot(
             execution_id=self.id,
-            goal=plain_goal,
+            goal=goal,
             worker=start.worker,
             policy=policy,
-            cancel_requested=self._was_withdrawn(),
             retry_of=start.retry_of and await self._finished_execution(start.retry_of),
             origin=start.origin,
             actor=actor.principal_id if actor else None,
@@ -108,9 +97,13 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
             started_at=self.now,
             updated_at=self.now,
         )
-        restored, self.state.restored = self.state.restored, None
-        self.move("start", Details(backup_at=restored.backup_at if restored else None))
-        return self.snapshot
+        if self._was_withdrawn():
+            self._cancel()
+        else:
+            self.enqueue()
+        if self.envelope.is_replayed:
+            self._ask_for_review()
+        return self._advanced()
 
     @handles
     def read(self, _: Read) -> Snapshot:
@@ -119,103 +112,203 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
     @handles
     def read_operations(self, read: ReadOperations) -> Operations:
         assert self.snapshot
-        return self.ledger.page(read.after_key)
+        return self.page(read.after_key)
 
-    @handles(emits=_NOTICES, sends=_TO_WORKER)
+    @handles(emits=_NOTICES)
     def cancel(self, cancel: Cancel) -> Snapshot:
         self._accept_command(cancel.expected_revision)
-        if not (self.snapshot.is_finished or self.snapshot.cancel_requested):
-            self.change(cancel_requested=True)
-            self.move("cancel")
-        return self.snapshot
+        if self.snapshot.is_finished or (self.snapshot.cancel_requested and not cancel.force):
+            return self.snapshot
+        self._cancel(is_forced=cancel.force)
+        return self._advanced()
 
-    @handles(emits=_NOTICES, sends=_TO_WORKER)
+    @handles(emits=_NOTICES)
     def unblock(self, unblock: Unblock) -> Snapshot:
-        username = self._accept_command(unblock.expected_revision)
-        blocker, situation = self.snapshot.blocker, self.state.situation
-        if blocker is None or blocker.id != unblock.blocker_id:
-            now = f"waits on {blocker.id}" if blocker else f"is {self.snapshot.state}"
+        username, state = self._accept_command(unblock.expected_revision), self.state
+        found: dict[str, Any] = {key: each for key, each in state.open.items() if each.is_claimed}
+        found = {"": state.halt} if state.halt else found
+        key = next(
+            (k for k, each in found.items() if each.blocker and each.blocker.id == unblock.blocker_id), None
+        )
+        if key is None:
+            now = (
+                f"waits on {self.snapshot.blocker.id}"
+                if self.snapshot.blocker
+                else f"is {self.snapshot.state}"
+            )
             raise Refusal("conflict", f"That is not its blocker: the Execution {self.name} {now}.")
-        if situation in ("retrying", "uncertain"):
-            fix = "Wait, or cancel it." if situation == "retrying" else "Resolve each uncertain Operation."
-            raise Refusal("conflict", f"Nobody can unblock {blocker.kind}.", fix=fix)
+        blocker = found[key].blocker
+        if blocker.kind == "outcome-uncertain":
+            raise Refusal(
+                "conflict", f"Nobody can unblock {blocker.kind}.", fix="Resolve each uncertain Operation."
+            )
+        if blocker.due_at or blocker.signals:
+            reason = f"The Execution {self.name} is asking nothing now: {blocker.text}"
+            raise Refusal("conflict", reason, fix="Wait until it does, or cancel it.")
         if blocker.dependency and unblock.granted:
             raise Refusal("conflict", f"It waits for the end of {blocker.dependency}.", fix="Steer that one.")
         if blocker.expires_at and blocker.expires_at <= self.now:
             raise Refusal("expired", f"The time to answer ended at {blocker.expires_at:%F %T} UTC.")
         if blocker.party == "admin" and not self._is_from_admin():
             raise Refusal("forbidden", "This needs an Admin or an Owner.")
-        if situation == "review" and not unblock.granted:
-            self.change(cancel_requested=True)
-        decision = Decision(by=username, input=ANYTHING.to_json(unblock.input, "The input", GOAL_BYTES_MAX))
-        self.move("grant" if unblock.granted else "deny", Details(decision=decision))
-        return self.snapshot
-
-    @handles(emits=_NOTICES, sends=_TO_WORKER)
-    def resolve(self, resolve: ResolveOperation) -> Snapshot:
-        username = self._accept_command(resolve.expected_revision)
-        self.ledger.resolve(resolve, username, is_review=self.state.situation == "review")
-        self.change()
-        self.move("resolve")
-        return self.snapshot
-
-    # What the worker says.
+        self.change(decisions=self.snapshot.decisions + 1)
+        if state.halt:
+            state.halt, state.restored_to = None, None
+            if not unblock.granted:
+                self._cancel(is_forced=True)
+        elif unblock.granted:
+            given = ANYTHING.to_json(unblock.input, "The input", GOAL_BYTES_MAX)
+            self.make_ready(state.open[key], {"by": username, "input": given})
+        else:
+            self.stop(
+                failure_of("denied", f"{username or 'The system'} denied it: {blocker.text}"), denied=key
+            )
+        return self._advanced()
 
     @handles(emits=_NOTICES)
-    def hear(
-        self, report: AttemptAccepted | AttemptWaiting | AttemptSucceeded | AttemptFailed | AttemptCancelled
-    ) -> None:
-        if not self._is_current(report):
+    def resolve(self, command: ResolveOperation) -> Snapshot:
+        """In a review, a person may also record what the backup does not know to have happened."""
+        username, state, name = (
+            self._accept_command(command.expected_revision),
+            self.state,
+            command.operation_key,
+        )
+        row, is_review = self.operations.get(name), state.halt is not None and state.halt.reason == "restore"
+        phase = row.phase if row else "prepared"
+        if not (phase == "uncertain" or (is_review and phase == "prepared" and not (row and row.end))):
+            reason = f"The Operation {name!r} is {phase}." if row else f"There is no Operation {name!r}."
+            fix = f"Only an uncertain one is resolved. {choices(name, self.snapshot.uncertain)}"
+            raise Refusal("conflict" if row else "not_found", reason, fix=fix)
+        is_failed, is_done = command.resolution == "failed", command.resolution == "completed"
+        summary = command.redacted_summary
+        self.write(
+            OPERATION + name, phase="completed" if is_done else "failed" if is_failed else "prepared",
+            response=ANYTHING.to_json(command.response_payload, "The response", RESPONSE_BYTES_MAX),
+            failure=failure_of("operation-failed", summary or "Resolved as failed.") if is_failed else None,
+            form=None, hint=None, resolution=command.resolution, resolved_by=username, summary=summary,
+        )  # fmt: skip
+        if opened := state.open.get(OPERATION + name):
+            opened.status, opened.ticket, opened.due_at, opened.blocker = (
+                "ready" if is_done else "waiting",
+                None,
+                None,
+                None,
+            )
+        if is_failed:
+            self.stop(failure_of("operation-failed", f"The Operation {name!r} was resolved as failed."))
+        return self._advanced()
+
+    @handles(emits=_NOTICES, sends=[RetryExecution])
+    def retry(self, command: RetryExecution) -> Snapshot:
+        self._accept_command(command.expected_revision)
+        state, snapshot = self.state, self.snapshot
+        is_from_parent = self.envelope.source == snapshot.origin
+        if snapshot.state != "failed" and not (is_from_parent and snapshot.state == "cancelled"):
+            raise Refusal(
+                "conflict", f"Only a failed Execution is retried, and {self.name} is {snapshot.state}."
+            )
+        told = [] if is_from_parent else [*filter(None, [snapshot.origin]), *state.watchers]
+        if (state.has_undone or told) and not command.force:
+            why = (
+                "It has taken steps to undo its work"
+                if state.has_undone
+                else f"{told[0]} has heard of the failure"
+            )
+            fix = "Start a new Execution. If going on is right all the same, add --force or force=True."
+            raise Refusal("conflict", f"{why}, so going on may build on what is no longer there.", fix=fix)
+        self.rewind()
+        for child_id, child in self.children.copy().items():
+            if not child.finished or child.finished.state != "succeeded":
+                self.children[child_id] = ChildRow(earlier=child.finished)
+                self._control.send(child_id, RetryExecution(force=command.force), None)
+        deadline = snapshot.policy.deadline
+        policy = snapshot.policy.model_copy(
+            update={"deadline": deadline if deadline and deadline > self.now else None}
+        )
+        self.change(state="running", failure=None, cancel_requested=False, policy=policy)
+        state.errors, state.watchers = 0, []
+        self._begin_attempt()
+        self.enqueue()
+        return self._advanced()
+
+    @handles(emits=_NOTICES, accepts=_signals_of)
+    def signal(self, signal: Synapse) -> None:
+        """A signal, for `run.receive`. One that comes early waits."""
+        state, snapshot, alias = self.state, self.state.snapshot, signal.__alias__
+        first, mark, number = self.id.rpartition(ROUND_MARK)
+        if snapshot is None and mark and number.isdigit():  # It was sent to the `run.id` of a later round.
+            self.send(first, signal)
             return
-        if not isinstance(report, AttemptAccepted):
-            self.cancel_at_end(report.cancels)
-        match report:
-            case AttemptAccepted():
-                self.move("accept")
-            case AttemptWaiting():
-                self.move("block", Details(wait=report))
-            case AttemptFailed():
-                self.move("fail", Details(report.failure, report.retryable, report.delay_seconds))
-            case AttemptCancelled():
-                self.move("confirm")
-            case AttemptSucceeded():
-                own = Evidence(source=self.envelope.source, synapse_id=self.envelope.synapse_id)
-                self.move("succeed", Details(result=report.result, evidence=(*report.evidence, own)))
+        if snapshot and snapshot.is_finished:
+            raise Refusal("conflict", f"The Execution {self.name} has ended, and takes no more signals.")
+        if snapshot and self._definition and type(signal) not in self._definition.receives:
+            fix = choices(alias, [each.__alias__ for each in self._definition.receives])
+            raise Refusal("unhandled", f"The worker {snapshot.worker} does not receive {alias}.", fix=fix)
+        if len(self.signals) >= SIGNALS_MAX:
+            raise Refusal(
+                "limit", f"{SIGNALS_MAX:,} signals wait for the Execution {self.name} to receive them."
+            )
+        taken, come = state.signals.get(alias, (0, 0))
+        serial, fields = sum(count for _, count in state.signals.values()), json.loads(dump_synapse(signal))
+        self.signals[f"{alias} {come}"] = Signal(
+            alias=alias, version=signal.__version__, fields=fields, at=self.now, serial=serial
+        )
+        state.signals[alias] = taken, come + 1
+        if snapshot is None or any(o.blocker and alias in o.blocker.signals for o in state.open.values()):
+            self.advance()
 
-    @handles
-    def renew(self, report: AttemptProgressed) -> Standing:
-        return Standing(is_running=self._is_current(report) and self.move("progress"))
-
-    @handles
-    def prepare(self, request: PrepareOperation) -> OperationSnapshot:
-        return OperationSnapshot(operation=self._dispatch(request, request.safe_to_repeat))
-
-    # It must never time out and run again behind other input, since its request would stand unrecorded.
-    @handles(emits=_NOTICES, timeout=2 * REPLY_SECONDS_MAX)
-    async def relay(self, request: RelayOperation) -> OperationSnapshot:
-        row = self._dispatch(request, False)
-        if row.phase == "dispatched":
-            row = await self._deliver(request)
-            if row.phase == "uncertain":
-                self.move("doubt")
-        return OperationSnapshot(operation=row)
+    # What its own work, its receivers and its queue say.
 
     @handles(emits=_NOTICES)
-    def transition(self, report: TransitionOperation) -> None:
-        if self._is_current(report):
-            self.ledger.end(report.operation_key, report.phase, report.response_payload, report.failure)
-            self.change()
-            self.move("doubt" if report.phase == "uncertain" else "progress")
-        elif self.ledger.note_late(report):
-            self.change()
+    def progress(self, _: Progress) -> None:
+        self.advance()
+
+    @handles(emits=_NOTICES)
+    def hear(self, answer: Replied[Request] | Failed[Request]) -> None:  # type: ignore[type-arg]
+        asked = self.envelope.causation_id
+        key = next((key for key, opened in self.state.open.items() if opened.ticket == asked), None)
+        if isinstance(answer, Failed) and (child := self.children.get(answer.receiver)):
+            if key and isinstance(answer.original, Start):
+                del self.children[answer.receiver]
+            elif child.earlier and isinstance(answer.original, RetryExecution):
+                self.rejoin([Ended(finished=child.earlier)])
+        if key is None:
+            return
+        if isinstance(answer, Failed):
+            # A dead letter may be redriven, so only a refusal is a definite no.
+            code, is_no = (
+                "unanswered" if answer.kind == "abandoned" else answer.code,
+                answer.kind == "refused",
+            )
+            outcome = Outcome(
+                "failed" if is_no else "uncertain", self.now, failure=failure_of(code, answer.reason)
+            )
+        elif isinstance(answer.original, Start) and answer.original.origin == self.id:
+            outcome = Outcome("completed", self.now, answer.receiver)
+        elif len((body := dump_synapse(answer.reply)).encode()) > RESPONSE_BYTES_MAX:
+            outcome = Outcome(
+                "uncertain", self.now, failure=failure_of("limit", "The reply is too large to record.")
+            )
+        else:
+            outcome = Outcome("completed", self.now, json.loads(body), {"version": answer.reply.__version__})
+        self.note(key, outcome)
+        if outcome.phase == "uncertain":
+            self.state.open[key].ticket = asked
+        self.advance()
+
+    @handles(emits=_NOTICES)
+    def admit(self, admit: Admit) -> None:
+        if self.state.queue == "waiting" and admit.started_at == self.snapshot.started_at:
+            self.state.queue, self.state.began_at = "admitted", self.state.began_at or self._clock
+            self.advance()
 
     # What other Executions and the roster say.
 
-    @handles(sends=[Ended])
+    @handles
     def watch(self, _: Watch) -> None:
         watcher, watchers = self.envelope.source, self.state.watchers
         if self.snapshot.is_finished:
-            self.send(watcher, Ended(finished=self.ending()))
+            self.send(watcher, Ended(finished=ending_of(self.snapshot)))
         elif watcher == self.id:
             raise Refusal("conflict", "An Execution cannot wait for its own end.")
         elif watcher not in watchers:
@@ -223,7 +316,7 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
                 raise Refusal("limit", f"At most {WATCHERS_MAX:,} Executions wait for one.")
             watchers.append(watcher)
 
-    @handles(emits=_NOTICES, sends=_TO_WORKER)
+    @handles(emits=_NOTICES)
     def withdraw(self, withdraw: Withdraw) -> None:
         if self.state.snapshot:
             self.cancel(Cancel())
@@ -231,66 +324,99 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
         actor, withdrawn = self.envelope.actor, self.state.withdrawn
         starter = actor.principal_id if actor and not self._is_from_admin() else ""
         withdrawn[starter] = max(withdraw.until, withdrawn.get(starter, withdraw.until))
-        self.forget_later()
+        self.advance()
 
-    @handles(emits=_NOTICES, sends=_TO_WORKER)
-    def rejoin(self, news: Ended | Failed[Watch]) -> None:
-        blocker = self.state.snapshot.blocker if self.state.snapshot else None
-        other = news.finished.execution_id if isinstance(news, Ended) else news.receiver
-        if blocker is None or blocker.dependency != other:
+    @handles(emits=_NOTICES, batch=True)
+    def rejoin(self, news: list[Ended]) -> None:
+        for finished in (each.finished for each in news):
+            self.state.cancels.pop(other := finished.execution_id, None)
+            if other in self.children:
+                self.children[other] = ChildRow(finished=finished)
+            for opened in self._joins_of(other):
+                self.make_ready(opened, {"finished": finished.model_dump(mode="json")})
+        if any(opened.status == "ready" for opened in self.state.open.values()):
+            self.advance()
+
+    @handles(emits=_NOTICES)
+    def miss(self, failed: Failed[Watch]) -> None:
+        if not (joins := self._joins_of(failed.receiver)):
             return
-        if isinstance(news, Ended):
-            self.state.cancels.pop(other, None)
-            self.move("due", Details(decision=Decision(input=news.model_dump(mode="json"))))
-        elif news.code == "not_found" and (misses := news.original.misses) < _MISSES_MAX:
+        if failed.code == "not_found" and (misses := failed.original.misses) < _MISSES_MAX:
             # Its start comes from another neuron, so the watch may have overtaken it.
             self.act_for(self.snapshot.actor)
-            self.send(other, Watch(misses=misses + 1), after=0.1 * 2**misses)
-        else:
-            self.miss_dependency(news.code, news.reason)
+            self.send(failed.receiver, Watch(misses=misses + 1), after=0.1 * 2**misses)
+            return
+        for opened in joins:
+            self.make_ready(opened, {"refused": dict(failure_of(failed.code, failed.reason))})
+        self.advance()
 
     @handles(emits=_NOTICES)
     def revoke(self, _: Revoke) -> None:
-        if self.state.snapshot:
-            self.move("revoke")
+        self.advance()
 
     # What the kernel says.
 
-    @handles(emits=_NOTICES, sends=_TO_WORKER)
+    @handles(emits=_NOTICES, tries=None)
     def ring(self, ring: Ring) -> None:
-        try:
-            if ring.event == "forget":
-                self.forget()
-            elif ring.event != "lapse":
-                self.move(ring.event)
-            elif self.state.is_probing:
-                self.move("lapse", _LAPSE)
-            else:
-                self.probe()
-        except NotLoaded as missing:
-            log.warning("%s %s", missing.reason, missing.fix)
-            raise Retry(_UNLOADED_PAUSE_SECONDS) from None
+        state, snapshot = self.state, self.state.snapshot
+        if ring.due_at is None:
+            state.halt = None if state.halt and state.halt.reason == "code" else state.halt
+        else:
+            state.alarm_at, kept = None, timedelta(seconds=self._work.shop.settings.kept)
+            if snapshot is None or (snapshot.is_finished and snapshot.updated_at + kept <= self.now):
+                for collection in (self.operations, self.waits, self.past, self.signals, self.children):
+                    collection.clear()
+                self.state = Record()
+                return
+            if ring.due_at > self.now:
+                self._follow_clock(self.now - ring.due_at)
+        self.advance()
 
     @handles(emits=_NOTICES)
-    def judge(self, answer: Replied[Probe] | Failed[Probe]) -> None:
-        if self.state.is_probing and answer.original.cursor == self.state.cursor:
-            is_at_work = isinstance(answer, Replied) and answer.reply.is_running
-            if not (is_at_work and self.move("progress")):
-                self.move("lapse", _LAPSE)
-
-    @handles(emits=_NOTICES)
-    def lose_worker(self, failed: Failed[Offer | Stop]) -> None:
-        if failed.original.cursor == self.state.cursor:
-            is_revoked = failed.code == "forbidden"
-            failure = failure_of("revoked" if is_revoked else "worker-abandoned", failed.reason)
-            self.move("fail", Details(failure, is_retryable=not is_revoked))
+    def crash(self, failed: Failed[Ring | Admit | Ended]) -> None:
+        """The kernel gives up an input whose turn keeps ending its actor."""
+        if failed.receiver == self.id and self.state.snapshot and not self.state.snapshot.is_finished:
+            self.state.alarm_at = None
+            self.stop(failure_of("worker-abandoned", failed.reason), is_forced=True)
+            self.advance()
 
     @handles(emits=_NOTICES, tries=None)
     def review(self, restored: Restored) -> None:
-        if self.state.snapshot:
-            self.move("restore", Details(backup_at=restored.backup_at))
-        else:
-            self.state.restored = restored
+        self.state.restored_to = restored.backup_at
+        if self.state.snapshot and not self.state.snapshot.is_finished:
+            self._ask_for_review()
+            self.advance()
+
+    def _advanced(self) -> Snapshot:
+        self.advance()
+        return self.snapshot
+
+    def _cancel(self, *, is_forced: bool = False) -> None:
+        self.change(cancel_requested=True)
+        self.stop(None, is_forced=is_forced)
+
+    def _ask_for_review(self) -> None:
+        at = self.state.restored_to
+        backup = f"{at:%F %T} UTC" if at else "a backup from before this start"
+        for key, opened in self.state.open.items():
+            if opened.status == "running" and opened.kind == "call":
+                self.give_up(key)
+        self._work.discard_job()
+        self.halt(
+            "restore", "review-required", f"The brain was restored to {backup}. Later effects may repeat."
+        )
+
+    def _follow_clock(self, step: timedelta) -> None:
+        """The system's clock was set back, and the alarm has kept its length. So do the other waits."""
+        for opened in self.state.open.values():
+            opened.since, opened.due_at = opened.since + step, opened.due_at and opened.due_at + step
+        if self.state.halt and self.state.halt.reason == "error":
+            self._begin_attempt()
+
+    def _joins_of(self, other: str) -> list[Open]:
+        return [
+            each for each in self.state.open.values() if each.blocker and each.blocker.dependency == other
+        ]
 
     def _accept_command(self, expected_revision: int | None) -> str | None:
         """Returns the username of whoever gave it."""
@@ -304,6 +430,8 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
 
     def _was_withdrawn(self) -> bool:
         withdrawn, self.state.withdrawn = self.state.withdrawn, {}
+        if not withdrawn:
+            return False
         actor, made_at = self.envelope.actor, self.envelope.timestamp
         starters = ("", actor.principal_id) if actor else ("",)
         return any(made_at <= withdrawn[each] for each in starters if each in withdrawn)
@@ -321,44 +449,3 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True):
         if not earlier.is_finished:
             raise Refusal("invalid", f"retry_of must name a finished Execution, and that is {earlier.state}.")
         return earlier.execution_id
-
-    def _is_current(self, report: attempts.AboutAttempt) -> bool:
-        if self.envelope.source != self.worker_id:
-            raise Refusal("forbidden", f"Only its own worker reports to the Execution {self.name}.")
-        return report.cursor == self.state.cursor
-
-    def _dispatch(self, request: attempts.OperationRequest, safe_to_repeat: bool) -> Operation:
-        if not (self._is_current(request) and self.move("progress")):
-            raise Refusal("expired", f"Attempt {request.cursor.attempt} is over, or is being cancelled.")
-        row = self.ledger.dispatch(request, safe_to_repeat)
-        if row.phase == "dispatched":
-            self.change()
-        return row
-
-    async def _deliver(self, request: RelayOperation) -> Operation:
-        key, ledger = request.operation_key, self.ledger
-        synapse = load_synapse(request.request_alias, json.dumps(request.request_payload))
-        self.act_for(self.snapshot.actor)
-        try:
-            if synapse.__least_role__ == "system" and not request.as_module:
-                raise Refusal(
-                    "forbidden", f"A worker acts for a member, who may not send {synapse.__alias__}."
-                )
-            if not request.awaits_reply:
-                self.send(request.target, synapse)
-                return ledger.end(key, "completed")
-            async with asyncio.timeout(REPLY_SECONDS_MAX):
-                reply = await self.ask(request.target, synapse)
-        except Refusal as refusal:
-            return ledger.end(key, "failed", failure=failure_of(refusal.code, refusal.reason))
-        # A dead letter may be redriven, and a slow receiver may still act.
-        except (HandlerFailed, TimeoutError) as error:
-            reason = str(error) or f"{request.target} did not answer within {REPLY_SECONDS_MAX:g} s."
-            return ledger.end(key, "uncertain", failure=failure_of("unanswered", reason))
-        try:
-            response = ANYTHING.to_json(
-                reply.model_dump(mode="json", by_alias=True), "The reply", RESPONSE_BYTES_MAX
-            )
-        except Refusal as refusal:
-            return ledger.end(key, "uncertain", failure=failure_of(refusal.code, refusal.reason))
-        return ledger.end(key, "completed", response)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self
 
 from typing_extensions import TypeVar
@@ -15,6 +14,7 @@ from brain.contracts.execution import (
     EXECUTION,
     RESPONSE_BYTES_MAX,
     STREAM_END,
+    Blocker,
     Cancel,
     Finished,
     Launch,
@@ -22,6 +22,7 @@ from brain.contracts.execution import (
     ReadOperations,
     Resolution,
     ResolveOperation,
+    RetryExecution,
     Snapshot,
     Start,
     Unblock,
@@ -29,6 +30,7 @@ from brain.contracts.execution import (
 )
 from brain.contracts.ids import WORKSPACE_MARK, Scope
 from brain.contracts.measures import Duration, seconds
+from brain.contracts.synapse import Synapse
 from brain.modules.execution.definitions import definitions
 from brain.modules.execution.errors import ExecutionFailed
 from brain.modules.execution.execution import Execution
@@ -61,12 +63,11 @@ class AsyncExecutionHandle(Generic[ResultT]):
         self._brain = brain
         self._neuron = brain.get(Execution, name, scope=scope)
         self.id = Execution.at(name, scope=scope)
+        self._seen: Blocker | None = None
+        self._result_version = 0
 
     async def snapshot(self) -> Snapshot:
-        record = await _done(self._neuron.state())
-        if record.snapshot is None:
-            raise Refusal("not_found", f"There is no Execution {self.id.partition('/')[2]}.")
-        return record.snapshot  # type: ignore[no-any-return]
+        return self._shown(await self._snapshot())
 
     async def operations(self) -> list[Operation]:
         rows: list[Operation] = []
@@ -77,10 +78,12 @@ class AsyncExecutionHandle(Generic[ResultT]):
         return rows
 
     async def wait(self, timeout: Duration | None = None) -> Snapshot:
-        """Until it has finished, or waits for a person or for another Execution."""
-        return await self._until(
-            lambda now: now.is_finished or bool(now.blocker and not now.blocker.due_at), timeout
-        )
+        """Until it has finished, or waits for a person, a signal or another Execution."""
+
+        def holds(now: Snapshot) -> bool:
+            return now.is_finished or bool(now.blocker and (now.blocker.signals or not now.blocker.due_at))
+
+        return self._shown(await self._until(holds, timeout))
 
     async def result(self, timeout: Duration | None = None) -> ResultT:
         """Until it has finished. Raises `ExecutionFailed` unless it succeeded. A timeout cancels nothing."""
@@ -88,37 +91,56 @@ class AsyncExecutionHandle(Generic[ResultT]):
         if snapshot.state != "succeeded":
             raise ExecutionFailed(snapshot)
         shape = definitions[snapshot.worker].result if snapshot.worker in definitions else ANYTHING
-        return shape.from_json(snapshot.result, "The result")  # type: ignore[no-any-return]
+        return shape.unpack(snapshot.result, {"version": self._result_version}, "The result")  # type: ignore[no-any-return]
 
     async def stream(self) -> AsyncIterator[Chunk]:
         """What its worker streams, until it has finished."""
-        await self._await_start(_START_SECONDS)
-        snapshot = await self.snapshot()
+        snapshot = await self._snapshot(_START_SECONDS)
         async for item in _each(self._brain.stream(snapshot.execution_id, quiet=_QUIET_SECONDS)):
             if item == STREAM_END:
-                # Published before its commit, which may yet fail.
-                with suppress(TimeoutError):
-                    await self._until(lambda now: now.is_finished, _QUIET_SECONDS)
+                if (await self._snapshot()).is_finished:  # It may have been retried since.
                     return
             elif item is not None:
                 yield Chunk(*item)
             elif snapshot.is_finished:  # And was so before this silence, so no chunk is on its way.
                 return
             else:
-                snapshot = await self.snapshot()
+                snapshot = await self._snapshot()
 
-    async def cancel(self) -> Snapshot:
-        return await self._ask(Cancel())
+    async def send(self, signal: Synapse, *, idempotency_key: str | None = None) -> None:
+        """Give it a signal, which waits until the function receives it."""
+        snapshot = (await _done(self._neuron.state())).snapshot
+        definition = definitions.get(snapshot.worker) if snapshot else None
+        if definition and signal.__alias__ not in (each.__alias__ for each in definition.receives):
+            raise Refusal("unhandled", f"The worker {definition.alias} does not receive {signal.__alias__}.")
+        if snapshot and snapshot.is_finished and idempotency_key is None:
+            raise Refusal("conflict", f"The Execution is {snapshot.state}, and takes no more signals.")
+        await _done(self._neuron.options(idempotency_key=idempotency_key).send(signal))
+
+    async def cancel(self, *, force: bool = False) -> Snapshot:
+        """With `force`, the function takes no more steps, even to clean up."""
+        return await self._ask(Cancel(force=force))
+
+    async def retry(self, *, force: bool = False) -> Snapshot:
+        """Go on from its failure. No completed Operation is repeated."""
+        return await self._ask(RetryExecution(force=force))
 
     async def unblock(
         self, granted: bool = True, *, input: Any = None, blocker_id: str | None = None
     ) -> Snapshot:
-        """Without `blocker_id`, it answers whatever the Execution waits for now."""
-        if blocker_id is None:
-            snapshot = await self.snapshot()
-            if snapshot.blocker is None:
+        """Without `blocker_id`, it answers what this handle last showed, or else an only question."""
+        if blocker_id is None and self._seen:
+            blocker_id = self._seen.id
+        elif blocker_id is None:
+            snapshot = await self._snapshot()
+            if (blocker := snapshot.blocker) is None:
                 raise Refusal("conflict", f"The Execution waits for nothing: it is {snapshot.state}.")
-            blocker_id = snapshot.blocker.id
+            if (snapshot.decisions or snapshot.other_blockers) and not blocker.needs_nobody:
+                reason = f"It has asked more than one thing, and now asks: {blocker.text}"
+                raise Refusal(
+                    "conflict", reason, fix=f"To answer that, give --blocker {blocker.id} or blocker_id=."
+                )
+            blocker_id = blocker.id
         plain = ANYTHING.to_json(input, "The input", RESPONSE_BYTES_MAX)
         return await self._ask(Unblock(blocker_id=blocker_id, granted=granted, input=plain))
 
@@ -133,7 +155,7 @@ class AsyncExecutionHandle(Generic[ResultT]):
     ) -> Snapshot:
         """Settle an uncertain Operation. `completed` takes what its function would have returned."""
         fields = {
-            "expected_revision": (await self.snapshot()).revision
+            "expected_revision": (await self._snapshot()).revision
             if expected_revision is None
             else expected_revision,
             "operation_key": key,
@@ -151,17 +173,26 @@ class AsyncExecutionHandle(Generic[ResultT]):
     async def _ask(self, request: Any) -> Snapshot:
         return await _done(self._neuron.ask(request))  # type: ignore[no-any-return]
 
-    async def _await_start(self, span: float) -> None:
+    def _shown(self, snapshot: Snapshot) -> Snapshot:
+        blocker = snapshot.blocker
+        is_question = blocker and not (blocker.needs_nobody or blocker.dependency or snapshot.uncertain)
+        self._seen = blocker if is_question else None
+        return snapshot
+
+    async def _snapshot(self, patience_seconds: float = 0) -> Snapshot:
         """A neuron has the id as soon as it sends the start, which may still be on its way."""
-        if (await _done(self._neuron.state())).snapshot is None:
-            async for _ in _each(self._neuron.incoming(Start, Launch, limit=1, follow=span)):
-                pass
+        if (record := await _done(self._neuron.state())).snapshot is None and patience_seconds:
+            async for _ in _each(self._neuron.incoming(Start, Launch, limit=1, follow=patience_seconds)):
+                record = await _done(self._neuron.state())
+        if record.snapshot is None:
+            raise Refusal("not_found", f"There is no Execution {self.id.partition('/')[2]}.")
+        self._result_version = record.result_version
+        return record.snapshot  # type: ignore[no-any-return]
 
     async def _until(self, holds: Callable[[Snapshot], bool], timeout: Duration | None) -> Snapshot:
         left = allowed = float("inf") if timeout is None else seconds(timeout, "timeout")
         after = 0
-        await self._await_start(min(left, _START_SECONDS))
-        while not holds(snapshot := await self.snapshot()):
+        while not holds(snapshot := await self._snapshot(min(left, _START_SECONDS))):
             if left <= 0:
                 on = f" on {snapshot.blocker.kind}" if snapshot.blocker else ""
                 raise Overdue(f"{snapshot.execution_id} is still {snapshot.state}{on} after {allowed:g} s.")
@@ -222,8 +253,14 @@ class ExecutionHandle(Generic[ResultT]):
         while chunk := _finish(anext(chunks, None)):
             yield chunk
 
-    def cancel(self) -> Snapshot:
-        return _finish(self._awaited.cancel())
+    def send(self, signal: Synapse, *, idempotency_key: str | None = None) -> None:
+        _finish(self._awaited.send(signal, idempotency_key=idempotency_key))
+
+    def cancel(self, *, force: bool = False) -> Snapshot:
+        return _finish(self._awaited.cancel(force=force))
+
+    def retry(self, *, force: bool = False) -> Snapshot:
+        return _finish(self._awaited.retry(force=force))
 
     def unblock(self, granted: bool = True, *, input: Any = None, blocker_id: str | None = None) -> Snapshot:
         return _finish(self._awaited.unblock(granted, input=input, blocker_id=blocker_id))

@@ -1,207 +1,355 @@
-"""One run of a worker's function, from an offer until it ends or parks. It lives in one process's memory.
+"""One run of a worker's function, in one actor's memory.
 
-A job is outside every turn, so it takes as long as it likes and survives a turn that is run again. It acts
-on the world only with a grant for a ticket of its own, and it talks only through `reports`, which its neuron
-reads by position. So neither a repeated turn nor a second copy of the neuron can repeat an effect.
+The function learns of the world only through `backlog`: the ends of its steps, one at a time, each after it
+has reacted to the last. A new job gets the whole history there, and so comes to where the last one was.
 """
 
 from __future__ import annotations
 
 import asyncio
-import secrets
-from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
-from typing import Any, NoReturn, TypeVar
+import inspect
+import sys
+from collections import Counter, deque
+from collections.abc import Callable, Coroutine
+from contextvars import Context
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any, NoReturn
 
-from brain.contracts.errors import Refusal
-from brain.contracts.execution import Operation
-from brain.contracts.synapse import Synapse
-from brain.modules.execution.attempts import (
-    AttemptAccepted,
-    AttemptCancelled,
-    AttemptSucceeded,
-    AttemptWaiting,
-    Cursor,
-    OperationRequest,
-)
+from brain.contracts.errors import Refusal, first_cause
+from brain.contracts.execution import Evidence
+from brain.contracts.versions import Misfit
+from brain.modules.execution import frames
+from brain.modules.execution.record import OPERATION, STOP, WAIT, Kind, Open, OperationRow, WaitRow
+from brain.modules.execution.scheduler import Scheduler, Task
+from brain.modules.execution.values import is_same_request
 
-T = TypeVar("T")
+Row = OperationRow | WaitRow
 
-# How long an effect may go on after its job was told to stop. Its outcome is still worth having.
-LINGER_SECONDS = 300.0
-# A turn stays this long for the next step. Most operations end within it, and so cost no turn of their own.
-_VISIT_SECONDS = 1.0
-_OVERSTAY_SECONDS = 3.0
-# A report waits for the one that follows it, so that both share a commit. This is counted in passes of the
-# event loop, since on a busy actor any short time is over before the function has run at all.
-_PASSES_BETWEEN_STEPS = 8
-_RETURN_SECONDS = 0.05
-_CLEAN_UP_SECONDS = 1.0
+_GUESSES_MAX = 1000
+_LATE_STEPS_MAX = 1000
+
+
+@dataclass(eq=False)
+class Step:
+    key: str
+    kind: Kind
+    read: Callable[[Any], Any] = lambda _: None  # From its row to what the function gets. It may raise.
+    seconds: float | None = None  # How long it may take.
+    asks: dict[str, Any] = field(default_factory=dict)  # What the turn needs for a step of its kind.
+    is_safe: bool = True
+    lingers: bool = False  # When it is cancelled, the function waits to hear what became of it.
+    is_cut: bool = False
+    is_protected: bool = False
+    during: BaseException | None = field(default_factory=sys.exception)
+    asked_at: datetime | None = None
+    task: Any = None
+    wake: Callable[[], object] = lambda: None
+    row: Row | None = None
+
+
+class Unknowable(BaseException):
+    """A trial has used the value of a step that has not run."""
+
+
+class _Unknown:
+    def _refuse(self, *_: object) -> NoReturn:
+        raise Unknowable
+
+    __getattr__ = __bool__ = __eq__ = __str__ = __format__ = __hash__ = _refuse
 
 
 class Job:
-    def __init__(self, offer_id: str, cursor: Cursor, call_neuron: Callable[[], None]) -> None:
-        self.offer_id = offer_id
-        self.cursor = cursor
-        self.token = secrets.token_hex(8)
-        self.reports: list[Synapse] = [AttemptAccepted(cursor=cursor)]
-        self.is_over = False  # Its last report is among them.
-        self.is_halted = False  # No further effect may begin.
-        self.cancels: list[str] = []  # The joins that go with its last report, whichever that is.
-        self._call_neuron = call_neuron
-        self._errands: list[tuple[Callable[[Any], Any], asyncio.Future[Any]]] = []
-        self._answers: dict[str, asyncio.Future[Operation | Refusal]] = {}
-        self._steps: dict[asyncio.Task[Any], bool] = {}  # Whether each may be interrupted.
-        self._doubts: list[Synapse] = []
-        self._ending = asyncio.Future[Synapse | None]()
-        self._closed = asyncio.Event()
-        self._stirred = asyncio.Event()
-        self._is_visited = False
-        self._tasks: list[asyncio.Task[Any]] = []
-        self._linger: asyncio.TimerHandle | None = None
+    def __init__(
+        self, seed: str, home: str, now: datetime, on_news: Callable[[], None], *, is_trusted: bool
+    ) -> None:
+        self.scheduler = Scheduler(seed, home, self._go_on, self._note_pause, self._begin_timer)
+        self.mark, self.attempt, self.is_logged = "", 0, False
+        self.pending: dict[str, Step] = {}
+        self.claimed: set[str] = set()
+        self.known: set[str] = set()  # The steps that the history has a place for.
+        self.unplaced: set[str] = set()  # Those that ended with no place: before an upgrade, or a retry.
+        self.backlog: deque[tuple[str, Row | None]] = (
+            deque()
+        )  # With no row, a step that must be open by then.
+        self.counts: Counter[str] = Counter()
+        self.unstarted: dict[Step, Coroutine[Any, Any, Any]] = {}
+        self.patches: dict[str, bool] = {}
+        self.status: str | None = None
+        self.evidence: list[Evidence] = []
+        self.result: Any = None
+        self.error: BaseException | None = None
+        self.handled: list[BaseException] = []  # The errors in whose wake it has taken steps.
+        self.mismatch: str | None = None
+        self.is_quiet = False  # It is doing again what followers have seen.
+        self.is_inserting = False  # It waits for new steps, which come before the rest of its history.
+        # New steps in the past are first tried with no effect, to see whether the history still follows.
+        self.is_trusted, self.guesses = is_trusted, list[Step]()
+        self.was_stopped = self.has_cancelled_rest = self.has_timed_out = self.is_frozen = self._is_closed = (
+            False
+        )
+        self.root: Task | None = None
+        self._work: Callable[[], Coroutine[Any, Any, Any]]
+        self._on_news = on_news
+        self._requests: dict[str, OperationRow] = {}
+        self._deferred: set[object] = set()  # Tasks whose cancellation an Operation has outlasted.
+        self._epoch = now - timedelta(seconds=self.scheduler.time)
 
-    # What its neuron calls. All of it is safe to repeat.
-
-    def begin(self, work: Coroutine[Any, Any, Synapse]) -> None:
-        body = asyncio.create_task(work)
-        self._tasks += [body, asyncio.create_task(self._supervise(body))]
-
-    async def visit(self, neuron: Any, reported: int, *, has_news: bool) -> None:
-        """Run the job's errands, and stay until it has something to send or is busy with something slow."""
-        clock = asyncio.get_running_loop().time
-        leave_at = clock() + (_VISIT_SECONDS if has_news or self._errands else 0)
-        self._is_visited, quiet_passes = True, 0
-        try:
-            while True:
-                quiet_passes = 0 if self._stirred.is_set() else quiet_passes + 1
-                self._stirred.clear()
-                self._run_errands(neuron)
-                if self.is_over or self._answers or clock() > leave_at + _OVERSTAY_SECONDS:
-                    return
-                if quiet_passes < _PASSES_BETWEEN_STEPS:
-                    await asyncio.sleep(0)
-                elif len(self.reports) > reported or clock() >= leave_at:
-                    return
-                else:
-                    with suppress(TimeoutError):
-                        async with asyncio.timeout_at(leave_at):
-                            await self._stirred.wait()
-        finally:
-            self._is_visited = False
-
-    def answer(self, ticket: str, answer: Operation | Refusal) -> None:
-        if (waiter := self._answers.pop(ticket, None)) and not waiter.done():
-            waiter.set_result(answer)
-
-    def stop(self, ending: Synapse | None = None) -> None:
-        """An effect that is not safe to repeat runs on, since cutting it off would leave it uncertain."""
-        self.end(ending or AttemptCancelled(cursor=self.cursor))
-        if self._linger is None and not self.is_over:
-            self._linger = asyncio.get_running_loop().call_later(LINGER_SECONDS, self._interrupt, True)
-
-    def kill(self) -> None:
-        self.is_halted = True
-        self._interrupt(True)
-        self._close()
-        for task in self._tasks:
-            task.cancel()
-
-    # What its `Run` calls.
+    def load(
+        self, work: Callable[[], Coroutine[Any, Any, Any]], rows: dict[str, Row], opened: dict[str, Open]
+    ) -> None:
+        self._work = work
+        ended = sorted((row.end.place, row.end.serial, key) for key, row in rows.items() if row.end)
+        self.backlog += [(key, rows[key]) for *_, key in ended]
+        self.backlog += [(key, None) for key, each in opened.items() if not each.is_optional]
+        dropped = (key for key, row in rows.items() if isinstance(row, WaitRow) and row.is_dropped)
+        self.known = {*(key for key, _ in self.backlog), *dropped}
+        self.unplaced = rows.keys() - self.known - opened.keys()
+        self._requests = {key: row for key, row in rows.items() if isinstance(row, OperationRow)}
 
     @property
-    def is_closed(self) -> bool:
-        return self._closed.is_set()
+    def now(self) -> datetime:
+        """When the last step ended, and so the same in every run."""
+        return self._epoch + timedelta(seconds=self.scheduler.time)
 
-    def report(self, report: Synapse) -> None:
-        self.reports.append(report)
-        self._stir()
+    @property
+    def has_ended(self) -> bool:
+        return self.error is not None or (self.root is not None and self.root.done())
 
-    def ticket(self) -> str:
-        return f"{self.token}.{len(self.reports)}"
+    @property
+    def is_caught_up(self) -> bool:
+        return self.scheduler.is_settled and (not self.backlog or self.is_inserting)
 
-    async def request(self, request: OperationRequest) -> Operation | Refusal:
-        waiter = self._answers[request.ticket] = asyncio.Future()
-        self.report(request)
-        return await waiter
+    @property
+    def has_history_left(self) -> bool:
+        return bool(self.unplaced) or any(
+            not row.end.is_optional if row and row.end else key not in self.claimed
+            for key, row in self.backlog
+        )
 
-    def errand(self, errand: Callable[[Any], T]) -> Awaitable[T]:
-        """Have the neuron read something in a turn."""
-        self._errands.append((errand, done := asyncio.Future[T]()))
-        self._stir()
-        return done
+    def is_elsewhere(self) -> bool:
+        return self.scheduler.is_elsewhere() or bool(self.scheduler.tasks and not self.pending)
 
-    async def step(self, make: Callable[[], Coroutine[Any, Any, T | None]], *, is_safe: bool) -> T:
-        """A step has a task of its own, which the function cannot cut off. Its None ends the job."""
-        if self._ending.done():
-            await self.halt()
-        self._steps[task := asyncio.create_task(make())] = is_safe
-        task.add_done_callback(self._steps.pop)
-        await asyncio.wait([task])
-        if task.cancelled() or (outcome := task.result()) is None:
-            await self.halt()
-        return outcome
+    def close(self) -> None:
+        """Its `finally` blocks run, and each step in them raises `CancelledError`."""
+        self._is_closed = self.is_frozen = True
+        for work in self.unstarted.values():
+            work.close()  # Or Python warns of each, at some later time.
+        for task in list(self.scheduler.tasks):
+            task.cancel()
 
-    def doubt(self, report: Synapse) -> None:
-        """Held back until the other steps have ended, since it makes all that are under way uncertain."""
-        self._doubts.append(report)
-        self.end(None)
+    async def perform(self, step: Step) -> Any:
+        self.unstarted.pop(step, None)
+        step.task = task = asyncio.current_task()
+        if self._is_closed:
+            self.counts["late"] += 1
+            await (asyncio.sleep(0) if self.counts["late"] < _LATE_STEPS_MAX else asyncio.Future())
+            raise asyncio.CancelledError
+        assert task is not None
+        if task in self._deferred and not (step.key.startswith(OPERATION) and frames.is_cleaning_up(task)):
+            self._deferred.remove(task)
+            if task.cancelling():
+                raise asyncio.CancelledError
+        self._begin(step)
+        self.scheduler.in_step.add(task)
+        try:
+            while step.row is None and step not in self.guesses:
+                future = self.scheduler.loop.create_future()
+                step.wake = lambda future=future: future.done() or future.set_result(None)  # type: ignore[misc]
+                try:
+                    await future
+                except asyncio.CancelledError:
+                    if self._is_closed or not (step.lingers or step.row):
+                        raise
+                    step.is_cut = True
+        finally:
+            self.scheduler.in_step.discard(task)
+            self.pending.pop(step.key, None)
+        if step.row is None:
+            return None if step.kind in ("sleep", "send") or step.asks.get("is_void") else _Unknown()
+        if step.row.end and step.row.end.how == "cut":
+            raise asyncio.CancelledError
+        if step.is_cut:
+            self._deferred.add(task)
+        try:
+            return step.read(step.row)
+        except Misfit as misfit:
+            self.mismatch = str(misfit)
+            return await asyncio.Future()
+        except Exception as error:
+            vars(error).setdefault("step_end", step.row.end)  # A retry goes on from there.
+            raise
 
-    def end(self, ending: Synapse | None) -> None:
-        """The first ending counts. Parking lets the steps under way finish."""
-        if not self._ending.done():
-            self._ending.set_result(ending)
-        if not isinstance(ending, AttemptWaiting):
-            self.is_halted = True
-            self._interrupt(False)
+    def is_holding(self, timer: Step, running: list[Step]) -> bool:
+        """Whether one of these Operations is within the timeout."""
+        within = frames.awaited_by(timer.task, timer.asks["holds"])
+        for step in running:
+            task, is_later = step.task, False
+            while task and not (task in within and (is_later or task is step.task)):
+                task, is_later = (
+                    getattr(task, "parent", None),
+                    getattr(task, "number", 0) > timer.asks["after"],
+                )
+            if task:
+                return True
+        return False
 
-    async def halt(self) -> NoReturn:
-        """Not raising at once keeps the function's clean-up from closing what another step still uses."""
-        await self._closed.wait()
-        raise asyncio.CancelledError
+    def _begin(self, step: Step) -> None:
+        if (row := self._requests.pop(step.key, None)) and row.request_digest and not self.guesses:
+            if row.target != step.asks["target"]:
+                self.mismatch = (
+                    f"The Operation {row.key!r} was {row.target}, and is now {step.asks['target']}."
+                )
+            elif not is_same_request(row.request_digest, step.asks["digest"]):
+                self.mismatch = f"The Operation {row.key!r} was recorded with other arguments."
+        if step.during and step.key.startswith(OPERATION):
+            self.handled = [*self.handled[-100:], step.during]
+        step.asked_at, self.pending[step.key] = self.now, step
+        self.claimed.add(step.key)
+        self.unplaced.discard(step.key)
+        if step.task not in self.scheduler.tasks:
+            self.scheduler.plan()
 
-    async def _supervise(self, body: asyncio.Task[Synapse]) -> None:
-        either: list[asyncio.Future[Any]] = [body, self._ending]
-        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-        if body.done():
-            self.end(body.result())
-        ending = self._ending.result()
-        if self._steps:
-            await asyncio.wait(self._steps)
-            await asyncio.wait([body], timeout=_RETURN_SECONDS)
-        # If the effect that a cancel waited for was the last, the goal has been reached after all.
+    def _begin_timer(self, seconds: float, callback: Any, arguments: Any, context: Context) -> Any:
+        self.counts[series := f"timer {seconds:g}"] += 1
+        is_sleep = getattr(callback, "__name__", "") == "_set_result_unless_cancelled"
+        holds = [cell.cell_contents for cell in getattr(callback, "__closure__", None) or ()]
+        holds += vars(getattr(callback, "__self__", Task)).get("_todo", ())  # Of `as_completed`.
+        asks = {"after": self.scheduler.last_number, "holds": holds, "is_timer": True}
+        step = Step(
+            f"{WAIT}{series} {self.counts[series]}", "sleep" if is_sleep else "timeout", seconds=seconds
+        )
+        step.asks, step.task = asks, asyncio.current_task()
+        step.wake = lambda: self.scheduler.loop.call_soon(callback, *arguments, context=context)
+        self._begin(step)
+        return _Timer(self.scheduler.time + seconds, lambda: self.pending.pop(step.key, None))
+
+    async def _main(self) -> None:
+        try:
+            self.result = await self._work()
+            self._require_started(list(self.unstarted), "A step was never awaited, so it did not happen.")
+        except Misfit as misfit:
+            self.mismatch = str(misfit)
+        except GeneratorExit:
+            raise
+        # Also SystemExit and a stray cancellation: nothing that one worker does may end its neighbours.
+        except BaseException as raised:
+            self.error = first_cause(raised)
+
+    def _require_started(self, steps: list[Step], complaint: str) -> None:
+        if any(inspect.getcoroutinestate(self.unstarted[step]) == inspect.CORO_CREATED for step in steps):
+            raise Refusal("invalid", f"{complaint} Write await before it.")
+
+    def _note_pause(self) -> None:
         if (
-            isinstance(ending, AttemptCancelled)
-            and body.done()
-            and isinstance(body.result(), AttemptSucceeded)
+            self.scheduler.is_settled
+            and not self.is_frozen
+            and (self.is_caught_up or not self.is_elsewhere())
         ):
-            ending = body.result()
-        self._close()
-        if body.cancel():
-            await asyncio.wait([body], timeout=_CLEAN_UP_SECONDS)
-        last = [ending.model_copy(update={"cancels": tuple(self.cancels)})] if ending else []
-        self.reports += self._doubts or last
-        self.is_over = True
-        self._stir()
+            self._on_news()
 
-    def _close(self) -> None:
-        self._closed.set()
-        if self._linger:
-            self._linger.cancel()
+    def _go_on(self) -> bool:
+        """Called whenever no task can run. Returns whether one can now."""
+        self.is_inserting = False
+        if self.is_frozen or self.mismatch:
+            return False
+        if self.root is None:
+            self.root = self.scheduler.start(self._main(), Context())
+            return True
+        if self.unstarted and any(key.startswith(OPERATION) for key in self.pending):
+            try:  # A forgotten `await` would let an effect past its approval.
+                waits = [step for step in self.unstarted if step.key.startswith(WAIT)]
+                self._require_started(waits, "A wait was never awaited, so it holds nothing up.")
+            except Refusal as misuse:
+                self.error, self.is_frozen = misuse, True
+                return False
+        while self.backlog:
+            key, row = self.backlog[0]
+            if key in self.claimed or key.startswith(STOP):
+                if row and row.end and row.end.was_idle and self.is_elsewhere():
+                    return False
+                self.backlog.popleft()
+                if row:
+                    self.tell(key, row)
+                    return True
+            elif self.is_elsewhere():
+                return False
+            elif (row and row.end and row.end.is_optional) or self._is_reworded(key):
+                self.known.discard(self.backlog.popleft()[0])
+            else:
+                return self._meet_gap(key, row)
+        self.is_quiet = False
+        return False
 
-    def _interrupt(self, even_unsafe: bool) -> None:
-        for task, is_safe in self._steps.items():
-            if is_safe or even_unsafe:
+    def tell(self, key: str, row: Row) -> None:
+        assert row.end and self.root
+        self.scheduler.time = max(self.scheduler.time, (row.end.at - self._epoch).total_seconds())
+        if step := self.pending.pop(key, None):
+            step.row = row
+            self.has_timed_out |= step.kind == "timeout"
+            step.wake()
+        elif key.startswith(STOP):
+            assert isinstance(row, WaitRow)
+            if row.end.is_optional:  # It came while new steps ran, so the function never reaches the rest.
+                self.backlog = deque(
+                    (k, r) for k, r in self.backlog if r and r.end and r.end.serial > row.end.serial
+                )
+            self.has_cancelled_rest = self.root.done()
+            self.was_stopped |= not self.root.done()
+            denied = [self.pending[each].task for each in row.value if each in self.pending]
+            for task in list(self.scheduler.tasks) if self.root.done() else [self.root]:
                 task.cancel()
+            for task in denied:
+                _ = task.cancelling() or task.cancel()
 
-    def _run_errands(self, neuron: Any) -> None:
-        while self._errands:
-            errand, done = self._errands[0]
-            # If this fails the turn, the errand is still there for the rerun.
-            if not done.done():
-                done.set_result(errand(neuron))
-            del self._errands[0]
+    def _is_reworded(self, key: str) -> bool:
+        """A question whose text has changed is asked again."""
+        series = key.rpartition(" ")[0].rpartition(" ")[0]
+        return bool(series) and any(
+            step.kind == "question" and step.key.startswith(f"{series} ") for step in self.pending.values()
+        )
 
-    def _stir(self) -> None:
-        self._stirred.set()
-        if not self._is_visited:
-            self._call_neuron()
+    def _meet_gap(self, key: str, row: Row | None) -> bool:
+        """The history goes on with a step that the function has not asked for."""
+        new = [
+            step for step in self.pending.values() if step.key not in self.known and step.kind != "timeout"
+        ]
+        if self.error or len(self.guesses) >= _GUESSES_MAX:
+            return False
+        if not new:
+            kind, _, name = key.partition(":")
+            what = f"Operation {name!r}" if kind == "operation" else f"wait {_readable(name)!r}"
+            self.mismatch = f"The function does not come to the {what}."
+        elif self.is_trusted:
+            self.is_inserting, self.is_quiet = True, False
+        else:
+            step = new[0]
+            request = step.asks.get("target"), step.asks.get("digest")
+            if isinstance(row, OperationRow) and (row.target, row.request_digest) == request:
+                step.row = row  # Its key may only have been renamed.
+            self.guesses.append(self.pending.pop(step.key))
+            step.wake()
+            return True
+        return False
+
+
+class _Timer:
+    """What `call_later` returns."""
+
+    def __init__(self, when: float, drop: Callable[[], object]) -> None:
+        self._when, self._drop, self._is_cancelled = when, drop, False
+
+    def when(self) -> float:
+        return self._when
+
+    def cancel(self) -> None:
+        self._is_cancelled = True
+        self._drop()
+
+    def cancelled(self) -> bool:
+        return self._is_cancelled
+
+
+def _readable(name: str) -> str:
+    """Without the digest in a key that was made for it."""
+    return " ".join(part for part in name.split(" ") if len(part) != 32)

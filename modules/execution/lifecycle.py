@@ -1,357 +1,507 @@
-"""Takes an Execution through the table of moves, and does what arriving in each situation calls for.
-
-Its alarms are the system's, so that they ring whatever becomes of the member who started it. All that it
-sends is that member's, whoever or whatever caused the turn.
-"""
+"""Takes an Execution as far as it can go in one turn, and says how it stands."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import asyncio
+import logging
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from functools import cached_property, partial
+from typing import Any
 
-from brain.contracts.errors import Refusal
+from brain.contracts.errors import Refusal, first_cause
 from brain.contracts.execution import (
+    BLOCKERS_LISTED_MAX,
+    EXECUTION,
     STREAM_END,
     UNCERTAIN_LISTED_MAX,
     Blocker,
-    BlockerKind,
-    Decision,
     Evidence,
     Failure,
     Finished,
-    Operation,
     Snapshot,
     Waiting,
-    full_execution_id,
 )
 from brain.contracts.synapse import Synapse
-from brain.kernel.api import DurableMap, Neuron
-from brain.modules.execution import moves
-from brain.modules.execution.attempts import (
-    AttemptWaiting,
-    Cursor,
-    Ended,
-    Forget,
-    Offer,
-    Probe,
-    Stop,
-    Watch,
-    Withdraw,
-)
-from brain.modules.execution.definitions import definitions
-from brain.modules.execution.ledger import Ledger
-from brain.modules.execution.moves import Event, Fact, Move
-from brain.modules.execution.record import Record
+from brain.kernel.api import NEXT_START, Retry
+from brain.modules.execution.definitions import Definition, Tries, definition_of, definitions
+from brain.modules.execution.errors import FINAL_ERRORS, failure_in, failure_of
+from brain.modules.execution.job import Job, Step, Unknowable
+from brain.modules.execution.messages import Ended, Enqueue, Ring
+from brain.modules.execution.record import OPERATION, STOP, Halt, Open, Record, Stop
 from brain.modules.execution.roster import ROSTER, Enlist
-from brain.modules.execution.settings import Settings
-from brain.modules.execution.values import failure_of
+from brain.modules.execution.run import Continue, Run
+from brain.modules.execution.steps import Steps, is_in_flight, is_protected, lapse_of
 
-RETRY_SECONDS_MAX = 300.0
-# How many leases a worker has to answer a probe.
-PROBE_LEASES = 20
+STEPS_MAX = 100_000
+HISTORY_BYTES_MAX = 256 * 2**20
+
+_ENDS_PER_TURN = 200
 # After a shorter wait it finds out by itself that its starter is gone, and so it spares the roster a turn.
 _LONG_WAIT = timedelta(seconds=60)
+_RANKS = {"question": 0, "join": 1, "signal": 2}
+_MEND = "Put the code back, or guard the change with run.patched, and restart the brain."
 
-# As long as a join waits for the start of what it joins.
-_START_ALLOWED = timedelta(seconds=25)
-# One alarm serves each situation in turn. The deadline has another.
-_ALARM, _DEADLINE_ALARM = "next", "deadline"
-
-
-class Ring(Synapse, alias="db.execution.alarm", least_role="system"):
-    """An Execution's own alarm."""
-
-    event: Literal[moves.Alarm, "forget"]
+log = logging.getLogger("brain")
 
 
-class NotLoaded(Refusal):
-    """The module of the worker or of the origin is not running."""
+class Lifecycle(Steps):
+    _has_more = False
 
-
-@dataclass(frozen=True)
-class Details:
-    """What comes with an event."""
-
-    failure: Failure | None = None
-    is_retryable: bool = False
-    delay_seconds: float = 0.0
-    wait: AttemptWaiting | None = None
-    decision: Decision | None = None
-    backup_at: datetime | None = None
-    result: Any = None
-    evidence: tuple[Evidence, ...] = ()
-
-
-class Lifecycle(Neuron[Record]):
-    operations: DurableMap[str, Operation]
-
-    @property
-    def snapshot(self) -> Snapshot:
-        if self.state.snapshot is None:
-            raise Refusal(
-                "not_found", f"There is no Execution {self.name}.", fix="See `brain executions list`."
-            )
-        return self.state.snapshot
-
-    @property
-    def ledger(self) -> Ledger:
-        return Ledger(self.operations, self.state, self.now)
+    @cached_property
+    def _definition(self) -> Definition | None:
+        return definition_of(self._control.neuron_class(self.snapshot.worker))
 
     @property
     def is_shared(self) -> bool:
         return self.id.partition("/")[2].startswith("workspace.")
 
-    @property
-    def worker_id(self) -> str:
-        """Each Execution has a worker neuron of its own name, and so of its own scope."""
-        return f"{self.snapshot.worker}/{self.id.partition('/')[2]}"
+    def advance(self) -> None:
+        """Ends each turn that may have changed anything."""
+        state, work = self.state, self._work
+        if work.job and work.job.mark != state.mark:
+            work.discard_job()
+        elif work.job is None and state.is_elsewhere and not state.halt:
+            self._fail_attempt(failure_of("worker-abandoned", "The worker's process ended."), 0)
+        state.mark, state.is_elsewhere = work.shop.new_token(), False
+        if work.job:
+            work.job.mark = state.mark
+        if state.snapshot and not state.snapshot.is_finished:
+            self.collect()
+            self._check_limits()
+            self._drive()
+        is_going = state.snapshot is not None and not state.snapshot.is_finished
+        is_busy = is_going and self._show()
+        self._set_alarm(is_busy)
+        work.keep(
+            is_busy=is_busy, seconds=self._definition.keep_loaded if is_going and self._definition else 0
+        )
+        if work.effects:
+            tickets = {opened.ticket for opened in state.open.values()}
+            self._control.after_commit(partial(work.follow_commit, list(work.effects), tickets))
+        if self._has_more:
+            self._control.after_commit(work.post)
 
-    def change(self, **fields: Any) -> None:
-        fields |= {"revision": self.snapshot.revision + 1, "updated_at": self.now}
-        fields["uncertain"] = tuple(self.state.uncertain[:UNCERTAIN_LISTED_MAX])
-        self.state.snapshot = self.snapshot.model_copy(update=fields)
+    def stop(self, failure: Failure | None, *, denied: str | None = None, is_forced: bool = False) -> None:
+        """Decide the end, unless that has been done, and have the function cancelled."""
+        state = self.state
+        if state.stop is None:
+            state.stop = Stop(failure=failure)
+            if failure is None or failure.code == "deadline-exceeded":
+                limit = self._clock + timedelta(seconds=self._work.shop.settings.lease)
+                for opened in state.open.values():
+                    if opened.status == "running" and not opened.is_safe:
+                        opened.due_at = min(opened.due_at or limit, limit)
+        if denied:
+            state.stop.denied.append(denied)
+            state.stop.is_due, state.open[denied].blocker, state.open[denied].due_at = True, None, None
+        state.stop.is_forced |= is_forced
+        if state.halt and state.halt.reason == "error":
+            self._begin_attempt()
+        self.change()
 
-    def move(self, event: Event, details: Details = Details()) -> bool:
-        """Returns whether the table has a row for it."""
-        source = self.state.situation
-        move = moves.find_move(source, event, self._facts(details))
-        if move is None:
+    def halt(self, reason: Any, kind: Any, text: str, **more: Any) -> None:
+        known = self.snapshot.blocker
+        is_same = known and (known.kind, known.text) == (kind, text[:2000]) and not more
+        blocker = known if known and is_same else self.new_blocker(kind, text[:2000], **more)
+        self.state.halt = Halt(reason=reason, blocker=blocker)
+
+    def enqueue(self) -> None:
+        if self._definition and self._definition.is_queued:
+            self.state.queue = "waiting"
+            self._control.send(*_to_queue(self.snapshot, self.state.priority), None)
+
+    def _check_limits(self) -> None:
+        state, snapshot = self.state, self.snapshot
+        if snapshot.actor:
+            member = self._control.member(snapshot.actor)
+            if member is None or (self.is_shared and member.role == "viewer"):
+                self.stop(failure_of("revoked", "Its starter may no longer do this."), is_forced=True)
+        if (deadline := snapshot.policy.deadline) and deadline <= self.now and not state.stop:
+            self.stop(failure_of("deadline-exceeded", "Its deadline passed."))
+        if (halt := state.halt) and halt.reason == "error" and (halt.blocker.due_at or self.now) <= self.now:
+            self._begin_attempt()
+
+    def _drive(self) -> None:
+        state = self.state
+        for _ in range(_ENDS_PER_TURN):
+            if not self._may_run() or not self._go_on(self._work.job or self._load()):
+                break
+        else:
+            self._has_more = True
+        if (job := self._work.job) and not state.halt:
+            job.attempt = self.snapshot.attempt_count
+            state.is_elsewhere = not job.is_caught_up or job.is_elsewhere()
+            if state.is_elsewhere and self._has_changed:
+                self._work.shop.expect_news(self._work)
+
+    def _may_run(self) -> bool:
+        """Also ends an Execution whose function is not needed for that."""
+        state, stop = self.state, self.state.stop
+        if state.halt and state.halt.reason == "restore":
             return False
-        self.state.situation = target = move.target
-        if target not in moves.ACTIVE:
-            self.state.is_probing = False
-            self.ledger.close_attempt()
-        if target == "pending":
-            self._begin_attempt(is_counted=event == "due" or not self.snapshot.attempt_count)
-        elif target == "running":
-            self._run(source, details)
-        elif target == "cancelling":
-            self._stop_worker()
-        elif target == "blocked":
-            self._block(details)
-        elif target == "retrying":
-            self._schedule_retry(details)
-        elif target == "review":
-            backup = (
-                f"{details.backup_at:%F %T} UTC" if details.backup_at else "a backup from before this start"
+        if state.halt and state.halt.reason == "doubt":
+            state.halt = None
+        statuses = {opened.status for opened in state.open.values()}
+        if "uncertain" in statuses:
+            if "running" not in statuses:
+                self.halt("doubt", "outcome-uncertain", "It is not known whether an Operation took effect.")
+            return False
+        if not state.halt and (missing := self._missing_module()):
+            if "running" in statuses:
+                return False
+            self._wait_for_code(f"It needs {missing}, which is not running. Start the brain with its module.")
+        is_stuck = state.halt is not None and self.snapshot.cancel_requested
+        if stop and (
+            stop.is_forced or is_stuck or state.queue == "waiting" or not self.snapshot.attempt_count
+        ):
+            if not any(each.status == "running" and not each.is_safe for each in state.open.values()):
+                self._finish("failed" if stop.failure else "cancelled", stop.failure)
+            return False
+        return not (state.halt or state.queue == "waiting")
+
+    def _missing_module(self) -> str | None:
+        origin = (self.snapshot.origin or EXECUTION).partition("/")[0]
+        if self._definition is None:
+            return self.snapshot.worker
+        return None if self._control.neuron_class(origin) else origin
+
+    def _load(self, *, is_trusted: bool = False) -> Job:
+        state, work, definition = self.state, self._work, self._definition
+        assert definition
+        if definition.placement:
+            self._control.require(definition.placement)
+        work.discard_job()
+        if not self.snapshot.attempt_count:
+            self._begin_attempt()
+        snapshot = self.snapshot
+        job = Job(
+            self.id, definition.home, state.began_at or snapshot.started_at, work.post, is_trusted=is_trusted
+        )
+        job.mark, job.attempt, job.patches = state.mark, snapshot.attempt_count, dict(state.patches)
+        job.status, job.is_quiet = snapshot.status if snapshot.round > 1 else None, state.has_streamed
+        actor = self._control.member(snapshot.actor) if snapshot.actor else None
+        run = Run(job, definition, snapshot, actor, work.outside)
+        job.load(partial(run._work, state.goal_version), self.rows(), state.open)
+        work.job, state.has_streamed = job, True
+        return job
+
+    def _go_on(self, job: Job) -> bool:
+        """One decision. Returns whether another may follow."""
+        state = self.state
+        job.attempt = self.snapshot.attempt_count
+        job.scheduler.run()
+        if not job.scheduler.is_settled:
+            return False
+        if job.mismatch:
+            return self._wait_for_code(f"Its code no longer matches its history. {job.mismatch} {_MEND}")
+        if job.guesses and not any(step.during is job.error is not None for step in job.guesses):
+            if job.backlog and not job.error and job.is_elsewhere():
+                return False
+            self._load(is_trusted=True)
+            return True
+        if job.error and not job.has_cancelled_rest and self._meets_error(job, job.error):
+            return False
+        if job.is_frozen:
+            self.stop(failure_in(job.error) if job.error else None, is_forced=True)
+            return True
+        if not job.is_caught_up:
+            return False
+        state.patches = dict(job.patches)
+        if job.status != self.snapshot.status and not job.backlog:
+            self.change(status=job.status)
+        is_fresh = {key for key in job.pending if key not in state.open} if job.has_ended else ()
+        active = self.open_steps(job)
+        for step, opened in active:
+            # A task that the function left behind gets its Operation, which it may have counted on.
+            step.is_protected |= step.key in is_fresh and not (
+                job.error or step.is_cut or job.has_cancelled_rest
             )
-            text = f"The brain was restored to {backup}. Later effects may repeat."
-            self._wait(self._blocker("review-required", text))
-        elif target != "uncertain":
-            self._finish(move, details)
-        elif source != target:
-            self._wait(
-                self._blocker("outcome-uncertain", "It is not known whether an Operation took effect.")
-            )
+            if step.kind == "question" and opened.blocker and opened.due_at and opened.due_at <= self.now:
+                expired = failure_of("blocker-expired", f"Nobody answered in time: {opened.blocker.text}")
+                self.stop(expired, denied=step.key)
+        if (state.ends >= STEPS_MAX or state.history_bytes > HISTORY_BYTES_MAX) and not state.stop:
+            limit = f"{STEPS_MAX:,} steps or {HISTORY_BYTES_MAX // 2**20} MiB"
+            self.stop(failure_of("limit", f"A history has at most {limit}. Use run.continue_with."))
+        return self.end_next(job, active) or self._unwind(job, active) or self.dispatch(active)
+
+    def _unwind(self, job: Job, active: list[tuple[Step, Open]]) -> bool:
+        """Cancel the function or what it has left running, and end the Execution once no task is left."""
+        stop = self.state.stop
+        if job.has_ended and not job.scheduler.tasks and not any(map(is_in_flight, self.state.open.values())):
+            self._conclude(job)
+            self._has_more = not self.snapshot.is_finished
+            return False
+        if not ((stop and stop.is_due) or (job.has_ended and not job.has_cancelled_rest)):
+            return False
+        if not job.has_ended and any(is_in_flight(opened) or is_protected(step) for step, opened in active):
+            return False
+        denied = stop.denied if stop else []
+        self.append(job, f"{STOP}{self.state.ends + 1}", list(denied), was_idle=not job.is_elsewhere())
+        self.state.failed_from = self.state.failed_from or self.state.ends
+        if stop:
+            stop.is_due, stop.denied = False, []
+            self._cancel_children()
         return True
 
-    def hold_lease(self, leases: int = 1) -> None:
-        self.state.is_probing = False
-        self._ring("lapse", self.now + timedelta(seconds=leases * self.use(Settings).lease))
+    def _meets_error(self, job: Job, error: BaseException) -> bool:
+        """Returns whether the function is given up for now."""
+        if isinstance(error, Continue) or (job.was_stopped and isinstance(error, asyncio.CancelledError)):
+            is_final = True
+        elif job.backlog:
+            is_final = isinstance(error, FINAL_ERRORS)
+        else:
+            # After steps that have cleaned up, another Attempt would go on without what they have released.
+            is_final = bool(self.state.stop) or isinstance(error, FINAL_ERRORS) or _has_undone(job)
+            is_final |= job.has_timed_out and isinstance(error, TimeoutError)
+        is_expected = isinstance(error, (*FINAL_ERRORS, Retry, Continue, Unknowable)) and not isinstance(
+            error, Refusal
+        )
+        if not (
+            is_expected or job.is_logged or (job.was_stopped and isinstance(error, asyncio.CancelledError))
+        ):
+            job.is_logged = True
+            log.error("%s failed in attempt %d.", self.id, self.snapshot.attempt_count, exc_info=error)
+        pause = error.after_seconds if isinstance(error, Retry) else 0
+        if not is_final and self.state.errors + 1 < self.snapshot.policy.maximum_attempts:
+            self._fail_attempt(failure_in(error), pause)
+            return True
+        if job.backlog and not job.backlog[0][0].startswith(STOP):
+            reason = f"The function fails before the end of its history. {failure_in(error).reason}"
+            return not self._wait_for_code(f"{reason} {_MEND}") or True
+        return False
 
-    def probe(self) -> None:
-        """A backlog or downtime silences a sound worker too. Ending its Attempt would add to the backlog,
-        and make its Operations uncertain."""
-        assert self.state.cursor
-        try:
-            self._send(self.worker_id, Probe(cursor=self.state.cursor), None)
-            self.hold_lease(PROBE_LEASES)
-        except NotLoaded:
-            if self.state.situation != "cancelling":
-                raise
-            self.hold_lease(0)
-        self.state.is_probing = True
+    def _fail_attempt(self, failure: Failure, pause_seconds: float) -> None:
+        policy = self.snapshot.policy
+        self._work.discard_job()
+        self.state.errors += 1
+        if self.state.errors >= policy.maximum_attempts:
+            self.stop(failure, is_forced=True)
+            return
+        pause = max(
+            Tries(policy.maximum_attempts, policy.retry_delay).pause_after(self.state.errors), pause_seconds
+        )
+        self.halt("error", "retry-scheduled", failure.reason, due_at=self.after(max(pause, 1e-6)))
 
-    def cancel_at_end(self, executions: Iterable[str]) -> None:
-        for each in executions:
-            self.state.cancels.setdefault(
-                full_execution_id(each, self.snapshot.actor), self.now + _START_ALLOWED
-            )
+    def _begin_attempt(self) -> None:
+        self.state.halt, self.state.has_streamed = None, False
+        self.change(attempt_count=self.snapshot.attempt_count + 1)
 
-    def miss_dependency(self, code: str, reason: str) -> None:
-        self.move("due", Details(decision=Decision(input={"refused": dict(failure_of(code, reason))})))
+    def _wait_for_code(self, text: str) -> bool:
+        log.warning("%s waits. %s", self.id, text)
+        self._work.discard_job()
+        self.halt("code", "review-required", text)
+        self.act_for(None)
+        self.set_alarm("start", Ring(), at=NEXT_START)
+        return self.state.stop is not None
 
-    def ending(self) -> Finished:
-        shown = {"execution_id", "worker", "state", "revision", "result", "failure"}
-        return Finished(name=self.name, **self.snapshot.model_dump(include=shown))
+    def _conclude(self, job: Job) -> None:
+        state, stop, error = self.state, self.state.stop, job.error
+        # If the Operation that a cancel waited for was the last, the goal has been reached after all.
+        is_in_time = (
+            stop and not job.was_stopped and (not stop.failure or stop.failure.code == "deadline-exceeded")
+        )
+        state.has_undone = _has_undone(job)
+        if error is None and (stop is None or is_in_time):
+            own = Evidence(source=self.id, synapse_id=self.envelope.synapse_id)
+            state.result_version = self._definition.result.version if self._definition else 0
+            self._finish("succeeded", None, result=job.result, evidence=(*job.evidence, own))
+        elif stop:
+            self._finish("failed" if stop.failure else "cancelled", stop.failure)
+        elif isinstance(error, Continue):
+            assert self._definition
+            self._work.discard_job()
+            self.begin_round(self._work.shop.settings.kept)
+            state.goal_version, state.began_at = self._definition.goal.version, self._clock
+            state.failed_from, state.has_streamed = None, False
+            self.change(goal=error.goal, round=self.snapshot.round + 1)
+        else:
+            assert error
+            ends = [end.serial for each in _causes(error) if (end := vars(each).get("step_end"))]
+            state.failed_from = min(ends, default=state.failed_from)
+            self._finish("failed", failure_in(error))
 
-    def forget_later(self) -> None:
-        self._ring("forget", self.now + timedelta(seconds=self.use(Settings).kept))
+    def _cancel_children(self) -> None:
+        for child_id, child in self.children.copy().items():
+            if not child.finished:
+                self.withdraw_from(child_id)
 
-    def forget(self) -> None:
-        if self.state.snapshot:
-            with suppress(NotLoaded):
-                self._send(self.worker_id, Forget(), None)
-        self.operations.clear()
-        self.state = Record()
+    def _finish(self, ending: str, failure: Failure | None, **achieved: Any) -> None:
+        state = self.state
+        self._work.discard_job()
+        for key, opened in state.open.items():
+            if opened.status == "running":
+                self.write(key, phase="prepared")
+        if ending != "succeeded" and not (state.stop and not state.stop.is_due):
+            self._cancel_children()
+        idle = {"blocker": None, "other_blockers": (), "uncertain": (), "active_attempt": None}
+        self.change(state=ending, failure=failure, **idle, **achieved)
+        snapshot = self.snapshot
+        has_right = snapshot.actor is None or not (failure and failure.code == "revoked")
+        for target, synapse in tell_of_end(state):
+            # A shared origin must hear of the end, even if the starter has no authority left.
+            is_for_origin = target == snapshot.origin and isinstance(synapse, Finished)
+            with suppress(Refusal):  # Only a cancel ends the work of a module that is gone.
+                self._control.send(
+                    target,
+                    synapse,
+                    snapshot.actor if is_for_origin and (has_right or not self.is_shared) else None,
+                )
+        for joined, start_by in state.cancels.items():
+            self.withdraw_from(joined, start_by)
+        state.open, state.cancels, state.halt, state.stop, state.queue, state.is_enlisted = (
+            {},
+            {},
+            None,
+            None,
+            "none",
+            False,
+        )
+        self.act_for(snapshot.actor)
+        self.emit(ending_of(snapshot))
+        self._control.after_commit(partial(self._work.outside.publish, self.id, STREAM_END))
 
-    def _facts(self, details: Details) -> set[Fact]:
-        snapshot, record = self.snapshot, self.state
-        policy = snapshot.policy
-        facts: dict[Fact, bool] = {
-            "in_doubt": self.ledger.is_in_doubt,
-            "may_retry": details.is_retryable and record.attempts_counted < policy.maximum_attempts,
-            "cancel_requested": snapshot.cancel_requested,
-            "overdue": policy.deadline is not None and policy.deadline <= self.now,
-            "resolved_failed": record.resolved_failed is not None,
-            "predates_restore": self.envelope.is_replayed,
+    def _show(self) -> bool:
+        """Bring the snapshot up to date. Returns whether this actor has work under way for it."""
+        state, before = self.state, self.snapshot
+        opens = [each for each in state.open.values() if each.is_claimed or each.status == "running"]
+        is_held = (
+            bool(state.halt) or state.queue == "waiting" or any(each.status == "uncertain" for each in opens)
+        )
+        is_due = not is_held and any(
+            o.kind in ("call", "send", "ask") and o.status == "waiting" and not o.due_at for o in opens
+        )
+        is_active = is_due or any(each.status == "running" for each in opens)
+        ranked = sorted(opens, key=lambda each: (_RANKS.get(each.kind, 3), each.due_at or NEXT_START))
+        waits = [
+            o.blocker for o in ranked if o.blocker and not is_held and (o.kind == "question" or not is_active)
+        ]
+        blockers = [state.halt.blocker] if state.halt else waits[: 1 + BLOCKERS_LISTED_MAX]
+        if state.stop and state.stop.is_due and not state.halt:
+            blockers = []
+        standing = "waiting" if blockers else "cancelling" if state.stop else "running"
+        uncertain = [
+            key.removeprefix(OPERATION) for key, each in state.open.items() if each.status == "uncertain"
+        ]
+        fields = {
+            "state": "pending" if state.queue == "waiting" and not blockers else standing,
+            "blocker": blockers[0] if blockers else None,
+            "other_blockers": tuple(each for each in blockers[1:] if not each.due_at),
+            "uncertain": tuple(uncertain[:UNCERTAIN_LISTED_MAX]),
+            "active_attempt": None if is_held else before.attempt_count,
         }
-        return {fact for fact, holds in facts.items() if holds}
+        if any(getattr(before, name) != value for name, value in fields.items()):
+            self.change(**fields)
+            shown = [before.blocker, *before.other_blockers]
+            for place, blocker in enumerate([*blockers[:1], *self.snapshot.other_blockers]):
+                if blocker not in shown:
+                    self.change(revision=self.snapshot.revision + bool(place))
+                    self._announce(blocker)
+        is_calling = any(o.status == "running" and o.ticket in self._work.effects for o in opens)
+        return is_due or is_calling or state.is_elsewhere or self._has_more
 
-    def _begin_attempt(self, *, is_counted: bool) -> None:
-        self.state.attempts_counted += is_counted
-        attempt = self.snapshot.attempt_count + 1
-        self.change(state="pending", attempt_count=attempt, active_attempt=attempt, blocker=None)
-        if attempt == 1 and (deadline := self.snapshot.policy.deadline):
-            self._ring("deadline", deadline)
-        self._offer({})
-
-    def _run(self, source: moves.Situation, details: Details) -> None:
-        if source != "running":
-            self.change(state="running", blocker=None)
-        if source == "blocked":
-            assert self.state.wait
-            (key, _), self.state.wait = self.state.wait, None
-            self._offer({key: details.decision or Decision()})
-        else:
-            self.hold_lease()
-
-    def _offer(self, decisions: dict[str, Decision]) -> None:
+    def _announce(self, blocker: Blocker) -> None:
         snapshot = self.snapshot
-        self.state.cursor = Cursor(attempt=snapshot.attempt_count, revision=snapshot.revision)
-        offer = Offer(
-            cursor=self.state.cursor,
-            started_at=snapshot.started_at,
-            goal=snapshot.goal,
-            goal_version=self.state.goal_version,
-            decisions=decisions,
-        )
-        self._send(self.worker_id, offer, snapshot.actor)
-        self.hold_lease()
-
-    def _stop_worker(self) -> None:
-        assert self.state.cursor
-        self.change(state="cancelling", blocker=None)
-        with suppress(NotLoaded):
-            self._send(self.worker_id, Stop(cursor=self.state.cursor), self.snapshot.actor)
-        self.hold_lease()
-
-    def _block(self, details: Details) -> None:
-        def after(seconds: float | None) -> datetime | None:
-            return None if seconds is None else self.now + timedelta(seconds=seconds)
-
-        wait, earlier = details.wait, self.state.wait
-        assert wait
-        due_at, expires_at = after(wait.due_seconds), after(wait.expiry_seconds)
-        if earlier and earlier[0] == wait.key:
-            due_at, expires_at = earlier[1].due_at, earlier[1].expires_at
-        dependency = wait.dependency and full_execution_id(wait.dependency, self.snapshot.actor)
-        more = {"party": wait.party, "due_at": due_at, "expires_at": expires_at, "dependency": dependency}
-        self.state.wait = wait.key, (blocker := self._blocker(wait.kind, wait.text, **more))
-        self._wait(blocker)
-        if wait.dependency:
-            try:
-                self._send(wait.dependency, Watch(), self.snapshot.actor)
-            except Refusal:
-                self.miss_dependency("not_found", f"There is no {wait.dependency} for its starter.")
-
-    def _schedule_retry(self, details: Details) -> None:
-        assert details.failure
-        doubled = self.snapshot.policy.retry_delay * 2.0 ** min(self.state.attempts_counted - 1, 60)
-        delay = timedelta(seconds=max(min(doubled, RETRY_SECONDS_MAX), details.delay_seconds))
-        self._wait(self._blocker("retry-scheduled", details.failure.reason, due_at=self.now + delay))
-
-    def _blocker(self, kind: BlockerKind, text: str, **more: Any) -> Blocker:
-        return Blocker(id=self.uuid().hex[:12], kind=kind, text=text, **more)
-
-    def _wait(self, blocker: Blocker) -> None:
-        if self.state.situation != "blocked":
-            self.state.cursor = None
-        self.change(
-            state="waiting", blocker=blocker, active_attempt=self.state.cursor and self.state.cursor.attempt
-        )
-        if blocker.due_at:
-            self._ring("due", blocker.due_at)
-        elif blocker.expires_at:
-            self._ring("expire", blocker.expires_at)
-        else:
-            self.cancel_alarm(_ALARM)
-        snapshot = self.snapshot
-        is_long = blocker.due_at is None or blocker.due_at > self.now + _LONG_WAIT
+        is_long = blocker.due_at is None or blocker.due_at > self._clock + _LONG_WAIT
         if snapshot.actor and is_long and not self.state.is_enlisted:
             self.state.is_enlisted = True
-            self._send(ROSTER, Enlist(principal_id=snapshot.actor), None)
+            self._control.send(ROSTER, Enlist(principal_id=snapshot.actor), None)
         waiting = Waiting(execution_id=self.id, name=self.name, revision=snapshot.revision, blocker=blocker)
         self.act_for(snapshot.actor)
         self.emit(waiting)
         if snapshot.origin and "waiting" in self.state.notices:
-            self._send(snapshot.origin, waiting, snapshot.actor)
-
-    def _finish(self, move: Move, details: Details) -> None:
-        failure = self._failure(move, details) if move.target == "failed" else None
-        achieved = {"result": details.result, "evidence": details.evidence}
-        self.state.cursor = self.state.wait = None
-        self.change(state=move.target, blocker=None, active_attempt=None, failure=failure, **achieved)
-        self.cancel_alarm(_DEADLINE_ALARM)
-        self.forget_later()
-
-        snapshot, finished = self.snapshot, self.ending()
-        if self.state.is_enlisted:
-            self._send(ROSTER, Enlist(principal_id=None), None)
-        for joined, start_by in self.state.cancels.items():
             with suppress(Refusal):
-                self._send(joined, Withdraw(until=max(start_by, self.now)), snapshot.actor)
-        for watcher in self.state.watchers:
-            self._send(watcher, Ended(finished=finished), None)
-        self.act_for(snapshot.actor)
-        self.emit(finished)
-        self.outside().publish(self.id, STREAM_END)
-        if snapshot.origin and {"finished", "terminal"}.intersection(self.state.notices):
-            if "finished" in self.state.notices and (definition := definitions.get(snapshot.worker)):
-                finished = definition.finished.model_validate_json(finished.model_dump_json())
-            # A shared origin must hear of the end, even if the starter has no authority left.
-            is_revoked = self.is_shared and failure is not None and failure.code == "revoked"
-            try:
-                self._send(snapshot.origin, finished, None if is_revoked else snapshot.actor)
-            except NotLoaded:
-                # A cancel must end even the work of a module that is gone.
-                if not snapshot.cancel_requested:
-                    raise
+                self._control.send(snapshot.origin, waiting, snapshot.actor)
 
-    def _failure(self, move: Move, details: Details) -> Failure:
-        if move.failure is None:
-            assert details.failure
-            return details.failure
-        by = details.decision and details.decision.by
-        text = self.snapshot.blocker and self.snapshot.blocker.text
-        reasons = {
-            "denied": f"{by or 'The system'} denied it: {text}",
-            "blocker-expired": f"Nobody answered in time: {text}",
-            "revoked": "Its starter is no longer a member.",
-            "deadline-exceeded": "Its deadline passed.",
-            "operation-failed": f"The Operation {self.state.resolved_failed!r} was resolved as failed.",
-        }
-        return Failure(code=move.failure, reason=reasons[move.failure])
+    def _set_alarm(self, is_busy: bool) -> None:
+        """One alarm serves for the next of all its times."""
+        state, snapshot, shop = self.state, self.state.snapshot, self._work.shop
+        lease, kept = shop.settings.lease, timedelta(seconds=shop.settings.kept)
+        times: list[datetime | None] = []
+        if snapshot is None:
+            times = [state.alarm_at or self._clock + kept] if state.withdrawn or state.signals else []
+        elif snapshot.is_finished:
+            times = [snapshot.updated_at + kept]
+        else:
+            times = [
+                state.halt.blocker.due_at if state.halt else None,
+                None if state.stop else snapshot.policy.deadline,
+            ]
+            times += [each.due_at for each in state.open.values() if each.is_claimed]
+            # What is past and still there has been held back, and gets its turn with what holds it.
+            times = [at for at in times if at and at > self.now]
+            calls = (each for each in state.open.values() if each.status == "running" and each.kind == "call")
+            times += [lapse_of(each, lease) for each in calls if each.ticket not in self._work.effects]
+            if is_busy and shop.is_stopping:
+                state.is_elsewhere = False
+                times.append(self._clock)
+            elif is_busy:
+                is_near = state.alarm_at is None or state.alarm_at < self._clock + timedelta(
+                    seconds=lease * 0.4
+                )
+                times += [self._clock + timedelta(seconds=lease / 2), None if is_near else state.alarm_at]
+        if (at := min(filter(None, times), default=None)) != state.alarm_at:
+            state.alarm_at = at
+            self.act_for(None)
+            if at is None:
+                self.cancel_alarm("next")
+            else:
+                is_length = (
+                    snapshot is not None and not snapshot.is_finished and at != snapshot.policy.deadline
+                )
+                self.set_alarm("next", Ring(due_at=at), at=at, monotonic=is_length)
 
-    def _ring(self, event: Literal[moves.Alarm, "forget"], at: datetime) -> None:
-        self.act_for(None)
-        self.set_alarm(
-            _DEADLINE_ALARM if event == "deadline" else _ALARM,
-            Ring(event=event),
-            at=at,
-            monotonic=event in ("due", "lapse"),
+
+def ending_of(snapshot: Snapshot) -> Finished:
+    shown = {name: getattr(snapshot, name) for name in Finished.model_fields if name != "name"}
+    return Finished(name=snapshot.execution_id.partition("/")[2].partition(".")[2], **shown)
+
+
+def tell_of_end(state: Record) -> Iterator[tuple[str, Synapse]]:
+    snapshot = state.snapshot
+    assert snapshot
+    finished, origin = ending_of(snapshot), snapshot.origin or ""
+    if state.is_enlisted:
+        yield ROSTER, Enlist(principal_id=None)
+    if state.queue != "none":
+        yield _to_queue(snapshot, None)
+    for watcher in dict.fromkeys(
+        [*state.watchers, *([origin] if origin.startswith(f"{EXECUTION}/") else [])]
+    ):
+        yield watcher, Ended(finished=finished)
+    if origin and {"finished", "terminal"}.intersection(state.notices):
+        if "finished" in state.notices and (definition := definitions.get(snapshot.worker)):
+            finished = definition.finished.model_validate_json(finished.model_dump_json())
+        yield origin, finished
+
+
+def tell_of_deletion(state: Record) -> Iterator[tuple[str, Synapse]]:
+    """To all who wait for it or count it, an unfinished Execution that is deleted has been cancelled."""
+    if state.snapshot and not state.snapshot.is_finished:
+        state.snapshot = state.snapshot.model_copy(
+            update={"state": "cancelled", "revision": state.snapshot.revision + 1}
         )
+        yield from tell_of_end(state)
 
-    def _send(self, target: str, synapse: Synapse, principal_id: str | None) -> None:
-        self.act_for(principal_id)
-        try:
-            # With `after`, the count of hops starts again, so that long work is not taken for a loop.
-            self.send(target, synapse, after=0)
-        except Refusal as refusal:
-            if refusal.code != "not_found":
-                raise
-            reason = f"The Execution {self.name} needs {target.partition('/')[0]}, which is not running."
-            raise NotLoaded("unconfigured", reason, fix="Start the brain with its module.") from None
+
+def _to_queue(snapshot: Snapshot, priority: int | None) -> tuple[str, Enqueue]:
+    told = Enqueue(execution_id=snapshot.execution_id, started_at=snapshot.started_at, priority=priority)
+    return f"{snapshot.worker}/workspace.queue", told
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    for _ in range(100):
+        if error is None:
+            return
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _has_undone(job: Job) -> bool:
+    """Whether it has taken steps on its way out."""
+    causes = list(_causes(job.error))
+    return any(
+        each in causes or (job.was_stopped and isinstance(each, asyncio.CancelledError))
+        for each in (first_cause(handled) for handled in job.handled)
+    )

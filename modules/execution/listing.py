@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from brain import AsyncBrain
 from brain.contracts.execution import EXECUTION, Operation
+from brain.modules.execution.record import OperationRow
 
 EXECUTIONS_PER_PAGE = 50
 
@@ -17,7 +18,7 @@ _STANDING = """CASE
     ELSE 'under-way' END"""
 _SEARCHED = "lower(name || ' ' || worker)"
 _VISIBLE = f"""
-    SELECT execution, name, scope, worker, state, blocker, blocker_text, reason, username, updated_at,
+    SELECT execution, name, scope, worker, state, blocker, blocker_text, reason, status, username, updated_at,
         {_STANDING} AS standing
     FROM executions
     WHERE (scope = 'workspace' OR substr(execution, {len(EXECUTION) + 2}, 32) = :member)
@@ -44,5 +45,7 @@ async def list_executions(
 
 async def read_operations(system: AsyncBrain, execution_id: str) -> list[Operation]:
     query = "SELECT CAST(value AS text) FROM items WHERE neuron = ? AND collection = 'operations'"
-    found = [Operation.model_validate_json(row[0]) for row in await system.sql(query, [execution_id])]
+    found = [
+        OperationRow.model_validate_json(row[0]).public() for row in await system.sql(query, [execution_id])
+    ]
     return sorted(found, key=lambda operation: operation.updated_at, reverse=True)

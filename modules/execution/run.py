@@ -2,115 +2,138 @@
 
 from __future__ import annotations
 
-import asyncio
-import contextvars
+import copy
 import inspect
 import json
-import logging
-import traceback
 from collections.abc import Awaitable, Callable, Coroutine
-from concurrent.futures import Executor
+from contextvars import ContextVar, copy_context
 from datetime import datetime, timedelta
-from functools import lru_cache, partial
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints, overload
+from functools import partial
+from types import UnionType
+from typing import Any, Generic, NoReturn, ParamSpec, Self, TypeVar, TypeVarTuple, get_args, overload
 
 from pydantic import ValidationError
 
 from brain.contracts.bodies import dump_synapse, explain
-from brain.contracts.errors import Refusal, first_cause
+from brain.contracts.errors import Refusal
 from brain.contracts.execution import (
     EXECUTION,
+    GOAL_BYTES_MAX,
     KEY_CHARACTERS_MAX,
-    RESPONSE_BYTES_MAX,
     RESULT_BYTES_MAX,
+    ROUND_MARK,
+    TEXT_CHARACTERS_MAX,
+    Blocker,
+    Cancel,
     Decision,
     Evidence,
-    Failure,
     Finished,
-    Operation,
     Party,
-    Phase,
+    Snapshot,
+    Start,
     WorkerBlocker,
+    full_execution_id,
 )
-from brain.contracts.ids import WORKSPACE_MARK, checked_name
+from brain.contracts.forms import form_of
+from brain.contracts.ids import WORKSPACE_MARK, Scope, address, checked_name
 from brain.contracts.measures import Duration, seconds
 from brain.contracts.synapse import Actor, ReplyT, Request, Synapse, reply_type
-from brain.contracts.versions import upgraded
-from brain.kernel.api import Resource, Retry
-from brain.modules.execution.attempts import (
-    AttemptFailed,
-    AttemptSucceeded,
-    AttemptWaiting,
-    Offer,
-    OperationRequest,
-    PrepareOperation,
-    RelayOperation,
-    TransitionOperation,
-)
-from brain.modules.execution.definitions import Definition
-from brain.modules.execution.errors import OperationFailed
-from brain.modules.execution.job import Job
-from brain.modules.execution.trail import Trail, misuse
-from brain.modules.execution.values import ANYTHING, Shape, digest_of, failure_of
+from brain.kernel.api import Outside, Resource
+from brain.modules.execution import scheduler
+from brain.modules.execution.definitions import Definition, Tries
+from brain.modules.execution.errors import ExecutionFailed, OperationFailed, TriesExhausted, misuse
+from brain.modules.execution.job import Job, Step
+from brain.modules.execution.record import OPERATION, WAIT, Kind, OperationRow, WaitRow
+from brain.modules.execution.values import ANYTHING, Shape, digest_of, shape_of, shape_returned_by
 
 T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
+P = ParamSpec("P")
+SynapseT = TypeVar("SynapseT", bound=Synapse)
+Stepping = Coroutine[Any, Any, T]
 
 CHUNK_BYTES_MAX = 64 * 1024
 EVIDENCE_MAX = 64
+OPEN_STEPS_MAX = 2000
+REPLY_SECONDS_MAX = 60.0
 
-log = logging.getLogger("brain")
+_is_in_operation = ContextVar("is_in_operation", default=False)
+
+
+class Continue(BaseException):
+    def __init__(self, goal: Any) -> None:
+        self.goal = goal
 
 
 class Run:
     """A worker's first parameter.
 
-    The function runs again from its first line after each wait and in each Attempt. Steps that have ended
-    then return what was recorded. So it must depend only on its goal and on what its steps return.
+    After a restart or a long wait the function runs again from its first line, and its steps return what was
+    recorded. So it must depend only on its goal and on what its steps return.
     """
 
     # No step is an `async def`, so that one which is never awaited is noticed.
-    _trail: Trail
 
     def __init__(
-        self,
-        job: Job,
-        execution_id: str,
-        name: str,
-        actor: Actor | None,
-        publish: Callable[[Any], None],
-        threads: Executor,
+        self, job: Job, definition: Definition, snapshot: Snapshot, actor: Actor | None, outside: Outside
     ) -> None:
-        self.id = execution_id
-        self.name = name
+        # Idempotency keys are made from it, so no two rounds have the same.
+        self.id = snapshot.execution_id + (f"{ROUND_MARK}{snapshot.round}" if snapshot.round > 1 else "")
+        self.name = snapshot.execution_id.partition("/")[2].partition(".")[2]
         self.actor = actor
-        self.attempt = job.cursor.attempt
-        self._job = job
-        self._publish = publish
-        self._threads = threads
-        self._evidence: list[Evidence] = []
+        self._job, self._definition, self._snapshot, self._outside = job, definition, snapshot, outside
+        self._tries = Tries(snapshot.policy.maximum_attempts, snapshot.policy.retry_delay)
+        self._timeout: float | None = None
+        self._is_safe = False
+        self._keys: set[str] = set()
+
+    @property
+    def attempt(self) -> int:
+        return self._job.attempt
+
+    def options(
+        self,
+        *,
+        tries: int | None = None,
+        backoff: Duration | None = None,
+        timeout: Duration | None = None,
+        safe_to_repeat: bool | None = None,
+    ) -> Self:
+        """The same run, with other settings for its Operations. `timeout` is for one try."""
+        other = copy.copy(self)
+        try:
+            other._tries = Tries.checked(
+                self._tries.most if tries is None else tries,
+                self._tries.backoff if backoff is None else backoff,
+            )
+        except ValueError as error:
+            raise misuse(str(error)) from None
+        other._timeout = self._timeout if timeout is None else _seconds(timeout, "timeout")
+        other._is_safe = self._is_safe if safe_to_repeat is None else safe_to_repeat
+        return other
 
     @overload
-    async def operation(
-        self,
-        key: str,
-        function: Callable[..., Awaitable[T]],
-        /,
-        *args: Any,
-        safe_to_repeat: bool = False,
-        **kwargs: Any,
-    ) -> T: ...
-    @overload
-    async def operation(
-        self, key: str, function: Callable[..., T], /, *args: Any, safe_to_repeat: bool = False, **kwargs: Any
-    ) -> T: ...
     def operation(
-        self, key: str, function: Any, /, *args: Any, safe_to_repeat: bool = False, **kwargs: Any
-    ) -> Any:
+        self, key: str, function: Callable[[*Ts], Awaitable[T]], /, *args: *Ts, safe_to_repeat: bool
+    ) -> Stepping[T]: ...
+    @overload
+    def operation(
+        self, key: str, function: Callable[[*Ts], T], /, *args: *Ts, safe_to_repeat: bool
+    ) -> Stepping[T]: ...
+    @overload
+    def operation(
+        self, key: str, function: Callable[P, Awaitable[T]], /, *args: P.args, **kwargs: P.kwargs
+    ) -> Stepping[T]: ...
+    @overload
+    def operation(
+        self, key: str, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> Stepping[T]: ...
+    def operation(self, key: str, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[misc]
         """Call the function at most once for this key, and record what it returns. A plain one gets a thread.
 
         If it raises `OperationFailed`, that is recorded and raised here. `Retry` says that nothing happened,
-        and has it called again in the next Attempt. After any other error, or a crash, nobody knows what
-        happened, so the Execution waits for a person, unless the operation is `safe_to_repeat`.
+        and has it tried again. After any other error, or a crash, nobody knows what happened, so the
+        Execution waits for a person, unless the operation is `safe_to_repeat`.
         """
         if not callable(function):
             if inspect.iscoroutine(function):
@@ -118,49 +141,36 @@ class Run:
             raise misuse(
                 "Pass the function and its arguments: run.operation(key, charge, order), not a call."
             )
-        call = partial(function, *args, **kwargs)
-        shape = _shape_returned_by(call.func)
-        request = partial(
-            PrepareOperation,
-            operation_key=self._trail.operation_key(key),
-            target=getattr(call.func, "__name__", type(call.func).__name__)[:KEY_CHARACTERS_MAX],
-            request_digest=digest_of([call.args, call.keywords]),
-            safe_to_repeat=bool(safe_to_repeat),
-        )
-        return self._trail.step(self._step(request, shape, call))
+        is_safe = bool(kwargs.pop("safe_to_repeat", self._is_safe))
+        call, context = partial(function, *args, **kwargs), copy_context()
+        context.run(scheduler.owner.set, None)
+        context.run(_is_in_operation.set, True)
+        target = getattr(call.func, "__name__", type(call.func).__name__)[:KEY_CHARACTERS_MAX]
+        shape, digest = shape_returned_by(call.func), digest_of([call.args, call.keywords])
+        asks = {"call": call, "context": context, "tries": self._tries}
+        return self._operation(key, "call", target, digest, shape, self._timeout, is_safe, asks)
 
-    def send(
-        self, key: str, target: str, synapse: Synapse, *, as_module: bool = False
-    ) -> Coroutine[Any, Any, None]:
+    def send(self, key: str, target: str, synapse: Synapse, *, as_module: bool = False) -> Stepping[None]:
         """Deliver a synapse to a neuron exactly once, on the authority of whoever started the Execution.
 
         as_module: it may be one that no member can send. Never set it for a synapse that the goal chose.
         """
-        relay = _relay(
-            self._trail.operation_key(key), target, synapse, awaits_reply=False, as_module=as_module
-        )
-        return self._trail.step(self._step(relay, ANYTHING))
+        return self._relay(key, "send", target, synapse, ANYTHING, None, as_module=as_module)
 
     def ask(
         self, key: str, target: str, request: Request[ReplyT], *, as_module: bool = False
-    ) -> Coroutine[Any, Any, ReplyT]:
+    ) -> Stepping[ReplyT]:
         """As `send`, and record the reply. A refusal is raised as `OperationFailed`, with its code."""
         if (reply := reply_type(type(request))) is None:
             raise misuse(f"{type(request).__name__} is not a Request, so it has no reply. Use run.send.")
-        relay = _relay(
-            self._trail.operation_key(key), target, request, awaits_reply=True, as_module=as_module
-        )
-        return self._trail.step(self._step(relay, _shape_of(reply)))
+        limit = self._timeout or REPLY_SECONDS_MAX
+        return self._relay(key, "ask", target, request, shape_of(reply), limit, as_module=as_module)
 
-    def sleep(self, duration: Duration, *, key: str | None = None) -> Coroutine[Any, Any, None]:
-        """Park for this long, across restarts, holding no process. A negative length counts as 0."""
-        due = 0.0 if _is_negative(duration) else _seconds(duration, "A sleep")
-        waiting = self._waiting(key, "sleep", kind="dependency-pending", text="Sleeping.", due_seconds=due)
-
-        async def sleep() -> None:
-            await self._wait(waiting)
-
-        return self._trail.wait(sleep())
+    def sleep(self, duration: Duration, *, key: str | None = None) -> Stepping[None]:
+        """Wait this long, across restarts, holding no process. A negative length counts as 0."""
+        length = duration.total_seconds() if isinstance(duration, timedelta) else duration
+        due = 0.0 if isinstance(length, int | float) and length < 0 else _seconds(duration, "A sleep")
+        return self._wait(key, ["sleep"], "sleep", lambda _: None, due, text="Sleeping.")
 
     def wait_for_approval(
         self,
@@ -169,8 +179,8 @@ class Run:
         party: Party = "starter",
         expires_in: Duration | None = None,
         key: str | None = None,
-    ) -> Coroutine[Any, Any, Decision]:
-        """Park until a person grants it. If they deny it or it expires, the Execution fails.
+    ) -> Stepping[Decision]:
+        """Wait until a person grants it. If they deny it or it expires, the function is cancelled.
 
         party: "starter" lets the starter decide, and on a shared Execution Admins too; "admin", only those.
         """
@@ -184,241 +194,247 @@ class Run:
         party: Party = "starter",
         expires_in: Duration | None = None,
         key: str | None = None,
-    ) -> Coroutine[Any, Any, Decision]:
+    ) -> Stepping[Decision]:
         """As `wait_for_approval`, for any kind of blocker. The decision holds the person's `input`."""
+        if kind not in get_args(WorkerBlocker):
+            raise misuse(f"A worker waits for {', '.join(get_args(WorkerBlocker))}, and not {kind!r:.80}.")
         expiry = None if expires_in is None else _seconds(expires_in, "expires_in")
-        waiting = self._waiting(
-            key, kind, text, party, kind=kind, text=text, party=party, expiry_seconds=expiry
-        )
-        return self._trail.wait(self._wait(waiting))
+        question = [kind, text, party]
+        return self._wait(key, question, "question", Decision.model_validate, expiry, text=text, party=party)
+
+    @overload
+    def receive(self, signal: type[SynapseT], *, key: str | None = None) -> Stepping[SynapseT]: ...
+    @overload
+    def receive(
+        self, signal: type[SynapseT], *, timeout: Duration | None, key: str | None = None
+    ) -> Stepping[SynapseT | None]: ...
+    @overload
+    def receive(
+        self, signal: UnionType, *, timeout: Duration | None = None, key: str | None = None
+    ) -> Stepping[Any]: ...
+    def receive(self, signal: Any, *, timeout: Duration | None = None, key: str | None = None) -> Any:
+        """The oldest signal of this class, or of a union of classes. None if none has come by the timeout."""
+        if strangers := [
+            each for each in get_args(signal) or [signal] if each not in self._definition.receives
+        ]:
+            name = getattr(strangers[0], "__name__", strangers[0])
+            raise misuse(f"Declare that it receives {name}: @worker(receives=[{name}]).")
+        classes = {each.__alias__: each for each in get_args(signal) or [signal]}
+
+        def read(got: Any) -> Any:
+            return got and form_of(classes[got["alias"]]).read(
+                json.dumps(got["fields"]), got["version"], "A signal"
+            )
+
+        aliases, limit = sorted(classes), None if timeout is None else _seconds(timeout, "timeout")
+        text = f"Waiting for {' or '.join(aliases)}."
+        return self._wait(key, ["signal", *aliases], "signal", read, limit, text=text, signals=aliases)
 
     def join(
         self, execution_id: str, *, text: str | None = None, cancels: bool = False, key: str | None = None
-    ) -> Coroutine[Any, Any, Finished]:
-        """Park until another Execution has ended. With `cancels`, it is cancelled if this one ends first."""
-        kind, _, name = str(execution_id).removeprefix(WORKSPACE_MARK).partition("/")
-        if kind != EXECUTION:
-            raise misuse(f"join takes an Execution's id, such as {EXECUTION}/name, not {execution_id!r:.80}.")
-        dependency = f"{execution_id.partition('/')[0]}/{checked_name(name)}"
-        text = text or f"Waiting for {execution_id}."
-        waiting = self._waiting(
-            key, "join", dependency, kind="dependency-pending", text=text, dependency=dependency
+    ) -> Stepping[Finished]:
+        """Wait until another Execution has ended. With `cancels`, it is cancelled if this one ends first."""
+        return self._join(execution_id, text, key, _finished_in, cancels=cancels)
+
+    async def patched(self, name: str) -> bool:
+        """True, except in an Execution that had passed this place before the code had this call."""
+        return self._job.patches.setdefault(
+            checked_name(name, "A patch's name"), not self._job.has_history_left
         )
 
-        async def join() -> Finished:
-            if cancels:
-                self._job.cancels.append(dependency)
-            decision = await self._wait(waiting)
-            if cancels:
-                self._job.cancels.remove(dependency)
-            if refused := decision.input.get("refused"):
-                raise OperationFailed(refused["reason"], code=refused["code"])
-            return Finished(**decision.input["finished"])
+    def continue_with(self, goal: Any) -> NoReturn:
+        """End this function, and run it again with that goal and an empty history."""
+        raise Continue(self._definition.goal.to_json(goal, "The next goal", GOAL_BYTES_MAX, is_input=True))
 
-        return self._trail.wait(join())
+    def set_status(self, status: str | None) -> None:
+        """Say how far it has come, for the snapshot, the view and the console."""
+        if not isinstance(status, str | None) or len(status or "") > TEXT_CHARACTERS_MAX:
+            raise misuse(f"A status is text of at most {TEXT_CHARACTERS_MAX:,} characters, or None.")
+        self._job.status = ANYTHING.to_json(status, "A status", CHUNK_BYTES_MAX)
+        if _is_in_operation.get():
+            self._job.scheduler.loop.call_soon_threadsafe(self._job.scheduler.plan)
 
     def stream(self, chunk: Any) -> None:
         """Pass plain data to whoever follows this Execution now. It is not stored."""
-        self._publish([self.attempt, ANYTHING.to_json(chunk, "A chunk", CHUNK_BYTES_MAX)])
+        item = [self.attempt, ANYTHING.to_json(chunk, "A chunk", CHUNK_BYTES_MAX)]
+        publish = partial(self._outside.publish, self._snapshot.execution_id, item)
+        if _is_in_operation.get():
+            self._job.scheduler.loop.call_soon_threadsafe(publish)
+        elif not (self._job.is_quiet or self._job.is_frozen or self._job.guesses):
+            publish()
 
     async def use(self, wanted: Resource[T] | type[T]) -> T:
         """An open resource, or a module's settings."""
-
-        def open_it(neuron: Any) -> tuple[Any, Exception | None]:
-            try:
-                return neuron.use(wanted), None
-            except Exception as error:
-                return None, error
-
-        opened, error = await self._job.errand(open_it)
-        if error:
-            raise error
-        return opened  # type: ignore[no-any-return]
+        # What a resource starts while it opens is not this function's.
+        return await scheduler.apart_from_function(self._outside.use(wanted))
 
     async def now(self) -> datetime:
-        """The brain's clock as of the latest turn. It differs in each run, so call it in an operation."""
-        return await self._job.errand(lambda neuron: neuron.now)  # type: ignore[no-any-return]
+        """The brain's clock. Outside an operation it shows when the last step ended, in every run alike."""
+        return self._outside.now() if _is_in_operation.get() else self._job.now
 
     def cite(self, source: str, synapse_id: str) -> None:
         """Name a journal entry as evidence for the result."""
-        if len(self._evidence) >= EVIDENCE_MAX:
+        if len(self._job.evidence) >= EVIDENCE_MAX:
             raise Refusal("limit", f"A result cites at most {EVIDENCE_MAX} entries.")
-        self._evidence.append(Evidence(source=source[:400], synapse_id=synapse_id[:32]))
+        self._job.evidence.append(Evidence(source=source[:400], synapse_id=synapse_id[:32]))
 
-    async def _work(self, definition: Definition, offer: Offer) -> Synapse:
-        """Returns the report that ends the Attempt."""
-        self._trail = Trail()
-        try:
-            goal = json.loads(
-                upgraded(definition.goal.annotation, offer.goal_version, json.dumps(offer.goal))
-            )
-            returned = await definition.function(self, definition.goal.from_json(goal, "The goal"))
-            self._trail.require_all_awaited()
-            result = definition.result.to_json(returned, "The result", RESULT_BYTES_MAX)
-            return AttemptSucceeded(cursor=offer.cursor, result=result, evidence=tuple(self._evidence))
-        except GeneratorExit:
-            raise
-        # Also SystemExit and a stray cancellation: nothing that one worker does may end its neighbours.
-        except BaseException as raised:
-            error = first_cause(raised)
-            if not (self._job.is_closed or isinstance(error, OperationFailed | Retry)):
-                log.error("%s failed in attempt %d.", self.id, self.attempt, exc_info=raised)
-            return self._failed(error)
-        finally:
-            self._trail.close()
-
-    def _failed(self, error: BaseException) -> AttemptFailed:
-        return AttemptFailed(
-            cursor=self._job.cursor,
-            failure=_failure_in(error),
-            retryable=not isinstance(error, OperationFailed | Refusal),
-            delay_seconds=error.after_seconds if isinstance(error, Retry) else 0.0,
+    async def _work(self, goal_version: int) -> Any:
+        definition = self._definition
+        goal = definition.goal.unpack(self._snapshot.goal, {"version": goal_version}, "The goal")
+        return definition.result.to_json(
+            await definition.function(self, goal), "The result", RESULT_BYTES_MAX
         )
 
-    async def _step(self, request: partial[Any], shape: Shape, call: partial[Any] | None = None) -> Any:
-        await self._trail.require_waits_begun()
-        is_safe = request.keywords.get("safe_to_repeat", False)
-        try:
-            row = await self._job.step(partial(self._settle, request, shape, call), is_safe=is_safe)
-        except asyncio.CancelledError:
-            if not self._job.is_closed:
-                self._trail.cut_off = request.keywords["operation_key"]
-            raise
-        if isinstance(row, Refusal):
-            raise row
-        if row.phase == "failed":
+    def _start_child(
+        self, definition: Definition, start: Start, name: str | None, scope: Scope
+    ) -> Stepping[Child[Any]]:
+        key = self._numbered(f"start {(name or definition.alias)[:100]}")
+        # With the time, since a name can be used again once its Execution is gone.
+        made = f"{definition.alias[:100]}-{digest_of([self.id, self._snapshot.started_at, key])[:16]}"
+        target = address(EXECUTION, made if name is None else name, scope)
+        child: Child[Any] = Child(self, full_execution_id(target, self._snapshot.actor), definition.result)
+        start = start.model_copy(update={"origin": self._snapshot.execution_id, "notices": ()})
+        asks = {"synapse": start, "as_module": True, "is_child": True, "read": lambda _: child}
+        return self._operation(key, "ask", child.id, digest_of(start.goal), ANYTHING, None, False, asks)
+
+    def _relay(
+        self,
+        key: str,
+        kind: Kind,
+        target: str,
+        synapse: Synapse,
+        shape: Shape,
+        limit: float | None,
+        **asks: Any,
+    ) -> Stepping[Any]:
+        synapse = form_of(type(synapse)).take(dump_synapse(given := synapse), synapse.__version__)
+        if not isinstance(target, str) or len(target) > 500 or "\0" in target:
+            raise misuse("A target is a neuron's id, such as Account.at(name).")
+        digest = digest_of([given.__alias__, given])
+        return self._operation(key, kind, target, digest, shape, limit, False, asks | {"synapse": synapse})
+
+    def _operation(
+        self,
+        key: str,
+        kind: Kind,
+        target: str,
+        digest: str,
+        shape: Shape,
+        limit: Any,
+        is_safe: bool,
+        asks: Any,
+    ) -> Stepping[Any]:
+        def read(row: OperationRow) -> Any:
+            if row.phase == "completed":
+                value = shape.unpack(row.response, row.form, f"The response of {key!r}")
+                return asks["read"](value) if "read" in asks else value
             assert row.failure
-            raise OperationFailed(row.failure.reason, code=row.failure.code)
-        # Read back even in the first run, so that every run sees the same value.
+            if row.phase == "failed":
+                raise OperationFailed(row.failure.reason, code=row.failure.code)
+            raise TriesExhausted(key, row.failure.reason, code=row.failure.code)
+
+        asks |= {
+            "target": target,
+            "digest": digest,
+            "shape": shape,
+            "is_void": shape.annotation is type(None),
+        }
+        return self._step(Step(self._claim(OPERATION, key), kind, read, limit, asks, is_safe, lingers=True))
+
+    def _join(self, written: str, text: str | None, key: str | None, read: Any, **asks: Any) -> Stepping[Any]:
+        kind, _, name = str(written).removeprefix(WORKSPACE_MARK).partition("/")
+        if kind != EXECUTION:
+            raise misuse(f"join takes an Execution's id, such as {EXECUTION}/name, not {written!r:.80}.")
+        written = f"{written.partition('/')[0]}/{checked_name(name)}"
+        shown = {
+            "text": text or f"Waiting for {written}.",
+            "dependency": full_execution_id(written, self._snapshot.actor),
+        }
+        return self._wait(key, ["join", written], "join", read, None, asks, **shown)
+
+    def _wait(
+        self,
+        key: str | None,
+        question: list[str],
+        kind: Kind,
+        read: Any,
+        limit: Any,
+        asks: Any = (),
+        **shown: Any,
+    ) -> Stepping[Any]:
+        """With no key, a wait is known by what it asks, and by how many such have come before."""
         try:
-            return shape.from_json(row.response, "The recorded response")
-        except Refusal as misfit:
-            self._job.doubt(self._transition(row.key, "uncertain", failure=_failure_in(misfit)))
-            await self._job.halt()
-
-    async def _settle(
-        self, request: partial[OperationRequest], shape: Shape, call: partial[Any] | None
-    ) -> Operation | Refusal | None:
-        job, asked = self._job, request.keywords
-        row: Operation | Refusal | None = await job.errand(
-            lambda neuron: neuron.ended.get(asked["operation_key"])
-        )
-        if isinstance(row, Operation) and (row.target, row.request_digest) == (
-            asked["target"],
-            asked["request_digest"],
-        ):
-            return row
-        if job.is_halted:
-            return None
-        row = await job.request(request(cursor=job.cursor, ticket=job.ticket()))
-        if isinstance(row, Refusal):
-            return None if job.is_halted else row
-        if row.phase == "uncertain":
-            job.end(None)
-            return None
-        if row.phase != "dispatched":
-            return row
-        if job.is_halted:
-            job.report(self._transition(row.key, "prepared"))
-            return None
-        assert call
-        return await self._perform(row, shape, call)
-
-    async def _perform(self, row: Operation, shape: Shape, call: partial[Any]) -> Operation | None:
-        job, key, has_returned = self._job, row.key, False
-        try:
-            if inspect.iscoroutinefunction(call):
-                returned = call()
-            else:
-                in_context = partial(contextvars.copy_context().run, call)
-                returned = await asyncio.get_running_loop().run_in_executor(self._threads, in_context)
-            if inspect.isawaitable(returned):
-                returned = await returned
-            has_returned = True
-            response = shape.to_json(returned, f"The response of {key!r}", RESPONSE_BYTES_MAX)
-        except GeneratorExit:
-            raise
-        except BaseException as error:
-            failure = _failure_in(error)
-            if isinstance(error, OperationFailed):
-                job.report(self._transition(key, "failed", failure=failure))
-                return row.model_copy(update={"phase": "failed", "failure": failure})
-            if not (
-                isinstance(error, Retry) or (job.is_halted and isinstance(error, asyncio.CancelledError))
-            ):
-                trace = None if has_returned else error
-                log.error("%s: the Operation %r failed: %s", self.id, key, failure.reason, exc_info=trace)
-            if row.safe_to_repeat or isinstance(error, Retry):
-                job.report(self._transition(key, "prepared", failure=failure))
-                job.end(self._failed(error))
-            else:
-                job.doubt(self._transition(key, "uncertain", failure=failure))
-            return None
-        job.report(self._transition(key, "completed", response_payload=response))
-        return row.model_copy(update={"phase": "completed", "response": response})
-
-    def _transition(self, key: str, phase: Phase, **more: Any) -> TransitionOperation:
-        return TransitionOperation(cursor=self._job.cursor, operation_key=key, phase=phase, **more)
-
-    def _waiting(self, key: str | None, /, *question: str, **blocker: Any) -> AttemptWaiting:
-        try:
-            waiting = AttemptWaiting(
-                cursor=self._job.cursor, key=self._trail.wait_key(key, *question), **blocker
-            )
+            shown["kind"] = question[0] if kind == "question" else "dependency-pending"
+            blocker = Blocker(id="", **shown)
         except ValidationError as error:
             raise misuse(f"This cannot be waited for: {explain(error)}.") from None
-        dump_synapse(waiting)
-        return waiting
+        if len(ANYTHING.to_json(blocker.text, "A wait's text", CHUNK_BYTES_MAX)) > TEXT_CHARACTERS_MAX:
+            raise misuse(f"A wait's text has at most {TEXT_CHARACTERS_MAX} characters.")
+        key = self._numbered(f"{question[0]} {digest_of(question[1:])}") if key is None else key
 
-    async def _wait(self, waiting: AttemptWaiting) -> Decision:
-        decision: Decision | None = await self._job.errand(lambda neuron: neuron.decisions.get(waiting.key))
-        if decision is None:
-            self._job.end(waiting)
-            await self._job.halt()
-        return decision.model_copy(deep=True)
+        def read_row(row: WaitRow) -> Any:
+            return read(copy.deepcopy(row.value))
 
+        step = Step(self._claim(WAIT, key), kind, read_row, limit, dict(asks, blocker=blocker))
+        step.lingers = step.asks.get("is_child", False)
+        return self._step(step)
 
-def _relay(
-    key: str, target: str, synapse: Synapse, *, awaits_reply: bool, as_module: bool
-) -> partial[RelayOperation]:
-    body = json.loads(dump_synapse(synapse))
-    if not isinstance(target, str) or len(target) > 500 or "\0" in target:
-        raise misuse("A target is a neuron's id, such as Account.at(name).")
-    return partial(
-        RelayOperation,
-        operation_key=key,
-        target=target,
-        request_digest=digest_of([synapse.__alias__, synapse]),
-        request_alias=synapse.__alias__,
-        request_payload=ANYTHING.to_json(body, synapse.__alias__, RESPONSE_BYTES_MAX),
-        awaits_reply=awaits_reply,
-        as_module=as_module,
-    )
+    def _step(self, step: Step) -> Stepping[Any]:
+        self._job.unstarted[step] = work = self._job.perform(step)
+        return work
 
+    def _numbered(self, series: str) -> str:
+        self._job.counts[series] += 1
+        return f"{series} {self._job.counts[series]}"
 
-def _shape_returned_by(function: Any) -> Shape:
-    if isinstance(function, type):
-        return _shape_of(function)
-    try:
-        returned = get_type_hints(function, include_extras=True).get("return", Any)
-        return _shape_of(
-            get_args(returned)[-1] if get_origin(returned) in (Awaitable, Coroutine) else returned
-        )
-    except (NameError, TypeError, AttributeError):  # Some callables have no annotations that can be read.
-        return ANYTHING
+    def _claim(self, prefix: str, key: str) -> str:
+        job = self._job
+        if _is_in_operation.get():
+            raise misuse(
+                "An operation cannot take steps of its own. Call its function directly from the worker."
+            )
+        if len(key := checked_name(key, "A step's key")) > KEY_CHARACTERS_MAX:
+            raise misuse(f"A step's key has at most {KEY_CHARACTERS_MAX} characters, not {len(key)}.")
+        if prefix + key in self._keys:
+            reason = f"The key {key!r} is that of an earlier {prefix[:-1]}, whose outcome this one would get."
+            raise Refusal(
+                "conflict", reason, fix="Give each its own. In a loop, put the round's number in it."
+            )
+        if len(job.pending) + len(job.unstarted) >= OPEN_STEPS_MAX:
+            reason = f"At most {OPEN_STEPS_MAX:,} steps of an Execution are under way at once."
+            raise Refusal("limit", reason, fix="Take them in batches, or behind an asyncio.Semaphore.")
+        self._keys.add(prefix + key)
+        return prefix + key
 
 
-@lru_cache(1024)
-def _shape_of(annotation: Any) -> Shape:
-    try:
-        return Shape(annotation)
-    except TypeError as error:
-        raise misuse(f"An operation's response is recorded, and {error}") from None
+class Child(Generic[T]):
+    """An Execution that this one has started."""
+
+    def __init__(self, run: Run, execution_id: str, shape: Shape) -> None:
+        self.id = execution_id
+        self._run, self._shape = run, shape
+
+    def result(self) -> Stepping[T]:
+        """Raises `ExecutionFailed` unless it succeeds. A cancel passes to the child, and waits for it."""
+
+        def read(value: Any) -> Any:
+            if (finished := _finished_in(value)).state == "succeeded":
+                return self._shape.unpack(finished.result, None, f"The result of {self.id}")
+            raise ExecutionFailed(Snapshot.model_construct(**dict(finished)))
+
+        return self._run._join(self.id, None, None, read, is_child=True)
+
+    def send(self, signal: Synapse) -> Stepping[None]:
+        return self._run.send(self._run._numbered(f"signal {signal.__alias__[:100]}"), self.id, signal)
+
+    def cancel(self) -> Stepping[None]:
+        return self._run.send(self._run._numbered("cancel"), self.id, Cancel())
 
 
-def _is_negative(duration: Duration) -> bool:
-    length = duration.total_seconds() if isinstance(duration, timedelta) else duration
-    return isinstance(length, int | float) and length < 0
+def _finished_in(value: Any) -> Finished:
+    if refused := value.get("refused"):
+        raise OperationFailed(refused["reason"], code=refused["code"])
+    return Finished(**value["finished"])
 
 
 def _seconds(duration: Duration, what: str) -> float:
@@ -426,15 +442,3 @@ def _seconds(duration: Duration, what: str) -> float:
         return seconds(duration, what)
     except ValueError as error:
         raise misuse(str(error)) from None
-
-
-def _failure_in(error: BaseException) -> Failure:
-    if isinstance(error, OperationFailed):
-        return failure_of(error.code, error.reason)
-    if isinstance(error, Refusal):
-        return failure_of(error.code, f"{error.reason} {error.fix or ''}".rstrip())
-    if isinstance(error, Retry):
-        if error.__cause__:
-            return failure_of("retry", error.__cause__)
-        return failure_of("retry", f"It asked to be tried again after {error.after_seconds:g} s.")
-    return failure_of("error", "".join(traceback.format_exception_only(error)).strip())

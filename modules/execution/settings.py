@@ -12,4 +12,5 @@ class Settings(BaseModel):
 
     lease: Seconds = Field(default=15.0, ge=1, le=86400)
     kept: Seconds = 30 * 86400.0
+    drain: Seconds = Field(default=25.0, le=3600)
     threads: int = Field(default=64, ge=1, le=10_000)

@@ -32,7 +32,9 @@ def attend(
         with suppress(Refusal):  # The start of what it waits for is still on its way.
             while snapshot.blocker and snapshot.blocker.dependency:
                 snapshot = ExecutionHandle(brain, snapshot.blocker.dependency).snapshot()
-        if (blocker := snapshot.blocker) and not (blocker.due_at or blocker.dependency or blocker.id in told):
+        if (blocker := snapshot.blocker) and not (
+            blocker.needs_nobody or blocker.dependency or blocker.id in told
+        ):
             told.add(blocker.id)
             print(printable(explain(snapshot) or blocker.text), file=sys.stderr, flush=True)
             if blocker.kind == "approval-required" and sys.stdin.isatty():
@@ -51,7 +53,7 @@ def attend(
 
 def advice(snapshot: Snapshot) -> str | None:
     blocker, name = snapshot.blocker, quote(name_of(snapshot))
-    if blocker is None or blocker.due_at:
+    if blocker is None or blocker.needs_nobody:
         return None
     if blocker.dependency:
         return f"It waits for another: brain executions show {quote(blocker.dependency)}"

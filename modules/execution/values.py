@@ -5,23 +5,32 @@ from __future__ import annotations
 import dataclasses
 import hashlib
 import json
-from collections.abc import Mapping
-from datetime import date, time, timedelta
+import re
+from collections.abc import Awaitable, Coroutine, Mapping
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from enum import Enum
+from functools import lru_cache
 from numbers import Number
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Any, get_args, get_origin, get_type_hints
 from uuid import UUID
 
 from pydantic import BaseModel, ValidationError
-from pydantic_core import to_json
+from pydantic_core import to_json, to_jsonable_python
 
-from brain.contracts.bodies import dump, explain, storable_text
+from brain.contracts.bodies import dump, explain
 from brain.contracts.errors import Refusal
-from brain.contracts.execution import Failure
-from brain.contracts.storable import adapter_for, check_storable, extra_for_input
+from brain.contracts.forms import Form, refuse
+from brain.contracts.losses import Comparison
+from brain.contracts.storable import check_storable, extra_for_input
+from brain.contracts.versions import Misfit, upgraded
+from brain.contracts.zones import Zoned, find_zones, put_zones
+from brain.modules.execution.errors import misuse
 
 _DIGEST_DEPTH_MAX = 50
+_CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
+_LEAVES = {kind.__name__: kind for kind in (bytes, Decimal, UUID, datetime, date, time, timedelta)}
 
 
 class Shape:
@@ -29,72 +38,162 @@ class Shape:
 
     def __init__(self, annotation: Any) -> None:
         self.annotation = annotation
+        self._name = annotation.__name__ if isinstance(annotation, type) else str(annotation)
         check_storable(annotation, self._name)
-        self._extra_for_input = extra_for_input(annotation)
+        self._extra = extra_for_input(annotation)
         # Inside a tuple, since a model on its own takes no configuration.
-        self._adapter = adapter_for(tuple[annotation])
-
-    @property
-    def _name(self) -> str:
-        return self.annotation.__name__ if isinstance(self.annotation, type) else str(self.annotation)
+        self._form = Form(tuple[annotation])
+        self._adapter, self.version = self._form.adapter, self._form.version
 
     def to_json(self, value: Any, what: str, bytes_max: int, *, is_input: bool = False) -> Any:
+        """As for a message: no field may be dropped and no class swapped."""
+        checked, plain, loaded = self._round_trip(value, what, bytes_max, is_input)
+        refuse(Comparison(self._form.traits, is_exact=False).first_loss(checked, loaded), what)
+        return plain
+
+    def take(self, plain: Any, version: int | None, what: str, bytes_max: int) -> Any:
+        """New input, as today's code writes it."""
         try:
-            checked = self._adapter.validate_python((value,), extra=self._extra(is_input))
+            text = upgraded(self._form.annotation, version or self.version, to_json([plain]).decode())
+            (value,) = self._adapter.validate_json(text, extra=self._extra)
+        except (Misfit, ValidationError) as error:
+            raise Refusal("invalid", self._complaint(what, error)) from None
+        return self._round_trip(value, what, bytes_max, False)[1]
+
+    def pack(self, value: Any, what: str, bytes_max: int) -> tuple[Any, dict[str, Any] | None]:
+        """JSON, and what else `unpack` needs to give the value back as it was."""
+        checked, plain, loaded = self._round_trip(value, what, bytes_max, False)
+        comparison, form = Comparison(self._form.traits, is_exact=True), dict[str, Any](version=self.version)
+        if (loss := comparison.first_loss(checked, loaded)) and not self._form.traits.classes:
+            form["tagged"] = _tagged(checked)  # No annotation says that these keys are numbers, or the like.
+        else:
+            refuse(loss, what)
+        if (loss or comparison.has_zones) and (zones := find_zones(checked)):
+            form["zones"] = list(map(list, zones))
+        return plain, form
+
+    def unpack(self, plain: Any, form: dict[str, Any] | None, what: str) -> Any:
+        """Raises `Misfit`, also where a renamed field would read as its default."""
+        form = form or {}
+        try:
+            text = upgraded(
+                self._form.annotation, form.get("version") or self.version, to_json([plain]).decode()
+            )
+            if "tagged" in form and not self._form.traits.classes:
+                (value,) = self._adapter.validate_python((_untagged(form["tagged"]),))
+            else:
+                (value,) = whole = self._adapter.validate_json(text, extra="ignore" if self._extra else None)
+                for mismatch in self._form.mismatches(text, whole) if self._form.traits.classes else ():
+                    if mismatch.missing:
+                        raise Misfit(f"it has {mismatch.first}, and no {mismatch.missing[0]}")
+        except (Misfit, ValidationError) as error:
+            raise Misfit(self._complaint(what, error)) from None
+        return (
+            put_zones(value, [Zoned(*each) for each in form["zones"]], may_have_moved=True)[0]
+            if "zones" in form
+            else value
+        )
+
+    def _round_trip(self, value: Any, what: str, bytes_max: int, is_input: bool) -> tuple[Any, Any, Any]:
+        try:
+            checked = self._adapter.validate_python((value,), extra=self._extra if is_input else None)
+            text = dump(self._adapter.serializer, checked, what, bytes_max)
+            return checked[0], json.loads(text)[0], self._adapter.validate_json(text)[0]
         except ValidationError as error:
-            raise self._misfit(what, error) from None
-        try:
-            (plain,) = json.loads(dump(self._adapter.serializer, checked, what, bytes_max))
+            raise Refusal("invalid", self._complaint(what, error)) from None
         except Refusal as refusal:
             refusal.fix = refusal.fix and "Store the bulk elsewhere, and pass a reference to it."
             raise
-        self.from_json(plain, what)
-        return plain
 
-    def from_json(self, plain: Any, what: str, *, is_input: bool = False) -> Any:
-        try:
-            return self._adapter.validate_json(to_json([plain]), extra=self._extra(is_input))[0]
-        except ValidationError as error:
-            raise self._misfit(what, error) from None
-
-    def _extra(self, is_input: bool) -> Literal["forbid"] | None:
-        return self._extra_for_input if is_input else None
-
-    def _misfit(self, what: str, error: ValidationError) -> Refusal:
+    def _complaint(self, what: str, error: Exception) -> str:
         # Each path starts with the place in the tuple.
-        faults = "; ".join(fault.removeprefix("0").lstrip(".: ") for fault in explain(error).split("; "))
-        return Refusal("invalid", f"{what} does not fit {self._name}: {faults}.")
+        cause = explain(error) if isinstance(error, ValidationError) else str(error)
+        cause = re.sub(r"(^|; |has )0[.:] ?", r"\1", cause)
+        return f"{what} does not fit {self._name}: {cause}."
+
+
+@lru_cache(1024)
+def shape_of(annotation: Any) -> Shape:
+    try:
+        return Shape(annotation)
+    except TypeError as error:
+        raise misuse(f"An operation's response is recorded, and {error}") from None
 
 
 ANYTHING = Shape(Any)
 
 
+def shape_returned_by(function: Any) -> Shape:
+    function = getattr(function, "__func__", function)
+    # A cache of closures would keep all that they hold.
+    is_plain = getattr(function, "__closure__", True) is None
+    return (_read_shape_once if is_plain else _read_shape)(function)
+
+
+def _read_shape(function: Any) -> Shape:
+    if isinstance(function, type):
+        return shape_of(function)
+    try:
+        returned = get_type_hints(function, include_extras=True).get("return", Any)
+        return shape_of(
+            get_args(returned)[-1] if get_origin(returned) in (Awaitable, Coroutine) else returned
+        )
+    except (NameError, TypeError, AttributeError):  # Some callables have no annotations that can be read.
+        return ANYTHING
+
+
+_read_shape_once = lru_cache(1024)(_read_shape)
+
+
+def _tagged(value: Any) -> Any:
+    """Python's own types keep their kind. Any other object becomes plain data."""
+    if isinstance(value, Mapping):
+        return ["dict", [[_tagged(key), _tagged(each)] for key, each in value.items()]]
+    if name := next((name for name, kind in _CONTAINERS.items() if isinstance(value, kind)), None):
+        return [name, list(map(_tagged, value))]
+    name = next((name for name, kind in _LEAVES.items() if isinstance(value, kind)), "")
+    return [name, to_jsonable_python(value, bytes_mode="base64")]
+
+
+def _untagged(tagged: Any) -> Any:
+    name, plain = tagged
+    if name == "dict":
+        return {_untagged(key): _untagged(each) for key, each in plain}
+    if name in _CONTAINERS:
+        return _CONTAINERS[name](map(_untagged, plain))
+    return shape_of(_LEAVES[name]).unpack(plain, None, "It") if name else plain
+
+
 def digest_of(value: Any) -> str:
     """The same in every process. What is not data, such as a client, counts only by its type."""
-    return hashlib.sha256(json.dumps(_canonical(value, 0)).encode()).hexdigest()[:32]
+    upgrades: list[int] = []
+    digest = hashlib.sha256(json.dumps(_canonical(value, 0, upgrades)).encode()).hexdigest()[:32]
+    return f"{max(upgrades)}:{digest}" if any(upgrades) else digest
 
 
-def _canonical(value: Any, depth: int) -> Any:
+def is_same_request(recorded: str, digest: str) -> bool:
+    """Arguments whose class has been upgraded since cannot be compared."""
+    return recorded == digest or recorded.rpartition(":")[0] != digest.rpartition(":")[0]
+
+
+def _canonical(value: Any, depth: int, upgrades: list[int]) -> Any:
     if depth > _DIGEST_DEPTH_MAX:
         return None
     if isinstance(value, Enum):
         value = value.value
     if isinstance(value, BaseModel):
+        upgrades.append(len(getattr(value, "__upgrades__", ())))
         # Leaving out defaults lets a model gain a field while its Executions are under way.
         value = {name: inner for name, inner in value if name in value.model_fields_set}
     elif dataclasses.is_dataclass(value) and not isinstance(value, type):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, Mapping | set | frozenset):
         unordered = value.items() if isinstance(value, Mapping) else value
-        return sorted((_canonical(inner, depth + 1) for inner in unordered), key=json.dumps)
+        return sorted((_canonical(inner, depth + 1, upgrades) for inner in unordered), key=json.dumps)
     if isinstance(value, list | tuple):
-        return [_canonical(inner, depth + 1) for inner in value]
+        return [_canonical(inner, depth + 1, upgrades) for inner in value]
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, Number | bytes | date | time | timedelta | UUID | PurePath):
         return {"is": repr(value) if isinstance(value, bytes) else str(value)}
     return {"a": type(value).__name__}
-
-
-def failure_of(code: str, reason: object) -> Failure:
-    return Failure(code=storable_text(str(code), 64), reason=storable_text(str(reason), 1000))

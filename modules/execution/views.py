@@ -58,6 +58,7 @@ def executions(dialect: str) -> str:
         (fields.time, "started_at", "started_at"),
         (fields.time, "updated_at", "updated_at"),
         (fields.time, "policy.deadline", "deadline"),
+        (fields.text, "status", "status"),
     ]
     listed = ", ".join(f"{read(f'snapshot.{path}')} AS {name}" for read, path, name in columns)
     # A name starts with `workspace.` or with a principal's 32 digits and a dot.
@@ -65,7 +66,7 @@ def executions(dialect: str) -> str:
     return f"""
         SELECT neuron AS execution, substr(name, CASE WHEN {is_shared} THEN 11 ELSE 34 END) AS name,
             CASE WHEN {is_shared} THEN 'workspace' ELSE 'private' END AS scope, {listed}
-        FROM neurons WHERE type = '{EXECUTION}' AND {fields.text("situation")} <> 'none'"""
+        FROM neurons WHERE type = '{EXECUTION}' AND {fields.text("snapshot.state")} IS NOT NULL"""
 
 
 def operations(dialect: str) -> str:
@@ -78,11 +79,13 @@ def operations(dialect: str) -> str:
         f"{fields.text('failure.reason')} AS error",
         *(f"{fields.text(name)} AS {name}" for name in ("resolution", "resolved_by", "summary")),
         f"{fields.time('updated_at')} AS updated_at",
+        f"coalesce({fields.integer('round')}, 1) AS round",
     ]
     return f"""
-        SELECT neuron AS execution, key, {", ".join(columns)}
+        SELECT neuron AS execution, {fields.text("key")} AS key, {", ".join(columns)}
         FROM items
-        WHERE collection = 'operations' AND substr(neuron, 1, {len(EXECUTION) + 1}) = '{EXECUTION}/'"""
+        WHERE collection IN ('operations', 'past')
+            AND substr(neuron, 1, {len(EXECUTION) + 1}) = '{EXECUTION}/'"""
 
 
 BY_STATE = "SELECT coalesce(blocker, state), count(*) FROM executions GROUP BY 1"

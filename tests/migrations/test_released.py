@@ -5,23 +5,18 @@ from datetime import UTC, datetime
 from functools import partial
 
 import depot
-import psycopg
 import pytest
 from chatting import Chat
 from depot import Clerk, Shelf, Store
-from making import AGENTS, FOLDER, frames, load_sqlite, simulation_on
+from making import AGENTS, FOLDER, frames, load, simulation_on
 
 from brain import Protected
 from brain.modules.execution import ExecutionHandle
 
 
-@pytest.fixture(params=[dump.name[:4] for dump in sorted(FOLDER.glob("*.sqlite.sql"))])
+@pytest.fixture(params=[dump.name[:4] for dump in sorted(FOLDER.glob("????.sqlite.sql"))])
 def stored(request, database_url):
-    if (path := database_url.removeprefix("sqlite:///")) != database_url:
-        load_sqlite(request.param, path)
-    else:
-        with psycopg.connect(database_url) as db_connection:
-            db_connection.execute((FOLDER / f"{request.param}.postgresql.sql").read_text())
+    load(request.param, database_url)
     return partial(simulation_on, database_url, seed=1, start=datetime(2026, 1, 1, 0, 10, tzinfo=UTC))
 
 

@@ -92,8 +92,8 @@ def delay_the_next_start(monkeypatch, seconds):
     """As a backlog would, so that what another neuron sends overtakes it."""
 
     def hold_up(_):
-        monkeypatch.setattr(execution_file, "definition_named", found)
+        monkeypatch.setattr(execution_file, "definition_of", found)
         raise Retry(seconds)
 
-    found = execution_file.definition_named
-    monkeypatch.setattr(execution_file, "definition_named", hold_up)
+    found = execution_file.definition_of
+    monkeypatch.setattr(execution_file, "definition_of", hold_up)

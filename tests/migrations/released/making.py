@@ -13,6 +13,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import depot
+import psycopg
 from chatting import Chat
 from depot import Clerk, Fragile, Note, Reorder, Shelf, Store
 from providers import Provider
@@ -45,7 +46,7 @@ def settings_for(modules, provider):
         "memory": {"model": "words", "url": f"{provider.url}/v1"},
         "ai": {"models": {"test": {"provider": "scripted", "script": [{"text": "Noted."}]}}},
     }
-    return {"retention": {"depot.shelf": {"entries": 8}}} | (of_agents if modules else {})
+    return {"retention": {"depot.shelf": {"entries": 8}}} | (of_agents if "ai" in modules else {})
 
 
 @contextmanager
@@ -115,6 +116,14 @@ def load_sqlite(version, path):
         db_connection.executescript(re.sub(view, "", dump) + "PRAGMA writable_schema=ON;")
         adding = "INSERT INTO sqlite_master VALUES ('view', ?, ?, 0, ?)"
         db_connection.executemany(adding, [(name, name, text) for text, name in re.findall(view, dump)])
+
+
+def load(name, url):
+    if (path := url.removeprefix("sqlite:///")) != url:
+        load_sqlite(name, path)
+    else:
+        with psycopg.connect(url) as db_connection:
+            db_connection.execute((FOLDER / f"{name}.postgresql.sql").read_text())
 
 
 def dump_sqlite():

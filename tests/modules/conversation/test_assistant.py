@@ -146,7 +146,7 @@ def test_a_crash_at_each_commit_of_a_turn_repeats_no_effect(simulation, chat, pr
         assert [role for role, _ in chat.said()] == ["user", "assistant"]
         if doomed not in crashes:
             break
-    assert len(crashes) > 20
+    assert len(crashes) > 12
 
 
 @BOTH

@@ -1,0 +1,48 @@
+"""`TurnControl`, for the running turn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from brain.contracts.synapse import Actor, Synapse
+from brain.kernel.api import Own, TurnControl
+
+if TYPE_CHECKING:
+    from brain.kernel.host.turn import Turn
+
+
+class Misplaced(BaseException):
+    def __init__(self, placement: Own) -> None:
+        self.placement = placement
+
+
+class Control(TurnControl):
+    def __init__(self, turn: Turn) -> None:
+        self._turn = turn
+        self._host = turn.activation.host
+
+    def after_commit(self, callback: Callable[[], None]) -> None:
+        self._turn.callbacks += (callback,)
+
+    def send(self, target: str, synapse: Synapse, principal_id: str | None) -> str:
+        turn = self._turn
+        actor, turn.actor = turn.actor, principal_id
+        try:
+            turn.send(target, synapse, None)
+        finally:
+            turn.actor = actor
+        turn.outgoing[-1].depth = 1
+        return turn.outgoing[-1].synapse_id
+
+    def member(self, principal_id: str) -> Actor | None:
+        found = self._host.members.by_id.get(principal_id)
+        return Actor(*found) if found else None
+
+    def neuron_class(self, alias: str) -> Any:
+        found = self._host.world.catalog.types.get(alias)
+        return found.cls if found else None
+
+    def require(self, placement: Own) -> None:
+        if self._host.own != self._turn.id:
+            raise Misplaced(placement)

@@ -1,0 +1,32 @@
+"""What a type's `on_delete` has to say about one of its neurons."""
+
+from __future__ import annotations
+
+from brain.contracts.bodies import dump_synapse
+from brain.kernel.catalog.stored import Stored, read_state
+from brain.kernel.delivery import SEND, Delivery
+from brain.kernel.store.neurons import NeuronRow
+from brain.kernel.world import World, log
+
+
+def tell_of_deletion(world: World, row: NeuronRow) -> list[Delivery]:
+    found = world.catalog.types.get(row.type)
+    if not (found and found.state and row.state and (on_delete := found.cls.__on_delete__)):
+        return []
+    now, told = world.clock.now_us(), []
+    try:
+        for target, synapse in on_delete(
+            read_state(found.state, Stored(row.state, row.version, row.zones), row.id)
+        ):
+            if world.catalog.knows(target):
+                own_id, resolved = (
+                    world.new_id(),
+                    world.catalog.resolve(target, world.catalog.split(row.id)[0]),
+                )
+                told.append(Delivery(
+                    own_id, resolved, row.id, SEND, synapse.__alias__, synapse.__version__,
+                    dump_synapse(synapse), own_id, row.id, 0, now, now, own_id,
+                ))  # fmt: skip
+    except Exception:  # Deleting is the way out for a neuron whose state is broken.
+        log.exception("on_delete failed for %s.", row.id)
+    return told

@@ -1,0 +1,147 @@
+"""An Execution's rows: what its steps have come to, and the order in which its function was told."""
+
+from __future__ import annotations
+
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+from brain.contracts.errors import Refusal
+from brain.contracts.execution import RESPONSE_BYTES_MAX, Operation, Operations, Snapshot
+from brain.kernel.api import DurableList, DurableMap, Neuron, TurnControl
+from brain.modules.execution.job import Job, Row
+from brain.modules.execution.record import (
+    OPERATION,
+    STOP,
+    ChildRow,
+    End,
+    OperationRow,
+    Record,
+    Signal,
+    WaitRow,
+)
+from brain.modules.execution.workshop import Work, workshop
+
+_PAST_OPERATIONS_MAX = 100_000
+
+
+class History(Neuron[Record]):
+    operations: DurableMap[str, OperationRow]
+    waits: DurableMap[str, WaitRow]
+    past: DurableList[OperationRow]  # Of the rounds before a `continue_with`, the oldest first.
+    signals: DurableMap[str, Signal]
+    children: DurableMap[str, ChildRow]
+
+    _has_changed = False
+
+    @property
+    def snapshot(self) -> Snapshot:
+        if self.state.snapshot is None:
+            raise Refusal(
+                "not_found", f"There is no Execution {self.name}.", fix="See `brain executions list`."
+            )
+        return self.state.snapshot
+
+    @cached_property
+    def _control(self) -> TurnControl:
+        return self.use(TurnControl)
+
+    @cached_property
+    def _work(self) -> Work:
+        shop = self.use(workshop)
+        if self.id not in shop.works:
+            shop.works[self.id] = Work(shop, self.id, self.outside())
+            shop.works[self.id].keep(is_busy=False, seconds=60)
+        return shop.works[self.id]
+
+    @cached_property
+    def _clock(self) -> datetime:
+        """Behind a backlog `self.now` lies in the past, and a sleep that counted from it would be short."""
+        return self._work.outside.now()
+
+    def change(self, **fields: Any) -> None:
+        """The revision rises once in a turn."""
+        if not self._has_changed:
+            fields = {"revision": self.snapshot.revision + 1, "updated_at": self.now} | fields
+        self._has_changed = True
+        if fields:
+            self.state.snapshot = self.snapshot.model_copy(update=fields)
+
+    def write(self, key: str, **changes: Any) -> OperationRow:
+        name = key.removeprefix(OPERATION)
+        row = self.operations.get(name) or OperationRow(
+            key=name, updated_at=self.now, round=self.snapshot.round
+        )
+        row = self.operations[name] = row.model_copy(update={"updated_at": self._clock, **changes})
+        self.change()
+        return row
+
+    def rows(self) -> dict[str, Row]:
+        return {**{OPERATION + key: row for key, row in self.operations.copy().items()}, **self.waits.copy()}
+
+    def append(self, job: Job, key: str, value: Any = None, **how: Any) -> None:
+        """End a step in the history, and tell the function."""
+        state = self.state
+        state.ends += 1
+        place: float = state.ends
+        if job.is_inserting:
+            how["is_optional"] = True
+            if (following := job.backlog[0][1]) and following.end:
+                place = following.end.place - 0.5
+        end = End(serial=state.ends, place=place, at=self._clock, **how)
+        row: Row
+        if key.startswith(OPERATION):
+            row = self.write(key, end=end)
+        else:
+            row = self.waits[key] = WaitRow(end=end, value=value)
+        state.history_bytes += len(str(row.response if isinstance(row, OperationRow) else value))
+        state.open.pop(key, None)
+        job.backlog.appendleft((key, row))
+
+    def page(self, after_key: str) -> Operations:
+        page: list[Operation] = []
+        size = 0
+        for key in self.operations:
+            if key > after_key:
+                size += len((row := self.operations[key].public()).model_dump_json().encode())
+                if page and size > RESPONSE_BYTES_MAX:
+                    return Operations(operations=tuple(page), resume_key=page[-1].key)
+                page.append(row)
+        return Operations(operations=tuple(page))
+
+    def rewind(self) -> None:
+        """Take back what the function was told from its failure on. What has completed stays so."""
+        state = self.state
+        first = state.failed_from or state.ends + 1
+        for key, row in self.rows().items():
+            if row.end and row.end.serial < first:
+                continue
+            is_cause = row.end is not None and row.end.serial == first
+            if isinstance(row, OperationRow):
+                is_due = row.phase == "failed" and (is_cause or row.resolution == "failed")
+                self.write(
+                    key, end=None, phase="prepared" if is_due else row.phase, updated_at=row.updated_at
+                )
+            elif is_cause or key.startswith(STOP) or (row.end and row.end.is_optional) or _is_bad_join(row):
+                del self.waits[key]
+            else:
+                self.waits[key] = row.model_copy(update={"end": None})
+        state.open, state.failed_from, state.has_undone = {}, None, False
+
+    def begin_round(self, kept_seconds: float) -> None:
+        state = self.state
+        self.past.extend(sorted(self.operations.copy().values(), key=lambda row: row.updated_at))
+        oldest = self._clock - timedelta(seconds=kept_seconds)
+        while self.past and (len(self.past) > _PAST_OPERATIONS_MAX or self.past[0].updated_at < oldest):
+            del self.past[0]
+        self.operations.clear()
+        self.waits.clear()
+        for key, child in self.children.copy().items():
+            if child.finished:
+                del self.children[key]
+        state.open, state.patches, state.ends, state.history_bytes, state.errors = {}, {}, 0, 0, 0
+
+
+def _is_bad_join(row: WaitRow) -> bool:
+    finished = row.value.get("finished") if isinstance(row.value, dict) else None
+    return isinstance(finished, dict) and finished.get("state") != "succeeded"

@@ -1,0 +1,100 @@
+"""The base of every worker's neuron type. Its one neuron, `queue`, admits Executions and keeps the cron."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import ClassVar
+
+from pydantic import BaseModel
+
+from brain.contracts.errors import Refusal
+from brain.contracts.execution import EXECUTION
+from brain.contracts.rhythm import first_due
+from brain.kernel.api import NEXT_START, DurableList, DurableMap, Neuron, Service, Shared, handles
+from brain.modules.execution.definitions import Definition, definitions
+from brain.modules.execution.messages import Admit, Enqueue, Tick
+
+_ADMITTED_PER_TURN = 1000
+
+
+class Lanes(BaseModel):
+    # For each priority, the numbers of its first place and of its next.
+    lanes: dict[int, tuple[int, int]] = {}
+    cron: str | None = None
+    due_at: datetime | None = None
+
+
+class Queue(Neuron[Lanes], placement=Shared(), private=True):
+    _definition: ClassVar[Definition]
+
+    places: DurableMap[str, Enqueue]
+    waiting: DurableMap[str, str]  # The place of each Execution.
+    running: DurableMap[str, bool]
+    starts: DurableList[datetime]  # The latest that the rate counts.
+
+    @handles(batch=True, sends=[Admit], tries=None)
+    def enqueue(self, requests: list[Enqueue]) -> None:
+        for request in requests:
+            self.running.pop(request.execution_id, None)
+            self.places.pop(self.waiting.pop(request.execution_id, ""), None)
+            if request.priority is not None:
+                first, following = self.state.lanes.get(request.priority, (0, 0))
+                self.state.lanes[request.priority] = first, following + 1
+                self.waiting[request.execution_id] = place = f"{request.priority} {following}"
+                self.places[place] = request
+        self._admit()
+
+    @handles(tries=None)
+    def tick(self, _: Tick) -> None:
+        self._admit()
+        state, rhythm = self.state, self._definition.cron
+        cron = f"{rhythm.cron} {rhythm.time_zone}" if rhythm else None
+        if state.due_at and state.due_at <= self.now and cron == state.cron:
+            name = f"workspace.{self._definition.alias[:200]}-{state.due_at:%Y-%m-%dT%H:%MZ}"
+            self.send(f"{EXECUTION}/{name}", self._definition.start_by_cron(state.due_at))
+        state.cron, state.due_at = cron, first_due(rhythm, self.now) if rhythm else None
+        if state.due_at:
+            self.set_alarm("cron", Tick(), at=state.due_at)
+
+    def _admit(self) -> None:
+        lanes, now, limit, rate = (
+            self.state.lanes,
+            self.outside().now(),
+            self._definition.concurrency,
+            self._definition.rate,
+        )
+        self.act_for(None)
+        for _ in range(_ADMITTED_PER_TURN):
+            if not lanes or (limit and len(self.running) >= limit):
+                break
+            while self.starts and (
+                not rate or self.starts[0] + rate.period <= now or len(self.starts) > rate.most
+            ):
+                del self.starts[0]
+            if rate and len(self.starts) == rate.most:
+                self.set_alarm("rate", Tick(), after=min(self.starts[0] - now, timedelta()) + rate.period)
+                break
+            first, following = lanes.pop(priority := max(lanes))
+            if first + 1 < following:
+                lanes[priority] = first + 1, following
+            if request := self.places.pop(f"{priority} {first}", None):
+                del self.waiting[request.execution_id]
+                self.running[request.execution_id] = True
+                self.starts.extend([now] if rate else [])
+                self.send(request.execution_id, Admit(started_at=request.started_at), after=0)
+        else:
+            self.send(self.id, Tick(), after=0)
+        if lanes:  # New code may have other limits.
+            self.set_alarm("start", Tick(), at=NEXT_START)
+        else:
+            self.cancel_alarm("start")
+
+
+class Crons(Service, alias="db.execution.crons"):
+    """Has each worker with a cron expression set its alarm."""
+
+    async def start(self) -> None:
+        for alias in [alias for alias, definition in definitions.items() if definition.cron]:
+            with suppress(Refusal):  # It is imported, and its module is not running.
+                await self.brain.get(f"{alias}/workspace.queue").send(Tick())

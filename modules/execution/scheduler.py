@@ -1,0 +1,231 @@
+"""Runs the tasks of one function in an order that depends on nothing but what it is given.
+
+They are tasks of the actor's own event loop, so they can use any client. While one of them runs, the loop's
+methods are replaced: callbacks go to a queue of their own, and the function's timers become steps.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+import zlib
+from asyncio import Handle, tasks
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import Context, ContextVar, copy_context
+from typing import Any, TypeVar
+
+from brain.modules.execution import frames
+
+T = TypeVar("T")
+
+# After this many rounds of callbacks, the actor's other work gets its turn.
+_ROUNDS_MAX = 1000
+
+owner: ContextVar[Scheduler | None] = ContextVar("scheduler", default=None)
+
+
+class Task(asyncio.Task[Any]):
+    """Its hash is the same in every run, and so is the order of the sets that `asyncio.wait` returns."""
+
+    number: int
+    parent: Task | None
+    work: Coroutine[Any, Any, Any]
+
+    def __hash__(self) -> int:
+        return self.number
+
+
+class Scheduler:
+    def __init__(
+        self, seed: str, home: str, on_idle: Callable[[], bool], on_pause: Callable[[], None], timer: Any
+    ) -> None:
+        """`on_idle` says whether it has given a task work, and `on_pause` hears of a run between turns."""
+        self.loop = asyncio.get_running_loop()
+        self.tasks: dict[Task, None] = {}
+        self.in_step: set[object] = set()
+        self.last_number = zlib.crc32(seed.encode())
+        self.home = home
+        self._on_idle, self._on_pause, self._timer = on_idle, on_pause, timer
+        self._ready: list[Handle] = []
+        self._library_timers: list[asyncio.TimerHandle] = []
+        self._is_running = self._is_planned = self._is_spinning = False
+        self.time = self._paused_at = self.loop.time()
+
+    @property
+    def is_settled(self) -> bool:
+        return self._is_spinning or not self._ready
+
+    def run(self) -> None:
+        if outer := asyncio.current_task():
+            tasks._leave_task(self.loop, outer)
+        try:
+            with self._intercepting():
+                self._run_rounds()
+        finally:
+            if outer:
+                tasks._enter_task(self.loop, outer)
+
+    def plan(self) -> None:
+        """Something has happened outside `run`."""
+        if not self._is_planned:
+            self._is_planned = True
+            type(self.loop).call_soon(self.loop, self._run_planned, context=Context())
+
+    def start(self, work: Coroutine[Any, Any, Any], context: Context, name: str | None = None) -> Task:
+        context.run(owner.set, self)
+        task = Task.__new__(Task)
+        self.last_number += 1
+        parent = asyncio.current_task()
+        task.number, task.work, task.parent = self.last_number, work, parent if parent in self.tasks else None
+        task.__init__(_Driven(self, work), name=name, context=context)  # type: ignore[misc]
+        task.add_done_callback(self.tasks.pop, context=context)
+        self.tasks[task] = None
+        return task
+
+    def is_elsewhere(self) -> bool:
+        """Whether a task awaits something that is no step, such as a thread or a socket."""
+        if self._library_timers:
+            now = type(self.loop).time(self.loop)
+            self._library_timers = [t for t in self._library_timers if not t.cancelled() and t.when() > now]
+        if self._is_spinning or self._library_timers:
+            return True
+        return any(self._awaits_outside(task) for task in self.tasks if task not in self.in_step)
+
+    def _awaits_outside(self, task: Any) -> bool:
+        names = [frame.f_globals for frame in frames.of(task)]
+        if any(not frames.is_asyncio(each) and frames.is_library(each, self.home) for each in names):
+            return True
+        waiter = task._fut_waiter
+        return not waiter or waiter.done() or not (frames.is_asyncio(names[-1]) or self._is_ours(waiter))
+
+    def _is_ours(self, future: Any) -> bool:
+        children = getattr(future, "_children", None)
+        return all(map(self._is_ours, children)) if children else future.done() or future in self.tasks
+
+    def _run_rounds(self) -> None:
+        self._is_spinning, has_idled = False, False
+        for _ in range(_ROUNDS_MAX):
+            handles, self._ready = self._ready, []
+            for handle in handles:
+                if not handle.cancelled():
+                    with suppress(SystemExit):  # Its task has it, and it must not end the actor.
+                        handle._run()
+            if not self._ready:
+                if not self._on_idle():
+                    return
+                has_idled = True
+        # A task that polls with `asyncio.sleep(0)` must not keep the others from their outcomes.
+        self._is_spinning = not has_idled
+        if self._is_spinning:
+            self._on_idle()
+        self.plan()
+
+    def _run_planned(self) -> None:
+        self._is_planned = False
+        self.run()
+        self._on_pause()
+
+    def resume(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        if self._is_running:
+            return method(*arguments)
+        self.time += self.loop.time() - self._paused_at
+        self.plan()
+        with self._intercepting():
+            return method(*arguments)
+
+    @contextmanager
+    def _intercepting(self) -> Iterator[None]:
+        ours = {
+            "call_soon": self._call_soon,
+            "call_later": self._call_later,
+            "call_at": lambda when, *more, **named: self._call_later(when - self._time(), *more, **named),
+            "create_task": self._create_task,
+            "time": self._time,
+        }
+        self._is_running = True
+        vars(self.loop).update(ours)
+        vars(tasks)["set"] = _set_in_order
+        try:
+            yield
+        finally:
+            for name in ours:
+                del vars(self.loop)[name]
+            del vars(tasks)["set"]
+            self._is_running, self._paused_at = False, self.loop.time()
+
+    def _is_called_by_function(self) -> bool:
+        return owner.get() is self and not frames.is_library(
+            frames.caller(sys._getframe(2), __name__), self.home
+        )
+
+    def _time(self) -> float:
+        return self.time if self._is_called_by_function() else type(self.loop).time(self.loop)
+
+    def _call_soon(self, callback: Any, *arguments: Any, context: Context | None = None) -> Handle:
+        if (owner.get() if context is None else context.get(owner)) is not self:
+            return type(self.loop).call_soon(self.loop, callback, *arguments, context=context)
+        self._ready.append(handle := Handle(callback, arguments, self.loop, context))
+        return handle
+
+    def _call_later(
+        self, delay: float, callback: Any, *arguments: Any, context: Context | None = None
+    ) -> Any:
+        if self._is_called_by_function():
+            return self._timer(round(delay, 3), callback, arguments, context or copy_context())
+        context = _apart(context)
+        replaced = {name: vars(self.loop).pop(name) for name in ("call_later", "call_at", "time")}
+        try:
+            self._library_timers.append(self.loop.call_later(delay, callback, *arguments, context=context))
+        finally:
+            vars(self.loop).update(replaced)
+        return self._library_timers[-1]
+
+    def _create_task(
+        self, work: Any, *, name: str | None = None, context: Context | None = None, **_: Any
+    ) -> Any:
+        frame = getattr(work, "cr_frame", None)
+        is_own = frame and owner.get() is self and not frames.is_library(frame.f_globals, self.home)
+        if is_own or self._is_called_by_function():
+            return self.start(work, context or copy_context(), name)
+        # A client's background task may serve others too, and must outlast this function.
+        return type(self.loop).create_task(self.loop, work, name=name, context=_apart(context))
+
+
+class _Driven(Coroutine[Any, Any, Any]):
+    """Notices when something outside wakes a task."""
+
+    def __init__(self, scheduler: Scheduler, work: Coroutine[Any, Any, Any]) -> None:
+        self._resume, self._work = scheduler.resume, work
+
+    def send(self, value: Any) -> Any:
+        return self._resume(self._work.send, value)
+
+    def throw(self, *error: Any) -> Any:
+        return self._resume(self._work.throw, *error)
+
+    def close(self) -> None:
+        self._work.close()
+
+    def __await__(self) -> Any:
+        return self._work.__await__()
+
+
+async def apart_from_function(work: Coroutine[Any, Any, T]) -> T:
+    token = owner.set(None)
+    try:
+        return await work
+    finally:
+        with suppress(ValueError):  # It is being collected.
+            owner.reset(token)
+
+
+def _apart(context: Context | None) -> Context:
+    (context := context.copy() if context else copy_context()).run(owner.set, None)
+    return context
+
+
+def _set_in_order(given: Iterable[Any] = ()) -> Any:
+    """`as_completed` puts its coroutines in a set, and would start them in the order of their addresses."""
+    items = list(given)
+    return dict.fromkeys(items) if any(map(asyncio.iscoroutine, items)) else set(items)
