@@ -7,8 +7,9 @@ import asyncio
 import linecache
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 _ASYNCIO = {f"asyncio.{name}" for name in ("tasks", "timeouts", "taskgroups", "locks", "queues")}
@@ -69,22 +70,25 @@ def awaited_by(task: Any, more: Iterable[Any] = ()) -> set[Any]:
 
 
 def is_cleaning_up(task: Any) -> bool:
-    """Whether it or an ancestor is in a `finally`, an `__aexit__` or an `except` that raises again."""
-    while task:
-        for frame in of(task):
-            code = frame.f_code
-            if not is_asyncio(frame.f_globals) and frame.f_globals.get("__package__") != __package__:
-                source = "".join(linecache.getlines(code.co_filename, frame.f_globals))
-                if code.co_name == "__aexit__" or frame.f_lineno in _clean_up_lines(source):
-                    return True
-        task = getattr(task, "parent", None)
-    return False
+    """Whether it is, or was started, in a `finally`, an `__aexit__` or an `except` that raises again."""
+    return getattr(task, "is_clean_up", False) or any(
+        frame.f_code.co_name == "__aexit__" or frame.f_lineno in _clean_up_lines(frame.f_code)
+        for frame in of(task)
+        if not is_asyncio(frame.f_globals) and frame.f_globals.get("__package__") != __package__
+    )
 
 
-@lru_cache(64)
-def _clean_up_lines(source: str) -> set[int]:
-    blocks = []
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Try | ast.TryStar):
-            blocks += [node.finalbody, *(h.body for h in node.handlers if isinstance(h.body[-1], ast.Raise))]
+@lru_cache(4096)
+def _clean_up_lines(code: CodeType) -> set[int]:
+    blocks, source = [], ""
+    if code.co_exceptiontable:
+        linecache.checkcache(code.co_filename)
+        source = "".join(linecache.getlines(code.co_filename))
+    with suppress(SyntaxError):  # Its file is being edited.
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Try | ast.TryStar):
+                blocks += [
+                    node.finalbody,
+                    *(h.body for h in node.handlers if isinstance(h.body[-1], ast.Raise)),
+                ]
     return {n for block in blocks if block for n in range(block[0].lineno, (block[-1].end_lineno or 0) + 1)}

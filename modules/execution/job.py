@@ -10,7 +10,7 @@ import asyncio
 import inspect
 import sys
 from collections import Counter, deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from contextvars import Context
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -40,7 +40,7 @@ class Step:
     is_safe: bool = True
     lingers: bool = False  # When it is cancelled, the function waits to hear what became of it.
     is_cut: bool = False
-    is_protected: bool = False
+    is_protected: bool | None = None  # No cancel cuts it off. By default, if it is part of a clean-up.
     during: BaseException | None = field(default_factory=sys.exception)
     asked_at: datetime | None = None
     task: Any = None
@@ -180,19 +180,18 @@ class Job:
             vars(error).setdefault("step_end", step.row.end)  # A retry goes on from there.
             raise
 
-    def is_holding(self, timer: Step, running: list[Step]) -> bool:
-        """Whether one of these Operations is within the timeout."""
-        within = frames.awaited_by(timer.task, timer.asks["holds"])
-        for step in running:
-            task, is_later = step.task, False
-            while task and not (task in within and (is_later or task is step.task)):
+    def within(self, timer: Step) -> Iterator[Step]:
+        """The steps that a timeout would cancel, or stop waiting for."""
+        awaited = frames.awaited_by(timer.task, timer.asks["holds"])
+        for step in self.pending.values():
+            task, is_later = step.task, True
+            while task and not (task in awaited and is_later):
                 task, is_later = (
                     getattr(task, "parent", None),
                     getattr(task, "number", 0) > timer.asks["after"],
                 )
             if task:
-                return True
-        return False
+                yield step
 
     def _begin(self, step: Step) -> None:
         if (row := self._requests.pop(step.key, None)) and row.request_digest and not self.guesses:
@@ -220,6 +219,7 @@ class Job:
             f"{WAIT}{series} {self.counts[series]}", "sleep" if is_sleep else "timeout", seconds=seconds
         )
         step.asks, step.task = asks, asyncio.current_task()
+        step.is_protected = bool(step.task) and not is_sleep and frames.is_cleaning_up(step.task)
         step.wake = lambda: self.scheduler.loop.call_soon(callback, *arguments, context=context)
         self._begin(step)
         return _Timer(self.scheduler.time + seconds, lambda: self.pending.pop(step.key, None))

@@ -215,9 +215,8 @@ class Lifecycle(Steps):
         active = self.open_steps(job)
         for step, opened in active:
             # A task that the function left behind gets its Operation, which it may have counted on.
-            step.is_protected |= step.key in is_fresh and not (
-                job.error or step.is_cut or job.has_cancelled_rest
-            )
+            if step.key in is_fresh and not (job.error or step.is_cut or job.has_cancelled_rest):
+                step.is_protected = True
             if step.kind == "question" and opened.blocker and opened.due_at and opened.due_at <= self.now:
                 expired = failure_of("blocker-expired", f"Nobody answered in time: {opened.blocker.text}")
                 self.stop(expired, denied=step.key)

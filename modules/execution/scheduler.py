@@ -30,6 +30,7 @@ class Task(asyncio.Task[Any]):
 
     number: int
     parent: Task | None
+    is_clean_up: bool
     work: Coroutine[Any, Any, Any]
 
     def __hash__(self) -> int:
@@ -78,6 +79,7 @@ class Scheduler:
         self.last_number += 1
         parent = asyncio.current_task()
         task.number, task.work, task.parent = self.last_number, work, parent if parent in self.tasks else None
+        task.is_clean_up = bool(task.parent) and frames.is_cleaning_up(parent)
         task.__init__(_Driven(self, work), name=name, context=context)  # type: ignore[misc]
         task.add_done_callback(self.tasks.pop, context=context)
         self.tasks[task] = None

@@ -120,8 +120,12 @@ class Steps(History):
         ]
         for at, place in sorted(times):
             step, opened = active[place]
-            if step.kind == "timeout" and job.is_holding(step, [s for s, o in active if is_in_flight(o)]):
-                continue
+            if step.kind == "timeout":
+                within = [each for each in job.within(step) if each.key in self.state.open]
+                if any(is_in_flight(self.state.open[each.key]) for each in within):
+                    continue
+                for each in within if step.is_protected else ():
+                    each.is_protected = False  # The clean-up has set this timeout itself.
             how: dict[str, Any] = {"is_optional": opened.is_optional}
             if "is_timer" in step.asks:
                 how["was_idle"] = not job.is_elsewhere()
@@ -233,7 +237,7 @@ class Steps(History):
         if opened.status == "ready":
             return opened.since
         if step.key.startswith(OPERATION):
-            is_cut = step.is_cut and not step.is_protected and (opened.status == "waiting" or opened.is_safe)
+            is_cut = step.is_cut and not is_protected(step) and (opened.status == "waiting" or opened.is_safe)
             return self._clock if is_cut else None
         if is_stopping or step.kind == "question":
             return None
@@ -275,7 +279,8 @@ def is_in_flight(opened: Open) -> bool:
 
 def is_protected(step: Step) -> bool:
     """A cancel that cut off a step of the clean-up would leave undone what it is there to undo."""
-    return step.key.startswith(OPERATION) and (step.is_protected or frames.is_cleaning_up(step.task))
+    is_clean_up = frames.is_cleaning_up(step.task) if step.is_protected is None else step.is_protected
+    return is_clean_up and step.key.startswith(OPERATION)
 
 
 def lapse_of(opened: Open, lease_seconds: float) -> datetime:
