@@ -30,6 +30,7 @@ def dump(
     bytes_max: int = BODY_BYTES_MAX,
     *,
     checks_types: bool = True,
+    is_plain: bool = False,
 ) -> str:
     """The value as JSON, or a refusal that names the field which cannot be stored.
 
@@ -37,7 +38,10 @@ def dump(
     """
     try:
         data = serializer.to_json(
-            value, by_alias=True, round_trip=True, warnings="error" if checks_types else False
+            value,
+            by_alias=True,
+            round_trip=True,
+            warnings="error" if checks_types and not is_plain else False,
         )
     except (PydanticSerializationError, ValueError) as error:
         _refuse_unstorable(value, what)
@@ -52,6 +56,8 @@ def dump(
     if "\\u0000" in text and _ESCAPED_NUL.search(data):
         _refuse_unstorable(serializer.to_python(value, warnings=False), what)
         raise Refusal("invalid", f"{what} holds NUL, which cannot be stored.")
+    if is_plain:
+        return text
     # pydantic writes NaN and the infinities as null, which an optional field would read back as None.
     may_hide = "null" in text and b"null" in serializer.to_json(value, exclude_none=True, warnings=False)
     if may_hide or "NaN" in text or "Infinity" in text:

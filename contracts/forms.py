@@ -53,9 +53,13 @@ class Form:
                 raise Lossy("invalid", f"{what} would not load again: {explain(error)}.") from None
             refuse(Comparison(traits, is_exact=False).first_loss(message, loaded), what)
 
+    def upgraded(self, text: str, version: int | None) -> str:
+        """With no version, it is taken to be today's."""
+        return text if not version or version == self.version else upgraded(self.annotation, version, text)
+
     def take(self, text: str, version: int) -> Any:
         """For a turn, which would lose a field that the class does not know."""
-        text = text if version == self.version else upgraded(self.annotation, version, text)
+        text = self.upgraded(text, version)
         try:
             return self._validate(text, extra=self._extra)
         except ValidationError:
@@ -68,7 +72,7 @@ class Form:
     def read(self, text: str, version: int | None, what: str) -> Any:
         """For a reader, who may pass over an added field, but must not take a default for a renamed one."""
         try:
-            text = upgraded(self.annotation, version or self.version, text)
+            text = self.upgraded(text, version)
             if self._extra:
                 try:
                     return self._validate(text, extra=self._extra)

@@ -9,9 +9,10 @@ from __future__ import annotations
 import dataclasses
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
+from functools import lru_cache
 from numbers import Number
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -23,6 +24,7 @@ from brain.contracts.storable import Place, Traits, field_names, public_attribut
 from brain.contracts.zones import name_of_zone
 
 _ATOMS = frozenset({str, int, float, bool, bytes, type(None), Decimal, UUID, date, timedelta})
+_PLAIN = frozenset({list, tuple, dict, set})
 _OFFSETS = (TzInfo, type(None))
 _STRANGERS_MAX = 20
 _SEQUENCES = (list, tuple, deque)
@@ -62,7 +64,8 @@ class Comparison:
 
     def _compare(self, given: Any, loaded: Any, scope: _Scope) -> Loss | None:
         kind = type(given)
-        if kind is datetime and kind is type(loaded) and type(given.tzinfo) in _OFFSETS and given == loaded:
+        has_no_zone = kind is datetime and (given.tzinfo is UTC or type(given.tzinfo) in _OFFSETS)
+        if has_no_zone and kind is type(loaded) and given == loaded:
             return None
         if kind is not type(loaded) and not self._is_coercion(given, loaded, scope):
             return self._changed_class(given, loaded, scope)
@@ -87,24 +90,27 @@ class Comparison:
 
     def _compare_fields(self, given: Any, loaded: Any, names: tuple[str, ...], scope: _Scope) -> Loss | None:
         kind, validated = type(loaded), self._traits.validated
-        for name in names:
+        written = getattr(loaded, "__pydantic_fields_set__", names)
+        for name in _stored_names(type(given)):
             before, after = getattr(given, name, None), getattr(loaded, name, None)
-            if type(before) is type(after) and type(before) in _ATOMS and before == after:
+            if before is after:
                 continue
-            if getattr(_field_of(kind, name), "exclude", False):
+            if (held := type(before)) is type(after) and (
+                before == after if held in _ATOMS else held in _PLAIN and not (before or after)
+            ):
                 continue
             is_validated = scope.is_validated or (kind, name) in validated or (kind, "") in validated
             loss = self._compare(before, after, _Scope((kind, name), is_validated))
             if (kind, name) in self._traits.uninitialised and _plain(before) != _plain(after):
                 loss = Loss("has init=False, and would be reset", "Remove init=False, or use a BaseModel.")
-            elif name not in getattr(loaded, "model_fields_set", names) and _plain(before) != _plain(after):
+            elif name not in written and _plain(before) != _plain(after):
                 loss = Loss("is left out of the JSON", "Leave a field out only when it has its default.")
             if loss:
                 loss.path.insert(0, getattr(_field_of(kind, name), "alias", None) or name)
                 return loss
         if extra := getattr(given, "__pydantic_extra__", None):
             return self._compare_mappings(extra, loaded.__pydantic_extra__ or {}, scope)
-        if dataclasses.is_dataclass(given) and len(getattr(given, "__dict__", ())) > len(names):
+        if len(getattr(given, "__dict__", ())) > len(names) and dataclasses.is_dataclass(given):
             for name, before in public_attributes(given).items():
                 if name not in names and self._compare(before, getattr(loaded, name, None), _WHOLE[False]):
                     return Loss("is not a field, and would be lost", "Declare it as one.", [name])
@@ -228,6 +234,15 @@ def _paired(given: Any, loaded: Any) -> Iterator[tuple[int, Any, Any]]:
 
 def _text(value: Any) -> bytes:
     return to_json(value, bytes_mode="base64", serialize_unknown=True)
+
+
+def _read_stored_names(kind: type) -> tuple[str, ...]:
+    return tuple(
+        name for name in field_names(kind) or () if not getattr(_field_of(kind, name), "exclude", False)
+    )
+
+
+_stored_names: Callable[[type], tuple[str, ...]] = lru_cache(4096)(_read_stored_names)
 
 
 def _is_structured(value: Any) -> bool:

@@ -41,6 +41,7 @@ class World:
     # How often an idle brain looks for work that nobody told it of. A simulation need hardly ever.
     idle_look_seconds: float = 2.0
     # How often a turn may be under way at its host's death before it is taken for the cause.
+    trusts_plain_data: bool = True
     crashes_max: float = 3
     # Hears each error of a handler. In a test, that may be the Ctrl-C or the time limit that is to end it.
     on_handler_error: Callable[[BaseException], None] = lambda _: None

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, Protocol, TypeVar
 
+from pydantic import BaseModel
+
 from brain.contracts.synapse import Actor, Synapse
 from brain.kernel.api.placement import Own
 from brain.kernel.api.resources import Resource
@@ -37,6 +39,13 @@ class Outside(Protocol):
 
     def unload(self) -> None:
         """Free the neuron's memory now, if it has nothing to do."""
+
+
+class PlainData(BaseModel):
+    """A state or a collection's value that holds only what its JSON gives back unchanged.
+
+    A running brain takes its module's word for that, and spares the comparison. A `Simulation` does not.
+    """
 
 
 class Background(ABC):
@@ -73,6 +82,10 @@ class TurnControl(ABC):
     @abstractmethod
     def member(self, principal_id: str) -> Actor | None:
         """None after their removal. The turn does not commit if the members have changed."""
+
+    @abstractmethod
+    def state_of(self, target: str) -> Any:
+        """Another neuron's state as last committed, or None. It takes no turn of that neuron."""
 
     @abstractmethod
     def neuron_class(self, alias: str) -> Any:

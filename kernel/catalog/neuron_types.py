@@ -86,13 +86,16 @@ class NeuronType:
         if len(attributes := vars(neuron)) == 2:  # Its turn and its state.
             return
         for name, value in attributes.items():
-            if inspect.iscoroutine(value) and inspect.getcoroutinestate(value) == inspect.CORO_CREATED:
+            if (
+                type(value) is types.CoroutineType
+                and inspect.getcoroutinestate(value) == inspect.CORO_CREATED
+            ):
                 value.close()  # Or Python warns of it too, at some later time.
                 raise TypeError(f"self.{name} was never awaited, so it did nothing. Await it.")
             if name in self.collections:
                 if not isinstance(value, DurableMap | DurableList):
                     raise TypeError(f"self.{name} cannot be replaced. Clear it, and then fill it.")
-            elif name != "state" and name[0] != "_" and not hasattr(getattr(self.cls, name, None), "__get__"):
+            elif name[0] != "_" and name != "state" and not hasattr(getattr(self.cls, name, None), "__get__"):
                 raise TypeError(
                     f"self.{name} would be lost when the turn ends. Keep it in self.state.{name}, "
                     f"or call it self._{name} if this turn alone needs it."
@@ -101,13 +104,15 @@ class NeuronType:
     def first_state(self) -> tuple[Any, Stored]:
         """No turn has seen the defaults before they are stored, so JSON's forms of them will do."""
         assert self.state is not None and self.stored_state is not None
-        return self.stored_state.store(self.state(), f"its state {self.state.__name__}", is_exact=False)
+        return self.stored_state.store(
+            self.state(), f"its state {self.state.__name__}", is_exact=False, trusts=True
+        )
 
-    def store_state(self, state: Any) -> tuple[Any, Stored]:
+    def store_state(self, state: Any, trusts: bool) -> tuple[Any, Stored]:
         assert self.state is not None and self.stored_state is not None
         if type(state) is not self.state:
             raise TypeError(f"self.state must be a {self.state.__name__}, not a {type(state).__name__}.")
-        return self.stored_state.store(state, f"The state of {self.alias}")
+        return self.stored_state.store(state, f"The state of {self.alias}", trusts=trusts)
 
 
 def place_of(cls: Any) -> str:

@@ -12,8 +12,9 @@ from brain.contracts.bodies import dump, explain
 from brain.contracts.forms import Form, Lossy, form_of, refuse
 from brain.contracts.losses import Comparison
 from brain.contracts.storable import check_storable
-from brain.contracts.versions import Misfit, upgraded
+from brain.contracts.versions import Misfit
 from brain.contracts.zones import Zoned, find_zones, put_zones
+from brain.kernel.api import PlainData
 
 STATE_BYTES_MAX = 8 * 2**20
 
@@ -40,6 +41,7 @@ class StoredType(Form):
         check_storable(annotation, what, is_versioned=True)
         super().__init__(annotation)
         self._serializer = self.adapter.serializer
+        self._is_plain = isinstance(annotation, type) and issubclass(annotation, PlainData)
         # Not pydantic's default, which is the same: only a model that says so may drop what it does not know.
         self._may_drop = getattr(annotation, "model_config", {}).get("extra") == "ignore"
 
@@ -51,8 +53,14 @@ class StoredType(Form):
         value = self._validate(stored.text)
         return put_zones(value, _load_zones(stored))[0] if stored.zones else value
 
-    def store(self, value: Any, what: str, *, is_exact: bool = True) -> tuple[Any, Stored]:
+    def store(
+        self, value: Any, what: str, *, is_exact: bool = True, trusts: bool = False
+    ) -> tuple[Any, Stored]:
         """What a reload would give, and what to write. Refuses a value that would come back changed."""
+        if trusts and self._is_plain:
+            return value, Stored(
+                dump(self._serializer, value, what, STATE_BYTES_MAX, is_plain=True), self.version
+            )
         text = dump(self._serializer, value, what, STATE_BYTES_MAX, checks_types=not is_exact)
         try:
             loaded = self._validate(text)
@@ -68,7 +76,7 @@ class StoredType(Form):
     def fit(self, stored: Stored, what: str) -> tuple[Any, Stored]:
         """The value, and the same as today's code writes it. Raises `Misfit`."""
         try:
-            text = upgraded(self.annotation, stored.version, stored.text)
+            text = self.upgraded(stored.text, stored.version)
             value, zones = self._validate(text), _load_zones(stored)
             if zones:
                 value, zones = put_zones(value, zones, may_have_moved=True)

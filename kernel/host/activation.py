@@ -265,7 +265,8 @@ class Activation:
         try:
             outcome = outcome_of(turn.handler, turn.cause, returned)
             # The next turn gets what a reload would give it, so unloading can never show.
-            state, stored = self.type.store_state(neuron.state) if self._state else (None, None)
+            trusts = self.world.trusts_plain_data
+            state, stored = self.type.store_state(neuron.state, trusts) if self._state else (None, None)
             items = [change for rows in turn.collections.values() for change in rows.changes()]
         except Refusal as unstorable:
             # The handler's fault, not the sender's: the input must be kept for when it is mended.
@@ -284,8 +285,10 @@ class Activation:
             self._batch_size = 2 * self._batch_size if self.queue else 0
         if items:
             ledger.changes.items.update(items)
-            for name, rows in turn.collections.items():
+            for name in {name for (name, _), _ in items}:
+                rows = turn.collections[name]
                 ledger.extents[name] = rows.first, rows.size, rows.kind
+                ledger.keys[name] = rows.keys_after()
             ledger.row.extents = json.dumps(ledger.extents)
         if turn.alarms:
             ledger.changes.alarms |= turn.alarms

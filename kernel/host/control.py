@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from brain.contracts.synapse import Actor, Synapse
 from brain.kernel.api import Own, TurnControl
+from brain.kernel.catalog.stored import Stored, read_state
+from brain.kernel.store.neurons import read_neurons
 
 if TYPE_CHECKING:
     from brain.kernel.host.turn import Turn
@@ -38,6 +40,12 @@ class Control(TurnControl):
     def member(self, principal_id: str) -> Actor | None:
         found = self._host.members.by_id.get(principal_id)
         return Actor(*found) if found else None
+
+    def state_of(self, target: str) -> Any:
+        neuron = self._turn.resolve(target)
+        row = self._turn.read(lambda sql, _: read_neurons(sql, [neuron])).get(neuron)
+        state = row and row.state and self._host.world.catalog.types[row.type].state
+        return read_state(state, Stored(row.state, row.version, row.zones), neuron) if state else None
 
     def neuron_class(self, alias: str) -> Any:
         found = self._host.world.catalog.types.get(alias)

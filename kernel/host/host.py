@@ -63,7 +63,7 @@ class Host:
         self.quarantine = Quarantine(self)
         self.hints = Hints(self)
         self.own: str | None = None
-        self._posts_handled = 0
+        self._posts_handled = self._cycles = 0
         self.blocking: Turn | None = None  # The turn whose plain handler has the thread.
         self.awaited_turns: dict[asyncio.Task[None] | None, Turn] = {}
 
@@ -316,7 +316,12 @@ class Host:
         self._slice_end = now + (_SLICE_SECONDS if is_awaited else _BULK_SLICE_SECONDS)
         ready, self._ready = self._ready, {}
         interrupted = None
-        for activation in dict.fromkeys((*asked, *ready)):
+        # Work under way goes before new work, which keeps less of it in memory. But it must not starve that.
+        self._cycles += 1
+        posted = self.hints.posted if self._cycles % 4 else ()
+        for activation in dict.fromkeys(
+            (*asked, *([a for a in ready if a.id in posted] if posted else ()), *ready)
+        ):
             activation.advance()
             if interrupted is None and activation in self._ready:
                 interrupted = activation

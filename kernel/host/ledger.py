@@ -33,6 +33,7 @@ class Ledger:
         self._on_first_change = on_first_change
         self.row = row
         self.extents: dict[str, tuple[int, int, str]] = json.loads(row.extents) if row.extents else {}
+        self.keys: dict[str, frozenset[str] | None] = {}  # Of the small collections that it has filled.
         self._open: Changes | None = None
         self.sealed: Changes | None = None  # Being written.
 

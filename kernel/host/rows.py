@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from brain.kernel.host.turn import Turn
 
 KEY_BYTES_MAX = 1024
+_KEYS_KEPT_MAX = 16
 
 _REMOVED = object()
 
@@ -27,11 +28,14 @@ class TurnRows:
         self._values: dict[str, Any] = {}  # All that the handler has had in its hands, and may have changed.
         self.kind = collection.kind
         self.first, self.size, _ = turn.activation.ledger.extents.get(name, (0, 0, self.kind))
-        self._was_filled = self.size > 0
+        # All its keys as the turn found them, if those are known without a query.
+        self._keys = turn.activation.ledger.keys.get(name) if self.size else frozenset()
 
     def has(self, key: str) -> bool:
         if key in self._values:
             return self._values[key] is not _REMOVED
+        if self._keys is not None:
+            return key in self._keys
         return _fault_in(key) is None and self._read(key) is not None
 
     def get(self, key: str) -> Any:
@@ -50,7 +54,7 @@ class TurnRows:
         self._values[key] = _REMOVED
 
     def list_keys(self) -> set[str]:
-        keys: set[str] = self._turn.read_own(read_keys, self._name) if self._was_filled else set()
+        keys: set[str] = self._turn.read_own(read_keys, self._name) if self._keys is None else set(self._keys)
         for changes in self._turn.activation.ledger.unsaved():
             for (name, key), item in changes.items.items():
                 if name == self._name:
@@ -60,7 +64,9 @@ class TurnRows:
         return keys
 
     def copies(self) -> dict[str, Any]:
-        items: dict[str, Item | None] = self._turn.read_own(read_items, self._name) if self.size else {}
+        items: dict[str, Item | None] = (
+            self._turn.read_own(read_items, self._name) if self._keys != frozenset() else {}
+        )
         for changes in (
             *(each.items for each in self._turn.activation.ledger.unsaved()),
             dict(self.changes()),
@@ -69,12 +75,18 @@ class TurnRows:
         return {key: self._fit(key, item)[0] for key in sorted(items) if (item := items[key])}
 
     def changes(self) -> Iterator[tuple[tuple[str, str], Item | None]]:
+        trusts = self._turn.activation.world.trusts_plain_data
         for key, value in self._values.items():
             item = None
             if value is not _REMOVED:
-                _, item = self._type.store(value, f"{self._name}[{key!r}]")
+                _, item = self._type.store(value, f"{self._name}[{key!r}]", trusts=trusts)
             if key not in self._stored or item != self._stored[key]:
                 yield (self._name, key), item
+
+    def keys_after(self) -> frozenset[str] | None:
+        if self._keys is None or self.size > _KEYS_KEPT_MAX:
+            return None
+        return frozenset(key for key in (*self._keys, *self._values) if self._values.get(key) is not _REMOVED)
 
     def _fit(self, key: str, item: Item) -> tuple[Any, Stored]:
         try:
@@ -84,8 +96,6 @@ class TurnRows:
             raise
 
     def _read(self, key: str) -> Item | None:
-        if key not in self._stored and not self._was_filled:
-            return None
         if key not in self._stored:
             for changes in reversed(self._turn.activation.ledger.unsaved()):
                 if (self._name, key) in changes.items:

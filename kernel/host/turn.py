@@ -155,7 +155,7 @@ class Turn:
         return found
 
     def send(self, target: str, synapse: Synapse, after: Duration | None) -> None:
-        delivery = self._carrying(SEND, self._resolve(target), synapse)
+        delivery = self._carrying(SEND, self.resolve(target), synapse)
         if after is not None:
             _delay(delivery, delivery.at + int(seconds(after, "after") * SECOND_US), is_monotonic=True)
         self.outgoing.append(delivery)
@@ -193,15 +193,13 @@ class Turn:
         reply = reply_type(type(request))
         if reply is None:
             raise TypeError(f"{type(request).__name__} is not a Request, so it has no reply. Use self.send.")
-        answer = await self._await(self._carrying(CALL, self._resolve(target), request))
+        answer = await self._await(self._carrying(CALL, self.resolve(target), request))
         return form_of(reply).read(answer.outcome.reply(), answer.outcome.version, "The reply")
 
     async def call(self, target: str, method: Any, positional: Any, named: Any) -> Any:
         signature = signature_of(method)
         body, version = signature.request(positional, named), signature.arguments.version
-        answer = await self._await(
-            self.make(CALL, self._resolve(target), CAPABILITY_REQUESTED, version, body)
-        )
+        answer = await self._await(self.make(CALL, self.resolve(target), CAPABILITY_REQUESTED, version, body))
         return signature.result(answer.outcome)
 
     def make(self, kind: Kind, target: str, alias: str, version: int, body: str) -> Delivery:
@@ -224,7 +222,7 @@ class Turn:
         body = dump_synapse(synapse)
         return self.make(kind, target, synapse.__alias__, synapse.__version__, body)
 
-    def _resolve(self, target: str) -> str:
+    def resolve(self, target: str) -> str:
         principal = self.activation.owner or self.actor
         return self._world.catalog.resolve(target, principal, self.activation.host.members.by_id)
 

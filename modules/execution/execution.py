@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -54,8 +55,8 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
 
     # What people, scripts and other neurons say.
 
-    @handles(emits=_NOTICES, sends=[*_NOTICES, Ended, Enlist, Enqueue, Read, Watch, Withdraw])
-    async def start(self, start: Start | Launch) -> Snapshot:
+    @handles(emits=_NOTICES, sends=[*_NOTICES, Ended, Enlist, Enqueue, Watch, Withdraw])
+    def start(self, start: Start | Launch) -> Snapshot:
         definition = definition_of(self._control.neuron_class(start.worker))
         if definition is None and start.worker in definitions:
             reason = f"The Execution {self.name} needs {start.worker}, which is not running."
@@ -90,7 +91,7 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
             goal=goal,
             worker=start.worker,
             policy=policy,
-            retry_of=start.retry_of and await self._finished_execution(start.retry_of),
+            retry_of=start.retry_of and self._finished_execution(start.retry_of),
             origin=start.origin,
             actor=actor.principal_id if actor else None,
             username=actor.username if actor else None,
@@ -440,12 +441,15 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
         actor = self.envelope.actor
         return actor is None or actor.role in ("admin", "owner")
 
-    async def _finished_execution(self, name: str) -> str:
-        target = name if name.startswith(f"{EXECUTION}/") else f"{EXECUTION}/{name}"
-        try:
-            earlier = await self.ask(target, Read())
-        except Refusal:
-            raise Refusal("invalid", f"retry_of names {name[:300]!r}, which is no Execution.") from None
+    def _finished_execution(self, name: str) -> str:
+        earlier: Snapshot | None = None
+        with suppress(Refusal):
+            record = self._control.state_of(
+                name if name.startswith(f"{EXECUTION}/") else f"{EXECUTION}/{name}"
+            )
+            earlier = record and record.snapshot
+        if earlier is None:
+            raise Refusal("invalid", f"retry_of names {name[:300]!r}, which is no Execution.")
         if not earlier.is_finished:
             raise Refusal("invalid", f"retry_of must name a finished Execution, and that is {earlier.state}.")
         return earlier.execution_id

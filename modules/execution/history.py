@@ -67,12 +67,19 @@ class History(Neuron[Record]):
         if fields:
             self.state.snapshot = self.snapshot.model_copy(update=fields)
 
-    def write(self, key: str, **changes: Any) -> OperationRow:
-        name = key.removeprefix(OPERATION)
-        row = self.operations.get(name) or OperationRow(
-            key=name, updated_at=self.now, round=self.snapshot.round
+    def row_of(self, key: str) -> OperationRow:
+        """A current job has those of its open Operations, which spares a query in each turn."""
+        name, job = key.removeprefix(OPERATION), self._work.job
+        found = (job.rows.get(key) if job and job.mark == self.state.mark else None) or self.operations.get(
+            name
         )
-        row = self.operations[name] = row.model_copy(update={"updated_at": self._clock, **changes})
+        return found or OperationRow(key=name, updated_at=self._clock, round=self.snapshot.round)
+
+    def write(self, key: str, **changes: Any) -> OperationRow:
+        row = self.row_of(key).model_copy(update={"updated_at": self._clock, **changes})
+        self.operations[row.key] = row
+        if job := self._work.job:
+            job.rows[key] = row
         self.change()
         return row
 
@@ -96,6 +103,7 @@ class History(Neuron[Record]):
             row = self.waits[key] = WaitRow(end=end, value=value)
         state.history_bytes += len(str(row.response if isinstance(row, OperationRow) else value))
         state.open.pop(key, None)
+        job.rows.pop(key, None)
         job.backlog.appendleft((key, row))
 
     def page(self, after_key: str) -> Operations:

@@ -66,6 +66,7 @@ class Job:
         self.scheduler = Scheduler(seed, home, self._go_on, self._note_pause, self._begin_timer)
         self.mark, self.attempt, self.is_logged = "", 0, False
         self.pending: dict[str, Step] = {}
+        self.rows: dict[str, OperationRow] = {}
         self.claimed: set[str] = set()
         self.known: set[str] = set()  # The steps that the history has a place for.
         self.unplaced: set[str] = set()  # Those that ended with no place: before an upgrade, or a retry.

@@ -191,7 +191,8 @@ class Lifecycle(Steps):
         """One decision. Returns whether another may follow."""
         state = self.state
         job.attempt = self.snapshot.attempt_count
-        job.scheduler.run()
+        if job.backlog or job.root is None or not job.scheduler.is_settled or job.unstarted:
+            job.scheduler.run()
         if not job.scheduler.is_settled:
             return False
         if job.mismatch:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from brain.contracts.execution import Blocker, Failure, Finished, Notice, Operation, Snapshot
+from brain.kernel.api import PlainData
 
 OPERATION, WAIT, STOP = "operation:", "wait:", "stop:"
 
@@ -25,7 +26,7 @@ class End(BaseModel):
     was_idle: bool = False  # The function awaited nothing but steps.
 
 
-class OperationRow(Operation):
+class OperationRow(Operation, PlainData):
     end: End | None = None
     form: dict[str, Any] | None = None  # What the response's JSON does not say. See `Shape.pack`.
     round: int = 1
@@ -34,7 +35,7 @@ class OperationRow(Operation):
         return Operation(**{name: getattr(self, name) for name in Operation.model_fields})
 
 
-class WaitRow(BaseModel):
+class WaitRow(PlainData):
     end: End | None = None
     value: Any = None
     is_dropped: bool = False  # The function stopped waiting first.
@@ -86,7 +87,7 @@ class Stop(BaseModel):
     denied: list[str] = []
 
 
-class Record(BaseModel):
+class Record(PlainData, BaseModel):
     snapshot: Snapshot | None = None
     goal_version: int = 1
     result_version: int = 0

@@ -60,7 +60,7 @@ class Steps(History):
         opened = self.state.open[key]
         opened.ticket = opened.due_at = None
         if opened.status == "uncertain":
-            failure = self.operations[key.removeprefix(OPERATION)].failure
+            failure = self.row_of(key).failure
             # One that was only slow settles itself. After a crash or a cancel, a person has the last word.
             if not (failure and failure.code == "timeout" and self.state.stop is None):
                 self.write(
@@ -152,7 +152,7 @@ class Steps(History):
             opened.due_at = opened.blocker = None
             if step.kind == "call" and (ticket := self._work.reserve(step)) is None:
                 continue
-            row = self.operations[step.key.removeprefix(OPERATION)]
+            row = self.row_of(step.key)
             if row.dispatches:
                 self.change(attempt_count=self.snapshot.attempt_count + 1)
             self.write(
@@ -226,7 +226,7 @@ class Steps(History):
             self.children[target] = ChildRow()
 
     def _plan_next_try(self, step: Step, opened: Open) -> None:
-        tries, failure = step.asks["tries"], self.operations[step.key.removeprefix(OPERATION)].failure
+        tries, failure = step.asks["tries"], self.row_of(step.key).failure
         opened.tries += 1
         opened.status = "ready" if opened.tries >= tries.most else "waiting"
         if opened.status == "waiting" and failure:
@@ -247,7 +247,7 @@ class Steps(History):
         return min(times, default=None)
 
     def _prepare_end(self, step: Step, opened: Open, how: dict[str, Any]) -> bool:
-        row = self.operations[step.key.removeprefix(OPERATION)]
+        row = self.row_of(step.key)
         if row.phase in ("prepared", "dispatched"):
             how["how"] = "cut" if step.is_cut else "exhausted"
             self.write(step.key, phase="prepared")

@@ -24,7 +24,7 @@ from brain.contracts.errors import Refusal
 from brain.contracts.forms import Form, refuse
 from brain.contracts.losses import Comparison
 from brain.contracts.storable import check_storable, extra_for_input
-from brain.contracts.versions import Misfit, upgraded
+from brain.contracts.versions import Misfit
 from brain.contracts.zones import Zoned, find_zones, put_zones
 from brain.modules.execution.errors import misuse
 
@@ -54,7 +54,7 @@ class Shape:
     def take(self, plain: Any, version: int | None, what: str, bytes_max: int) -> Any:
         """New input, as today's code writes it."""
         try:
-            text = upgraded(self._form.annotation, version or self.version, to_json([plain]).decode())
+            text = self._form.upgraded(to_json([plain]).decode(), version)
             (value,) = self._adapter.validate_json(text, extra=self._extra)
         except (Misfit, ValidationError) as error:
             raise Refusal("invalid", self._complaint(what, error)) from None
@@ -76,9 +76,7 @@ class Shape:
         """Raises `Misfit`, also where a renamed field would read as its default."""
         form = form or {}
         try:
-            text = upgraded(
-                self._form.annotation, form.get("version") or self.version, to_json([plain]).decode()
-            )
+            text = self._form.upgraded(to_json([plain]).decode(), form.get("version"))
             if "tagged" in form and not self._form.traits.classes:
                 (value,) = self._adapter.validate_python((_untagged(form["tagged"]),))
             else:
@@ -179,6 +177,10 @@ def is_same_request(recorded: str, digest: str) -> bool:
 def _canonical(value: Any, depth: int, upgrades: list[int]) -> Any:
     if depth > _DIGEST_DEPTH_MAX:
         return None
+    if (kind := type(value)) in (str, int):  # The commonest, without the slow checks below.
+        return value if kind is str else {"is": str(value)}
+    if kind in (list, tuple) or (kind is dict and not value):
+        return [_canonical(inner, depth + 1, upgrades) for inner in value]
     if isinstance(value, Enum):
         value = value.value
     if isinstance(value, BaseModel):
