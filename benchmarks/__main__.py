@@ -41,6 +41,7 @@ JOBS = {
     "capacity": ("capacity:cost_per_turn", "CPU and WAL bytes per turn on PostgreSQL"),
     "timers": ("timers:pending_and_firing", "100,000 pending timers, and others due at 1,000 a second"),
     "executions": ("executions:rate_and_latency", "Executions one at a time, and 3,000 at once"),
+    "long-executions": ("executions:long_and_waiting", "a history of 10,000 steps, and 100,000 that wait"),
     "memory": ("memory:search", "recall and speed of a search among 100,000 entries, beside NumPy"),
     "journal-10m": ("journal:big", "10,000,000 rows over 100 neurons, and `brain up` with them"),
     "journal-10m-wide": ("journal:wide", "the same over 100,000 neurons"),

@@ -1,7 +1,7 @@
 """What module authors use. It imports neither Ray nor SQLAlchemy; `brain` re-exports all of it."""
 
 from brain.contracts.measures import Bytes, Seconds
-from brain.kernel.api.background import NEXT_START, Background, Outside, PlainData, TurnControl
+from brain.kernel.api.background import NEXT_START, Background, Outside, PlainData, Started, TurnControl
 from brain.kernel.api.collections import DurableList, DurableMap
 from brain.kernel.api.handlers import Retry, capability, handles
 from brain.kernel.api.module import Connection, Module
@@ -29,6 +29,7 @@ __all__ = [
     "Seconds",
     "Service",
     "Shared",
+    "Started",
     "TurnControl",
     "Vault",
     "capability",

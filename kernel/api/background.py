@@ -19,6 +19,10 @@ T = TypeVar("T")
 NEXT_START = datetime(9000, 1, 1, tzinfo=UTC)
 
 
+class Started(Synapse, alias="db.started", least_role="system"):
+    """The brain has started. Each handler of it that has `broadcast=` hears it."""
+
+
 class Outside(Protocol):
     """For a task that a resource runs between turns, on the actor's event loop. Each call may be lost."""
 

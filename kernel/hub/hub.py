@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
 
 from brain.contracts.entries import to_microseconds
 from brain.contracts.outcomes import Outcome
 from brain.contracts.synapse import Restored
-from brain.kernel.api import NEXT_START
+from brain.kernel.api import NEXT_START, Started
+from brain.kernel.delivery import CLIENT, SEND, Delivery, stored_values
 from brain.kernel.graph.routes import declared_routes
 from brain.kernel.host.messages import Notices
 from brain.kernel.hub.intake import Intake
@@ -20,6 +21,7 @@ from brain.kernel.hub.router import DRAIN_SECONDS, Router
 from brain.kernel.hub.streams import Streams
 from brain.kernel.hub.transport import Transport
 from brain.kernel.hub.trimmer import Trimmer
+from brain.kernel.identity import WORKSPACE
 from brain.kernel.store import backlogs, interventions, outbox, restoring
 from brain.kernel.store.setup import prepare
 from brain.kernel.store.sql import Sql, StoreUnavailable
@@ -80,6 +82,7 @@ class Hub:
         def work(sql: Sql) -> None:
             interventions.unpark(sql, list(types))
             outbox.bring_forward(sql, to_microseconds(NEXT_START), self.world.clock.now_us())
+            sql.run_many(outbox.ADD, list(map(stored_values, self._tell_of_start())))
             restoring.announce(sql, listeners, self.world.new_id)
 
         while True:
@@ -88,6 +91,27 @@ class Hub:
             except StoreUnavailable as outage:
                 log.warning("The database failed, so the start waits: %s", outage)
                 await asyncio.sleep(0.25)
+
+    def _tell_of_start(self) -> Iterator[Delivery]:
+        catalog, now, source = self.world.catalog, self.world.clock.now_us(), f"{CLIENT}/{WORKSPACE}.start"
+        for alias, found in catalog.types.items():
+            if (handler := found.handlers.get(Started.__alias__)) and handler.broadcast:
+                target, own_id = catalog.resolve(f"{alias}/{handler.broadcast}", None), self.world.new_id()
+                yield Delivery(
+                    own_id,
+                    target,
+                    "start",
+                    SEND,
+                    Started.__alias__,
+                    1,
+                    "{}",
+                    own_id,
+                    source,
+                    0,
+                    now,
+                    now,
+                    own_id,
+                )
 
     def catch_up(self) -> None:
         """Another gateway may have written something."""

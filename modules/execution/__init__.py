@@ -13,7 +13,6 @@ from brain.modules.execution.declaring import Worker, worker
 from brain.modules.execution.errors import ExecutionFailed, OperationFailed, TriesExhausted
 from brain.modules.execution.execution import Execution
 from brain.modules.execution.handles import AsyncExecutionHandle, Chunk, ExecutionHandle
-from brain.modules.execution.queue import Crons
 from brain.modules.execution.run import Child, Run
 from brain.modules.execution.settings import Settings
 from brain.modules.execution.terminal import attend
@@ -22,7 +21,6 @@ from brain.modules.execution.views import BY_STATE, executions, operations
 module = Module(
     "execution",
     settings=Settings,
-    services=[Crons],
     commands={"executions": "brain.modules.execution.commands:main"},
     routes="brain.modules.execution.routes:router",
     pages={"Executions": "pages/executions.js"},

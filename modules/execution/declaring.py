@@ -45,7 +45,7 @@ from brain.kernel.api import Neuron, Own
 from brain.modules.execution.definitions import Definition, Rate, Tries, definitions
 from brain.modules.execution.execution import Execution
 from brain.modules.execution.handles import AsyncExecutionHandle, ExecutionHandle
-from brain.modules.execution.queue import Queue
+from brain.modules.execution.queue import Cron, Queue
 from brain.modules.execution.run import Child, Run
 from brain.modules.execution.values import Shape
 
@@ -200,10 +200,8 @@ def worker(function: Any = None, /, **options: Any) -> Any:
             ) from None
         definitions[definition.alias] = definition
         members = {"_definition": definition, "__module__": function.__module__, "__doc__": function.__doc__}
-        keywords = {"alias": definition.alias}
-        return types.new_class(
-            function.__name__, (_Startable, Queue), keywords, lambda body: body.update(members)
-        )
+        bases, keywords = (_Startable, *[Cron] * bool(definition.cron), Queue), {"alias": definition.alias}
+        return types.new_class(function.__name__, bases, keywords, lambda body: body.update(members))
 
     return declare(function) if function else declare
 

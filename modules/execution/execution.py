@@ -190,7 +190,7 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
         )  # fmt: skip
         if opened := state.open.get(OPERATION + name):
             opened.status, opened.ticket, opened.due_at, opened.blocker = (
-                "ready" if is_done else "waiting",
+                "ready" if is_done or is_failed else "waiting",
                 None,
                 None,
                 None,
@@ -374,9 +374,9 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
         self.advance()
 
     @handles(emits=_NOTICES)
-    def crash(self, failed: Failed[Ring | Admit | Ended]) -> None:
-        """The kernel gives up an input whose turn keeps ending its actor."""
-        if failed.receiver == self.id and self.state.snapshot and not self.state.snapshot.is_finished:
+    def crash(self, failed: Failed[Ring]) -> None:
+        """The kernel gives up an alarm whose turn keeps ending its actor."""
+        if self.state.snapshot and not self.state.snapshot.is_finished:
             self.state.alarm_at = None
             self.stop(failure_of("worker-abandoned", failed.reason), is_forced=True)
             self.advance()

@@ -13,7 +13,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Coroutine, Iterator
 from contextvars import Context
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, NoReturn
 
 from brain.contracts.errors import Refusal, first_cause
@@ -27,7 +27,6 @@ from brain.modules.execution.values import is_same_request
 Row = OperationRow | WaitRow
 
 _GUESSES_MAX = 1000
-_LATE_STEPS_MAX = 1000
 
 
 @dataclass(eq=False)
@@ -94,7 +93,7 @@ class Job:
         self._on_news = on_news
         self._requests: dict[str, OperationRow] = {}
         self._deferred: set[object] = set()  # Tasks whose cancellation an Operation has outlasted.
-        self._epoch = now - timedelta(seconds=self.scheduler.time)
+        self.now = now  # When the last step ended, and so the same in every run.
 
     def load(
         self, work: Callable[[], Coroutine[Any, Any, Any]], rows: dict[str, Row], opened: dict[str, Open]
@@ -107,11 +106,6 @@ class Job:
         self.known = {*(key for key, _ in self.backlog), *dropped}
         self.unplaced = rows.keys() - self.known - opened.keys()
         self._requests = {key: row for key, row in rows.items() if isinstance(row, OperationRow)}
-
-    @property
-    def now(self) -> datetime:
-        """When the last step ended, and so the same in every run."""
-        return self._epoch + timedelta(seconds=self.scheduler.time)
 
     @property
     def has_ended(self) -> bool:
@@ -133,21 +127,24 @@ class Job:
 
     def close(self) -> None:
         """Its `finally` blocks run, and each step in them raises `CancelledError`."""
+        if self._is_closed:
+            return
         self._is_closed = self.is_frozen = True
         for work in self.unstarted.values():
             work.close()  # Or Python warns of each, at some later time.
-        for task in list(self.scheduler.tasks):
-            task.cancel()
+        self.scheduler.close()
+        # With no cycles left it is freed at once. The collector would let a hundred thousand pile up.
+        self.error, self.handled, self.unstarted, self.guesses = None, [], {}, []
+        del self._work, self._on_news
 
     async def perform(self, step: Step) -> Any:
         self.unstarted.pop(step, None)
         step.task = task = asyncio.current_task()
         if self._is_closed:
-            self.counts["late"] += 1
-            await (asyncio.sleep(0) if self.counts["late"] < _LATE_STEPS_MAX else asyncio.Future())
+            await asyncio.sleep(0)
             raise asyncio.CancelledError
         assert task is not None
-        if task in self._deferred and not (step.key.startswith(OPERATION) and frames.is_cleaning_up(task)):
+        if task in self._deferred and not frames.is_cleaning_up(task):
             self._deferred.remove(task)
             if task.cancelling():
                 raise asyncio.CancelledError
@@ -220,7 +217,7 @@ class Job:
             f"{WAIT}{series} {self.counts[series]}", "sleep" if is_sleep else "timeout", seconds=seconds
         )
         step.asks, step.task = asks, asyncio.current_task()
-        step.is_protected = bool(step.task) and not is_sleep and frames.is_cleaning_up(step.task)
+        step.is_protected = bool(step.task) and frames.is_cleaning_up(step.task)
         step.wake = lambda: self.scheduler.loop.call_soon(callback, *arguments, context=context)
         self._begin(step)
         return _Timer(self.scheduler.time + seconds, lambda: self.pending.pop(step.key, None))
@@ -235,7 +232,7 @@ class Job:
             raise
         # Also SystemExit and a stray cancellation: nothing that one worker does may end its neighbours.
         except BaseException as raised:
-            self.error = first_cause(raised)
+            self.error = None if self._is_closed else first_cause(raised)
 
     def _require_started(self, steps: list[Step], complaint: str) -> None:
         if any(inspect.getcoroutinestate(self.unstarted[step]) == inspect.CORO_CREATED for step in steps):
@@ -284,7 +281,8 @@ class Job:
 
     def tell(self, key: str, row: Row) -> None:
         assert row.end and self.root
-        self.scheduler.time = max(self.scheduler.time, (row.end.at - self._epoch).total_seconds())
+        self.scheduler.time += max((row.end.at - self.now).total_seconds(), 0)
+        self.now = row.end.at
         if step := self.pending.pop(key, None):
             step.row = row
             self.has_timed_out |= step.kind == "timeout"

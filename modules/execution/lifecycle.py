@@ -41,7 +41,7 @@ _ENDS_PER_TURN = 200
 # After a shorter wait it finds out by itself that its starter is gone, and so it spares the roster a turn.
 _LONG_WAIT = timedelta(seconds=60)
 _RANKS = {"question": 0, "join": 1, "signal": 2}
-_MEND = "Put the code back, or guard the change with run.patched, and restart the brain."
+_MEND = "Restart the brain with the earlier code, or with run.patched or @upgrades for the change."
 
 log = logging.getLogger("brain")
 
@@ -130,6 +130,8 @@ class Lifecycle(Steps):
                 break
         else:
             self._has_more = True
+        if state.halt and state.stop:
+            self._may_run()
         if (job := self._work.job) and not state.halt:
             job.attempt = self.snapshot.attempt_count
             state.is_elsewhere = not job.is_caught_up or job.is_elsewhere()
@@ -152,7 +154,7 @@ class Lifecycle(Steps):
             if "running" in statuses:
                 return False
             self._wait_for_code(f"It needs {missing}, which is not running. Start the brain with its module.")
-        is_stuck = state.halt is not None and self.snapshot.cancel_requested
+        is_stuck = state.halt and state.halt.reason == "code" and self.snapshot.cancel_requested
         if stop and (
             stop.is_forced or is_stuck or state.queue == "waiting" or not self.snapshot.attempt_count
         ):
@@ -185,6 +187,7 @@ class Lifecycle(Steps):
         run = Run(job, definition, snapshot, actor, work.outside)
         job.load(partial(run._work, state.goal_version), self.rows(), state.open)
         work.job, state.has_streamed = job, True
+        work.shop.expect_news(work)
         return job
 
     def _go_on(self, job: Job) -> bool:
@@ -196,7 +199,8 @@ class Lifecycle(Steps):
         if not job.scheduler.is_settled:
             return False
         if job.mismatch:
-            return self._wait_for_code(f"Its code no longer matches its history. {job.mismatch} {_MEND}")
+            self._wait_for_code(f"Its code no longer matches its history. {job.mismatch} {_MEND}")
+            return False
         if job.guesses and not any(step.during is job.error is not None for step in job.guesses):
             if job.backlog and not job.error and job.is_elsewhere():
                 return False
@@ -216,7 +220,11 @@ class Lifecycle(Steps):
         active = self.open_steps(job)
         for step, opened in active:
             # A task that the function left behind gets its Operation, which it may have counted on.
-            if step.key in is_fresh and not (job.error or step.is_cut or job.has_cancelled_rest):
+            if (
+                step.key in is_fresh
+                and step.key.startswith(OPERATION)
+                and not (job.error or step.is_cut or job.has_cancelled_rest)
+            ):
                 step.is_protected = True
             if step.kind == "question" and opened.blocker and opened.due_at and opened.due_at <= self.now:
                 expired = failure_of("blocker-expired", f"Nobody answered in time: {opened.blocker.text}")
@@ -235,9 +243,12 @@ class Lifecycle(Steps):
             return False
         if not ((stop and stop.is_due) or (job.has_ended and not job.has_cancelled_rest)):
             return False
-        if not job.has_ended and any(is_in_flight(opened) or is_protected(step) for step, opened in active):
-            return False
         denied = stop.denied if stop else []
+        holds = (
+            is_in_flight(each) or (is_protected(step) and step.key not in denied) for step, each in active
+        )
+        if not job.has_ended and any(holds):
+            return False
         self.append(job, f"{STOP}{self.state.ends + 1}", list(denied), was_idle=not job.is_elsewhere())
         self.state.failed_from = self.state.failed_from or self.state.ends
         if stop:
@@ -269,7 +280,8 @@ class Lifecycle(Steps):
             return True
         if job.backlog and not job.backlog[0][0].startswith(STOP):
             reason = f"The function fails before the end of its history. {failure_in(error).reason}"
-            return not self._wait_for_code(f"{reason} {_MEND}") or True
+            self._wait_for_code(f"{reason} {_MEND}")
+            return True
         return False
 
     def _fail_attempt(self, failure: Failure, pause_seconds: float) -> None:
@@ -288,13 +300,12 @@ class Lifecycle(Steps):
         self.state.halt, self.state.has_streamed = None, False
         self.change(attempt_count=self.snapshot.attempt_count + 1)
 
-    def _wait_for_code(self, text: str) -> bool:
+    def _wait_for_code(self, text: str) -> None:
         log.warning("%s waits. %s", self.id, text)
         self._work.discard_job()
         self.halt("code", "review-required", text)
         self.act_for(None)
         self.set_alarm("start", Ring(), at=NEXT_START)
-        return self.state.stop is not None
 
     def _conclude(self, job: Job) -> None:
         state, stop, error = self.state, self.state.stop, job.error
@@ -378,8 +389,6 @@ class Lifecycle(Steps):
             o.blocker for o in ranked if o.blocker and not is_held and (o.kind == "question" or not is_active)
         ]
         blockers = [state.halt.blocker] if state.halt else waits[: 1 + BLOCKERS_LISTED_MAX]
-        if state.stop and state.stop.is_due and not state.halt:
-            blockers = []
         standing = "waiting" if blockers else "cancelling" if state.stop else "running"
         uncertain = [
             key.removeprefix(OPERATION) for key, each in state.open.items() if each.status == "uncertain"

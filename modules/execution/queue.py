@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
-from brain.contracts.errors import Refusal
 from brain.contracts.execution import EXECUTION
 from brain.contracts.rhythm import first_due
-from brain.kernel.api import NEXT_START, DurableList, DurableMap, Neuron, Service, Shared, handles
-from brain.modules.execution.definitions import Definition, definitions
+from brain.kernel.api import NEXT_START, DurableList, DurableMap, Neuron, Shared, Started, handles
+from brain.modules.execution.definitions import Definition
 from brain.modules.execution.messages import Admit, Enqueue, Tick
 
 _ADMITTED_PER_TURN = 1000
@@ -25,7 +23,7 @@ class Lanes(BaseModel):
     due_at: datetime | None = None
 
 
-class Queue(Neuron[Lanes], placement=Shared(), private=True):
+class Queue(Neuron[Lanes], alias="db.execution.worker", placement=Shared(), private=True):
     _definition: ClassVar[Definition]
 
     places: DurableMap[str, Enqueue]
@@ -91,10 +89,9 @@ class Queue(Neuron[Lanes], placement=Shared(), private=True):
             self.cancel_alarm("start")
 
 
-class Crons(Service, alias="db.execution.crons"):
-    """Has each worker with a cron expression set its alarm."""
+class Cron:
+    """A further base for a worker with a cron expression."""
 
-    async def start(self) -> None:
-        for alias in [alias for alias, definition in definitions.items() if definition.cron]:
-            with suppress(Refusal):  # It is imported, and its module is not running.
-                await self.brain.get(f"{alias}/workspace.queue").send(Tick())
+    @handles(broadcast="queue", tries=None)
+    def begin(self: Any, _: Started) -> None:
+        self.tick(Tick())

@@ -13,6 +13,7 @@ from asyncio import Handle, tasks
 from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import Context, ContextVar, copy_context
+from itertools import count
 from typing import Any, TypeVar
 
 from brain.modules.execution import frames
@@ -21,6 +22,7 @@ T = TypeVar("T")
 
 # After this many rounds of callbacks, the actor's other work gets its turn.
 _ROUNDS_MAX = 1000
+_SECONDS_MAX = 3e10  # Nearly a thousand years.
 
 owner: ContextVar[Scheduler | None] = ContextVar("scheduler", default=None)
 
@@ -48,6 +50,7 @@ class Scheduler:
         self.last_number = zlib.crc32(seed.encode())
         self.home = home
         self._on_idle, self._on_pause, self._timer = on_idle, on_pause, timer
+        self._resumptions = count()
         self._ready: list[Handle] = []
         self._library_timers: list[asyncio.TimerHandle] = []
         self._is_running = self._is_planned = self._is_spinning = False
@@ -66,6 +69,11 @@ class Scheduler:
         finally:
             if outer:
                 tasks._enter_task(self.loop, outer)
+
+    def close(self) -> None:
+        self._on_idle, self._on_pause, self._timer = bool, lambda: None, None
+        for task in list(self.tasks):
+            task.cancel()
 
     def plan(self) -> None:
         """Something has happened outside `run`."""
@@ -129,6 +137,8 @@ class Scheduler:
         self._on_pause()
 
     def resume(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        if self._timer is None and next(self._resumptions) > 10 * _ROUNDS_MAX:
+            raise asyncio.CancelledError  # It is closed, and keeps catching that.
         if self._is_running:
             return method(*arguments)
         self.time += self.loop.time() - self._paused_at
@@ -173,8 +183,10 @@ class Scheduler:
     def _call_later(
         self, delay: float, callback: Any, *arguments: Any, context: Context | None = None
     ) -> Any:
-        if self._is_called_by_function():
-            return self._timer(round(delay, 3), callback, arguments, context or copy_context())
+        if self._timer and self._is_called_by_function():
+            return self._timer(
+                round(min(delay, _SECONDS_MAX), 3), callback, arguments, context or copy_context()
+            )
         context = _apart(context)
         replaced = {name: vars(self.loop).pop(name) for name in ("call_later", "call_at", "time")}
         try:

@@ -122,7 +122,10 @@ class Steps(History):
             step, opened = active[place]
             if step.kind == "timeout":
                 within = [each for each in job.within(step) if each.key in self.state.open]
-                if any(is_in_flight(self.state.open[each.key]) for each in within):
+                if any(
+                    is_in_flight(self.state.open[each.key]) or (is_protected(each) and not step.is_protected)
+                    for each in within
+                ):
                     continue
                 for each in within if step.is_protected else ():
                     each.is_protected = False  # The clean-up has set this timeout itself.
@@ -132,6 +135,8 @@ class Steps(History):
             elif step.key.startswith(OPERATION):
                 if not self._prepare_end(step, opened, how):
                     return True
+            elif step.is_cut and opened.value.get("finished", {}).get("state") == "cancelled":
+                how["how"] = "cut"  # The child has ended because this wait was cancelled.
             elif step.kind == "signal" and opened.status != "ready" and at != opened.due_at:
                 opened.value = self._take_signal(step)
             self.append(job, step.key, opened.value, **how)
@@ -239,7 +244,7 @@ class Steps(History):
         if step.key.startswith(OPERATION):
             is_cut = step.is_cut and not is_protected(step) and (opened.status == "waiting" or opened.is_safe)
             return self._clock if is_cut else None
-        if is_stopping or step.kind == "question":
+        if (is_stopping and not is_protected(step) and not step.is_protected) or step.kind == "question":
             return None
         times = [opened.due_at] if opened.due_at and opened.due_at <= self.now else []
         if step.kind == "signal" and (key := self._oldest_signal(step)):
@@ -280,7 +285,7 @@ def is_in_flight(opened: Open) -> bool:
 def is_protected(step: Step) -> bool:
     """A cancel that cut off a step of the clean-up would leave undone what it is there to undo."""
     is_clean_up = frames.is_cleaning_up(step.task) if step.is_protected is None else step.is_protected
-    return is_clean_up and step.key.startswith(OPERATION)
+    return is_clean_up and step.kind != "timeout"
 
 
 def lapse_of(opened: Open, lease_seconds: float) -> datetime:

@@ -73,12 +73,9 @@ function view(page, snapshot, operations, refresh) {
     actions: [
       h("a.button", { href: href("neurons", { id }) }, "Journals"),
       mayCommand && !isOver && !snapshot.cancel_requested && command("Cancel", cancel),
+      mayCommand && state === "failed" && command("Retry", retry),
     ],
   });
-  const uncertain = operations.filter((each) => each.phase === "uncertain");
-  const mayDecide = blocker?.party === "admin" ? hasRole("admin") : mayCommand;
-  const isDecidable =
-    blocker && !blocker.dependency && !["outcome-uncertain", "retry-scheduled"].includes(blocker.kind);
   const resolver = (operation) =>
     command("Resolve", () => resolve(id, operation), {
       kind: "primary",
@@ -86,30 +83,13 @@ function view(page, snapshot, operations, refresh) {
       "aria-label": `Resolve ${operation.key}`,
     });
   return [
-    blocker &&
-      notice(
-        blocker.due_at ? "info" : "warn",
-        h("strong.blocker", blocker.text),
-        blocker.dependency && h("p", link("The Execution that it waits for", "executions", { id: blocker.dependency })),
-        blocker.due_at && h("p", "It goes on by itself ", time(blocker.due_at), "."),
-        blocker.expires_at && h("p", "Unless it is answered, it fails ", time(blocker.expires_at), "."),
-        uncertain.length > 0 &&
-          h("p", "Find out from the other side what happened, and resolve it below. Until then nothing is repeated."),
-        isDecidable && mayDecide && h("div.row", decisions(blocker, command)),
-        isDecidable &&
-          !mayDecide &&
-          h(
-            "p.muted",
-            blocker.party === "admin"
-              ? "An Admin or an Owner decides this."
-              : "Its starter, an Admin or an Owner decides this.",
-          ),
-      ),
+    [blocker, ...(snapshot.other_blockers ?? [])].map((each) => each && blockerNotice(each, mayCommand, command)),
     failure && notice("bad", h("strong", failure.code), h("p", failure.reason)),
     snapshot.cancel_requested && !isOver && notice("info", "It will be cancelled as soon as that is safe."),
     card(
       null,
       facts({
+        Status: snapshot.status,
         Started: time(snapshot.started_at),
         By: snapshot.username ?? "the system",
         Changed: time(snapshot.updated_at),
@@ -132,6 +112,26 @@ function view(page, snapshot, operations, refresh) {
   ];
 }
 
+function blockerNotice(blocker, mayCommand, command) {
+  const needsNobody = blocker.due_at || blocker.signals?.length > 0 || blocker.dependency,
+    isUncertain = blocker.kind === "outcome-uncertain",
+    isForAdmins = blocker.party === "admin";
+  const mayDecide = isForAdmins ? hasRole("admin") : mayCommand;
+  return notice(
+    needsNobody ? "info" : "warn",
+    h("strong.blocker", blocker.text),
+    blocker.dependency && h("p", link("The Execution that it waits for", "executions", { id: blocker.dependency })),
+    blocker.due_at && h("p", "It goes on by itself ", time(blocker.due_at), "."),
+    blocker.expires_at && h("p", "Unless it is answered, it fails ", time(blocker.expires_at), "."),
+    isUncertain &&
+      h("p", "Find out from the other side what happened, and resolve it below. Until then nothing is repeated."),
+    !(needsNobody || isUncertain) &&
+      (mayDecide
+        ? h("div.row", decisions(blocker, command))
+        : h("p.muted", `${isForAdmins ? "An" : "Its starter, an"} Admin or an Owner decides this.`)),
+  );
+}
+
 function decisions(blocker, command) {
   const unblock = ({ execution_id }, granted, input) =>
     fire("db.execution.unblock", { blocker_id: blocker.id, granted, input }, execution_id);
@@ -144,7 +144,8 @@ function decisions(blocker, command) {
     });
   };
   const grant = (snapshot) => unblock(snapshot, true).then(() => toast("It goes on."));
-  const deny = (snapshot) => confirm("Deny this?", "The Execution fails.", "Deny", () => unblock(snapshot, false));
+  const ending = blocker.kind === "review-required" ? "The Execution is cancelled." : "The Execution fails.";
+  const deny = (snapshot) => confirm("Deny this?", ending, "Deny", () => unblock(snapshot, false));
   if (blocker.kind === "input-required") return [command("Answer", answer, { kind: "primary" }), command("Deny", deny)];
   return [
     command(blocker.kind === "approval-required" ? "Approve" : "Go on", grant, { kind: "primary" }),
@@ -175,6 +176,12 @@ function row(operation, action) {
 function cancel({ execution_id }) {
   return confirm("Cancel this Execution?", "What it has done already stays done.", "Cancel it", () =>
     fire("db.execution.cancel", {}, execution_id),
+  );
+}
+
+function retry({ execution_id, revision }) {
+  return confirm("Go on from the failure?", "No completed Operation is repeated.", "Retry", () =>
+    fire("db.execution.retry", { expected_revision: revision }, execution_id),
   );
 }
 

@@ -64,7 +64,7 @@ export default async function (page) {
 }
 
 function row(each) {
-  const why = each.blocker_text ?? each.reason;
+  const why = each.reason ?? [each.status, each.blocker_text].filter(Boolean).join(" · ");
   return {
     key: each.execution,
     cells: [

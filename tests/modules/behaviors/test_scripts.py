@@ -134,13 +134,13 @@ def test_a_crash_while_a_reply_is_awaited_repeats_nothing(simulation, owner):
 
 
 @pytest.mark.parametrize("instead", ['fire("tally.add", {"amount": 2})', "pass"])
-def test_a_rerun_that_diverges_fails(simulation, owner, monkeypatch, instead):
+def test_a_rerun_that_diverges_waits(simulation, owner, monkeypatch, instead):
     install(owner, 'import time\nfire("tally.add")\ntime.sleep(5)', fires=ADDS)
     execution = run(owner)
     simulation.advance(2)
     process = sandbox.Process  # As another release of the interpreter might.
     monkeypatch.setattr(sandbox, "Process", lambda binary, _, *more: process(binary, instead, *more))
-    assert failure_of(execution).startswith("diverged")
+    assert "no longer matches" in execution.wait().blocker.text
     assert owner.get(Tally, "a").state().amounts == [1]
 
 

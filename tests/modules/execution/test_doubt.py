@@ -1,14 +1,16 @@
 """Operations that fail, are cut off or lose their answer."""
 
 import asyncio
+import sqlite3
+from collections import Counter
+from contextlib import closing
 
 import pytest
-from oracle import Price, phases
+from oracle import Price, failure_of, phases
 
 from brain import Retry
-from brain.modules.execution import (
-    Run,
-)
+from brain.modules.execution import OperationFailed, Run, TriesExhausted, worker
+from brain.testing import Simulation
 
 
 def test_parking_and_doubt_wait_for_the_other_operations(doing):
@@ -53,18 +55,70 @@ def test_a_crash_during_an_operation(doing, is_safe, expected):
     assert (execution.wait().is_finished, phases(execution)) == (is_safe, {"slow": expected})
 
 
-@pytest.mark.parametrize(("seconds", "phase"), [(200, "completed"), (400, "uncertain")])
-def test_a_worker_that_is_only_kept_waiting_keeps_its_lease_for_five_minutes(doing, seconds, phase):
+def test_an_outcome_waits_for_an_execution_that_is_held_up(doing):
     async def work(run: Run, _: None) -> None:
         await run.operation("slow", asyncio.sleep, 250)
 
     simulation, execution = doing(work)
     simulation.advance(10)
-    neuron = simulation.client().get("tests.doing/x")
+    neuron = simulation.client().get(execution.id)
     neuron.pause()  # As a backlog would hold it up.
-    simulation.advance(seconds)
+    simulation.advance(400)
     neuron.resume()
-    assert (execution.wait().attempt_count, phases(execution)) == (1, {"slow": (phase, 1)})
+    assert (execution.wait().attempt_count, phases(execution)) == (1, {"slow": ("completed", 1)})
+
+
+def test_each_operation_has_its_own_tries_and_running_out_of_them_can_be_caught(doing):
+    calls = Counter()
+
+    async def flaky(key: str, failures: int) -> None:
+        calls[key] += 1
+        if calls[key] <= failures:
+            raise ConnectionError
+
+    async def work(run: Run, _: None) -> str:
+        for number in range(20):
+            await run.operation(str(number), flaky, str(number), 1, safe_to_repeat=True)
+        try:
+            await run.options(tries=3, backoff="1m", safe_to_repeat=True).operation("down", flaky, "down", 9)
+        except OperationFailed:
+            return "a definite no"
+        except TriesExhausted as exhausted:
+            return exhausted.key
+
+    simulation, execution = doing(work, tries=2, backoff=0)
+    assert (execution.result(), calls["down"]) == ("down", 3)
+    assert round((simulation.now - execution.snapshot().started_at).total_seconds() / 60) == 3
+
+
+@pytest.mark.parametrize("is_safe", [True, False])
+def test_a_try_that_takes_too_long_is_cut_off_only_if_it_is_safe_to_repeat(doing, is_safe):
+    async def work(run: Run, _: None) -> str:
+        limited = run.options(tries=2, timeout=30)
+        return await limited.operation("slow", asyncio.sleep, 100, "done", safe_to_repeat=is_safe)
+
+    _, execution = doing(work)
+    if is_safe:
+        assert (failure_of(execution).code, phases(execution)) == ("timeout", {"slow": ("prepared", 2)})
+    else:
+        assert execution.wait().uncertain == ("slow",)
+        assert (execution.result(), phases(execution)) == ("done", {"slow": ("completed", 1)})
+
+
+def test_only_an_operation_that_has_a_thread_is_dispatched():
+    async def work(run: Run, _: None) -> None:
+        await asyncio.gather(*(run.operation(str(n), count_dispatched) for n in range(9)))
+
+    def count_dispatched() -> None:
+        begun.append(None)
+        with closing(sqlite3.connect(simulation._database.path)) as reading:
+            (count,) = reading.execute("select count(*) from operations where dispatches").fetchone()
+        seen.append(count - len(begun))
+
+    begun, seen, declared = [], [], worker(alias="tests.threads")(work)
+    with Simulation(declared, settings={"execution": {"threads": 2}}) as simulation:
+        declared.start(simulation.client(), None).result()
+    assert len(seen) == 9 and max(seen) < 2
 
 
 def test_a_response_that_does_not_fit_is_asked_for_again(doing):
@@ -106,8 +160,9 @@ def test_a_cancel_cuts_off_only_what_is_safe_to_repeat(doing, seconds, is_safe, 
     simulation.advance(3)
     execution.cancel()
     simulation.advance(0.1 if is_safe else 200)
-    (row,) = execution.operations()
-    assert (execution.snapshot().state, row.phase, cleaned) == (state, phase, [True])
+    row, *others = execution.operations()
+    assert (execution.snapshot().state, row.phase, bool(cleaned)) == (state, phase, state != "waiting")
+    assert not any(other.dispatches for other in others)
     assert (row.hint and row.hint.response) == ("done" if phase == "uncertain" else None)
 
 

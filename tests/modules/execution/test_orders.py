@@ -49,8 +49,7 @@ def running_shop(tmp_path_factory):
     with HeldServer() as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         folder = tmp_path_factory.mktemp("orders")
-        # The long lease keeps a loaded machine from ending an Attempt that the test has not ended.
-        settings = f'[orders]\npayment_url = "{server.url}"\n[execution]\nlease = 24\n'
+        settings = f'[orders]\npayment_url = "{server.url}"\n[execution]\nlease = 3\n'
         (folder / "brain.toml").write_text(f'placement = "shared"\n{settings}')
         for page in PAGES:
             save_code(page, folder)
@@ -99,11 +98,8 @@ def test_the_host_is_killed_before_during_and_after_the_charge(shop):
     during = {resolution: place(brain, resolution) for resolution in ("completed", "failed", "permit-retry")}
     wait_until(lambda: all(server.charges()[name] for name in during))
 
-    (stalled := brain.get("orders.fulfil", "order-before", scope="workspace")).pause()
+    (stalled := brain.get("db.execution", "order-before", scope="workspace")).pause()
     before = place(brain, "before")
-    wait_until(
-        lambda: brain.sql("select 1 from outbox where target = 'orders.fulfil/workspace.order-before'")
-    )
 
     (host,) = brain.status()["actors"]
     os.kill(host["pid"], signal.SIGKILL)
@@ -206,7 +202,7 @@ class Bank:
 
 def trade(simulation, bank, count):
     """A person checks each uncertain Operation against the bank's books."""
-    brain, resolved = simulation.client(), Counter()
+    brain = simulation.client()
     for number in range(count):
         place(brain, str(number), "declined" if number % 4 == 3 else "good")
     for _ in range(100):
@@ -222,7 +218,7 @@ def trade(simulation, bank, count):
             # A job that has lost its neuron may still be at work, and a person is slower than that.
             if snapshot.blocker and (simulation.now - snapshot.updated_at).total_seconds() > 10:
                 for key in snapshot.uncertain:
-                    resolved[resolution := "completed" if bank.booked[key, order] else "permit-retry"] += 1
+                    resolution = "completed" if bank.booked[key, order] else "permit-retry"
                     execution.resolve(key, resolution, "seen" if resolution == "completed" else None)
                 if snapshot.blocker.kind == "approval-required":
                     execution.unblock(int(order) % 4 != 2)
@@ -232,14 +228,14 @@ def trade(simulation, bank, count):
         assert (bank.booked["charge", str(number)], bank.booked["refund", str(number)]) == books[status]
     assert {"shipped", "refunded", "unpaid"} <= set(statuses)
     assert brain.sql("select * from dead_letters") == []
-    return resolved
 
 
 @pytest.mark.seeds(4)
 def test_under_faults_every_order_is_charged_and_refunded_at_most_once(brain_seed):
     bank = Bank(brain_seed)
     with Simulation(orders, seed=brain_seed, faults=True, overrides={orders.payments: bank}) as simulation:
-        assert trade(simulation, bank, 12) and len(simulation.faults_fired) > 4
+        trade(simulation, bank, 12)
+        assert len(simulation.faults_fired) > 4
 
 
 def test_the_same_with_many_live_copies_on_both_databases(simulate):

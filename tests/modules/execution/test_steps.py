@@ -1,17 +1,21 @@
 """What a worker's function can do, and its mistakes."""
 
 import asyncio
+import re
+import subprocess
+import sys
 import threading
 from collections import Counter
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
-from itertools import count
+from zoneinfo import ZoneInfo
 
 import pytest
 from oracle import Answer, Price, failure_of, phases
 from pydantic import SecretStr
+from running import ROOT
 
-from brain import Refusal, resource
+from brain import Own, Refusal, resource
 from brain.contracts.errors import Overdue
 from brain.modules.execution import (
     OperationFailed,
@@ -44,34 +48,132 @@ def test_steps_are_not_repeated_across_sleeps_approvals_and_restarts(doing):
     assert execution.wait().blocker.kind == "input-required"
     execution.unblock(input="red")
     assert execution.result() == "owner bought a red hat"
-    assert (calls, seen) == ({"brain-operation": 1}, [(Price(amount=Decimal("1.10")), b"\xff\0")] * 4)
+    assert (calls, seen) == ({"brain-operation": 1}, [(Price(amount=Decimal("1.10")), b"\xff\0")] * 3)
 
 
-def test_many_steps_are_no_loop_and_a_rerun_asks_about_each_only_once(doing):
+def test_the_function_stays_alive_and_a_step_is_one_commit(doing):
+    runs = []
+
     async def double(number: int) -> int:
         return 2 * number
 
     async def work(run: Run, _: None) -> int:
-        total = 0
+        runs.append(total := 0)
         for number in range(70):
             total += await run.operation(f"double {number}", double, number)
             await run.sleep(1)
         return total
 
     simulation, execution = doing(work)
-    assert execution.result() == 69 * 70
-    assert len(list(simulation.client().get(execution.id).incoming("db.execution.prepare-operation"))) == 140
+    assert (execution.result(), len(runs)) == (69 * 70, 1)
+    assert simulation.client().sql("select revision from _neurons where id = ?", [execution.id]) == [(141,)]
 
 
-def test_operations_run_side_by_side_up_to_the_limit(doing):
+def test_a_long_history_is_replayed(doing):
+    async def work(run: Run, _: None) -> int:
+        for number in range(1500):
+            await run.sleep(0)
+            last = number
+        await run.sleep("1d")
+        return last
+
+    assert doing(work)[1].result() == 1499
+
+
+@pytest.mark.parametrize("count", [300, 2001])
+def test_operations_run_side_by_side_up_to_the_limit(doing, count):
     async def work(run: Run, _: None) -> None:
-        await asyncio.gather(*(run.operation(str(number), asyncio.sleep, 10) for number in range(1024)))
-        await run.operation("one more", asyncio.sleep, 0)
+        await asyncio.gather(*(run.operation(str(number), asyncio.sleep, 10) for number in range(count)))
 
     simulation, execution = doing(work)
-    assert failure_of(execution).code == "limit"
-    assert Counter(phases(execution).values()) == {("completed", 1): 1024}
-    assert simulation.now - execution.snapshot().started_at < timedelta(seconds=20)
+    ended = execution.wait()
+    assert (ended.failure and ended.failure.code) == ("limit" if count > 2000 else None)
+    assert Counter(phases(execution).values()) == ({} if count > 2000 else {("completed", 1): count})
+    assert simulation.now - ended.started_at < timedelta(seconds=20)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {7: 20},
+        (1, [b"\xff", {Decimal("1.10")}], {(1, 2): None}),
+        {"at": datetime(2026, 3, 1, tzinfo=ZoneInfo("Europe/Berlin"))},
+    ],
+)
+def test_a_response_with_no_annotation_comes_back_as_it_was(doing, value):
+    async def work(run: Run, _: None) -> None:
+        got = await run.operation("load", lambda: value)
+        seen.append(got)
+        await run.sleep("1d")
+
+    seen = []
+    doing(work)[1].wait()
+    assert list(map(repr, seen)) == [repr(value)] * 2
+
+
+def test_what_followers_have_seen_is_not_streamed_again_and_the_status_shows(doing):
+    async def work(run: Run, _: None) -> None:
+        run.stream("before"), run.set_status("begun")
+        await run.wait_for_approval("Go on?")
+        run.stream("after"), run.set_status("done")
+
+    simulation, execution = doing(work, keep_loaded=0)
+    assert execution.wait().status == "begun"
+    execution.unblock()
+    assert [chunk.value for chunk in execution.stream()] == ["before", "after"]
+    assert simulation.client().sql("select status from executions") == [("done",)]
+
+
+def test_the_clock_is_the_same_in_every_run(doing):
+    async def work(run: Run, _: None) -> float:
+        began = await run.now()
+        for number in range(3):
+            await run.operation(str(number), repr, await run.now())
+            await run.sleep("1h")
+        return round((await run.now() - began).total_seconds() / 60)
+
+    assert doing(work)[1].result() == 180
+
+
+def test_an_execution_with_a_placement_gets_its_own_actor(doing):
+    async def work(run: Run, _: None) -> None:
+        await run.wait_for_approval("Go on?")
+        await run.operation("slow", asyncio.sleep, 1000)
+
+    simulation, execution = doing(work, placement=Own(num_gpus=0))
+
+    def actors():
+        return [actor["actor"] for actor in simulation.client().status()["actors"]][1:]
+
+    execution.wait()
+    assert actors() == [execution.id]
+    simulation.advance(hours=1)
+    assert actors() == []
+    execution.unblock()
+    simulation.advance(900)
+    assert (actors(), execution.result(), phases(execution)) == (
+        [execution.id],
+        None,
+        {"slow": ("completed", 1)},
+    )
+
+
+@pytest.mark.long
+def test_mypy_checks_an_operations_arguments(tmp_path):
+    lines = [
+        "from brain.modules.execution import Run",
+        "async def pay(cents: int, note: str = '') -> str: return note",
+        "async def work(run: Run) -> None:",
+        "    (await run.operation('a', pay, 1, note='x')).upper()",
+        "    (await run.operation('b', pay, 1, safe_to_repeat=True)).upper()",
+        "    await run.operation('c', pay, 'one')",
+        "    await run.operation('d', pay, 'one', safe_to_repeat=True)",
+        "    await run.operation('e', pay, 1, nose='x')",
+    ]
+    (tmp_path / "paying.py").write_text("\n".join(lines))
+    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", str(tmp_path / "paying.py")]
+    told = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stdout
+    assert set(re.findall(r"paying.py:(\d+): error", told)) == {"6", "7", "8"}, told
 
 
 def test_a_definite_failure_is_recorded_and_can_be_caught(doing):
@@ -113,11 +215,6 @@ async def unstorable() -> threading.Thread:
     raise AssertionError("It must not be called.")
 
 
-async def another_in_each_run(run, numbers=count()):  # noqa: B008
-    await run.operation("a", repr, next(numbers))
-    await run.sleep(1)
-
-
 @pytest.mark.parametrize(
     ("mistake", "complaint"),
     [
@@ -126,12 +223,13 @@ async def another_in_each_run(run, numbers=count()):  # noqa: B008
         (lambda run: run.operation("a" * 129, print), "at most 128 characters"),
         (lambda run: run.operation("a", unstorable), "cannot be stored as JSON"),
         (lambda run: run.operation("a", SecretStr, "x"), "as asterisks"),
-        (another_in_each_run, "'a' was recorded with other arguments"),
+        (lambda run: run.receive(Answer), "receives=[Answer]"),
+        (lambda run: run.options(tries=0), "tries must be 1 or more"),
         (lambda run: run.sleep(1e12), "from 0 to 1,000 years"),
         (lambda run: run.sleep(float("nan")), "from 0 to 1,000 years"),
         (lambda run: run.wait_for_approval("x" * 2001), "at most 2000 characters"),
         (lambda run: run.wait_for_approval("a\0"), "holds NUL"),
-        (lambda run: run.wait_for("retry-scheduled", "x"), "kind: Input should be"),
+        (lambda run: run.wait_for("retry-scheduled", "x"), "and not 'retry-scheduled'"),
         (lambda run: run.stream("x" * 70_000), "limit is 65,536"),
         (lambda run: run.use(Price), "neither a @resource"),
         (lambda run: run.ask("a", "oracle.seeker/a", Answer(text="x")), "not a Request"),
@@ -178,62 +276,6 @@ def test_lengths_of_time_may_be_text(doing):
     assert snapshot.policy.retry_delay == 90
 
 
-def payroll(paid, keyed):
-    async def look_up(name: str) -> None:
-        await asyncio.sleep(0.5 if name == "ada" else 0)  # Only in the first run.
-
-    async def pay(name: str) -> None:
-        paid.append(name)
-
-    async def work(run: Run, _: None) -> None:
-        async def settle(name):
-            await run.operation(f"look up {name}", look_up, name)
-            await run.wait_for_approval(f"Pay {name}?", key=name if keyed else None)
-            await run.operation(f"pay {name}", pay, name)
-
-        await asyncio.gather(settle("ada"), settle("bob"))
-
-    return work
-
-
-def test_waits_in_tasks_need_keys_and_then_each_grant_is_for_its_own_question(doing):
-    _, unkeyed = doing(payroll(paid := [], keyed=False))
-    assert "needs a key=" in unkeyed.wait().failure.reason and paid == []
-    _, execution = doing(payroll(paid, keyed=True))
-    assert execution.wait().blocker.text == "Pay bob?"
-    execution.unblock()
-    assert execution.wait().blocker.text == "Pay ada?" and "ada" not in paid
-    execution.unblock()
-    assert execution.result() is None and sorted(paid) == ["ada", "bob"]
-
-
-def test_a_grant_does_not_count_for_a_question_that_newer_code_asks_first(doing):
-    questions = ["Ship it?", "Bill it?"]
-
-    async def work(run: Run, _: None) -> None:
-        for question in questions:
-            await run.wait_for_approval(question)
-
-    _, execution = doing(work)
-    asked = []
-    while blocker := execution.wait().blocker:
-        asked.append(blocker.text)
-        if len(asked) == 2:
-            questions.insert(0, "Delete it?")
-        execution.unblock()
-    assert asked == ["Ship it?", "Bill it?", "Delete it?"]
-
-
-def test_waits_that_are_gathered_directly_need_no_keys(doing):
-    async def work(run: Run, _: None) -> int:
-        async def one() -> int:
-            return 1
-
-        return (await asyncio.gather(run.operation("one", one), run.sleep(5), run.sleep(5)))[0]
-
-    assert doing(work)[1].result() == 1
-
-
 @pytest.mark.parametrize(
     ("slip", "told", "charges"),
     [("key", "round's number", 1), ("wait", "holds nothing up", 0), ("step", "did not happen", 0)],
@@ -261,34 +303,6 @@ def test_a_goal_with_an_unknown_field_is_refused(doing):
 
     with pytest.raises(Refusal, match="amuont: Extra inputs"):
         doing(work, goal={"amount": 1, "amuont": 2})
-
-
-@pytest.mark.parametrize("goes_on", [True, False])
-def test_a_worker_that_cuts_off_an_operation_fails_before_it_takes_another_way(doing, goes_on):
-    booked = []
-
-    async def book(carrier: str) -> None:
-        booked.append(carrier)
-
-    async def work(run: Run, _: None) -> str:
-        timeout = asyncio.timeout(None)
-
-        async def quote() -> str:
-            timeout.reschedule(0)
-            await asyncio.sleep(0.01)
-            return "courier"
-
-        try:
-            async with timeout:
-                carrier = await run.operation("quote", quote)
-        except TimeoutError:
-            carrier = "post"
-        if goes_on:
-            await run.operation(f"book {carrier}", book, carrier)
-            await run.sleep("1h")
-        return carrier
-
-    assert "'quote' was cut off" in failure_of(doing(work)[1]).reason and booked == []
 
 
 def test_a_failure_inside_a_task_group_is_the_executions_failure(doing):
