@@ -21,7 +21,7 @@ stand_in = import_source(locate(EXAMPLES / "agent/stand_in.py"))
 @pytest.fixture(scope="module")
 def up(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
-    for example in ("agent", "cold_chain", "wallet"):
+    for example in ("agent", "checkout", "cold_chain", "trip", "wallet"):
         for pattern in ("*.py", "*.sql", "*.toml"):
             for file in (EXAMPLES / example).glob(pattern):
                 shutil.copy(file, folder)
@@ -33,7 +33,16 @@ def up(tmp_path_factory):
             "BRAIN_MEMORY__URL": url,
             "BRAIN_COLD_CHAIN__GRACE": "1s",
         }
-        modules = ("conversation", "ai", "memory", "mail.py", "cold_chain.py", "wallet.py")
+        modules = (
+            "conversation",
+            "ai",
+            "memory",
+            "mail.py",
+            "cold_chain.py",
+            "wallet.py",
+            "trip.py",
+            "checkout.py",
+        )
         try:
             with Up(folder, *modules, "--placement", "shared", env=settings) as up:
                 yield up
@@ -89,4 +98,10 @@ def test_the_agent(brain):
     for command in commands_of("agent"):
         if "--transcript" in command:
             wait_until(lambda: brain.sql("select 1 from outgoing where body ->> 'text' like 'Sent to %'"))
+        run(command, brain)
+
+
+@pytest.mark.parametrize("example", ["trip", "checkout"])
+def test_an_execution(brain, example):
+    for command in commands_of(example):
         run(command, brain)

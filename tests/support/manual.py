@@ -4,6 +4,7 @@ A Python block starts with `# name.py`, and is saved under that name. In a conso
 run and must print the lines below it, where `...` stands for any text.
 """
 
+import ast
 import io
 import os
 import re
@@ -30,7 +31,10 @@ def blocks(page, language):
 
 def save_code(page, folder):
     for code in blocks(page, "python"):
-        _save(code, folder)
+        if code.startswith("# "):
+            _save(code, folder)
+        else:  # A few lines from inside a function.
+            compile(code, page.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
 
 
 class _OwnOutput(io.StringIO):

@@ -81,7 +81,10 @@ def _with_all(package):
 def _python():
     yield "# Python names"
     yield "These and the [contracts](contracts.md) are the Python API. Any other name is private."
-    ours = [importlib.import_module(f"brain{name}") for name in ("", ".testing", ".http", ".commands")]
+    ours = [
+        importlib.import_module(f"brain{name}")
+        for name in ("", ".testing", ".http", ".commands", ".background")
+    ]
     for module in (*ours, *_with_all("modules"), codec):
         yield from _section(module)
 
