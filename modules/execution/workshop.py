@@ -215,6 +215,8 @@ class Workshop(Background):
 
     def stop(self) -> float:
         self.is_stopping = True
+        if self.running:
+            log.warning("Stopping: %d running Operations get %g s.", len(self.running), self.settings.drain)
         return self.settings.drain
 
     async def drain(self) -> None:

@@ -108,6 +108,17 @@ def test_a_burst_of_triggers_waits_for_room_and_loses_no_run(simulation, owner, 
     assert sorted(owner.get(Tally, "copy").state().amounts) == [1, 2, 3, 4, 5]
 
 
+def test_a_deleted_run_makes_room(simulation, owner, monkeypatch):
+    monkeypatch.setattr("brain.modules.behaviors.runner.RUNS_MAX", 1)
+    install(owner, "import time\ntime.sleep(10)")
+    first = run(owner)
+    with pytest.raises(Refusal, match=r"limit.*unfinished"):
+        run(owner)
+    owner.get(first.snapshot().execution_id).delete()
+    owner.settle()
+    assert run(owner).wait().state == "succeeded"
+
+
 def test_a_trigger_starts_one_run_as_whoever_activated_it(simulation, owner):
     def activate(member, factor, *triggers):
         source = f'fire("tally.add", {{"amount": input["total"] * {factor}}})'

@@ -158,6 +158,9 @@ def test_limits(ann, monkeypatch):
     assert "is over" in ann.failure_of(ann.call("inbox", repeats=2000))
     with pytest.raises(Refusal, match=r"limit.*102,400"):
         ann.account.ask(CallTool(tool="add_note", arguments={"text": "x" * 150_000}))
-    ann.call("add_note", text="waits")
+    waiting = ann.call("add_note", text="waits")
     with pytest.raises(Refusal, match=r"limit.*unfinished"):
         ann.call("whoami")
+    ann.brain.get(waiting.wait().execution_id).delete()
+    ann.brain.settle()
+    assert ann.call("whoami").wait().state == "succeeded"
