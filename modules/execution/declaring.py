@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import inspect
 import sys
 import types
@@ -10,6 +11,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import (
     TYPE_CHECKING,
@@ -43,6 +45,7 @@ from brain.contracts.synapse import Request, Restored, Synapse
 from brain.contracts.time import ArmSchedule
 from brain.kernel.api import Neuron, Own
 from brain.modules.execution.definitions import Definition, Rate, Tries, definitions
+from brain.modules.execution.errors import misuse
 from brain.modules.execution.execution import Execution
 from brain.modules.execution.handles import AsyncExecutionHandle, ExecutionHandle
 from brain.modules.execution.queue import Cron, Queue
@@ -88,6 +91,11 @@ class Worker(Protocol[GoalT_contra, ResultT]):
 
 class _Startable:
     _definition: ClassVar[Definition]
+
+    def __new__(cls, *given: object) -> Any:
+        if given:
+            raise misuse(f"A worker is not called. Write await {cls.__name__}.start(run, goal).")
+        return super().__new__(cls)
 
     @classmethod
     def start(
@@ -224,6 +232,8 @@ def _define(
     hints, names = get_type_hints(function, include_extras=True), list(inspect.signature(function).parameters)
     if len(names) != 2 or hints.get(names[0], Run) is not Run:
         raise TypeError("it takes a Run and one goal. Put several values in a pydantic model.")
+    if "uuid4" in function.__code__.co_names and _has_call(function, "uuid4"):
+        raise TypeError("it calls uuid4(), which gives another id in each replay. Call run.uuid().")
     if not isinstance(placement, Own | None):
         raise TypeError("its placement is Own(...), or is left out.")
     if concurrency is not None and (not isinstance(concurrency, int) or concurrency < 1):
@@ -251,6 +261,12 @@ def _define(
         except Refusal:
             raise TypeError("with cron=, annotate its goal as None, or as datetime for the time.") from None
     return definition
+
+
+def _has_call(function: Any, name: str) -> bool:
+    """Whether the function's own code calls that with no arguments. Its inner functions are left out."""
+    steps = [each for each in dis.get_instructions(function) if each.opname not in ("PUSH_NULL", "PRECALL")]
+    return any(one.argval == name and (two.opname, two.arg) == ("CALL", 0) for one, two in pairwise(steps))
 
 
 def _default_alias(function: Any) -> str:

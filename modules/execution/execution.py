@@ -32,7 +32,7 @@ from brain.contracts.synapse import Failed, Replied, Request, Restored, Synapse
 from brain.kernel.api import Shared, handles
 from brain.modules.execution.definitions import definition_of, definitions
 from brain.modules.execution.errors import failure_of
-from brain.modules.execution.lifecycle import Lifecycle, ending_of, tell_of_deletion
+from brain.modules.execution.lifecycle import Lifecycle, ending_of, log, tell_of_deletion
 from brain.modules.execution.messages import Admit, Ended, Enqueue, Progress, Ring, Watch, Withdraw
 from brain.modules.execution.record import OPERATION, ChildRow, Open, Record, Signal
 from brain.modules.execution.roster import Enlist, Revoke
@@ -188,6 +188,8 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
             failure=failure_of("operation-failed", summary or "Resolved as failed.") if is_failed else None,
             form=None, hint=None, resolution=command.resolution, resolved_by=username, summary=summary,
         )  # fmt: skip
+        if row is None and is_done:
+            state.reviewed.append(name)
         if opened := state.open.get(OPERATION + name):
             opened.status, opened.ticket, opened.due_at, opened.blocker = (
                 "ready" if is_done or is_failed else "waiting",
@@ -211,7 +213,7 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
         told = [] if is_from_parent else [*filter(None, [snapshot.origin]), *state.watchers]
         if (state.has_undone or told) and not command.force:
             why = (
-                "It has taken steps to undo its work"
+                "It or a child has taken steps to undo its work"
                 if state.has_undone
                 else f"{told[0]} has heard of the failure"
             )
@@ -240,7 +242,13 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
         if snapshot is None and mark and number.isdigit():  # It was sent to the `run.id` of a later round.
             self.send(first, signal)
             return
+        if snapshot is None and not self.is_shared and self._has_shared_namesake():
+            reason = f"You have no Execution {self.name}, but there is a shared one."
+            raise Refusal("not_found", reason, fix=f"Send the signal to ~{EXECUTION}/{self.name}.")
         if snapshot and snapshot.is_finished:
+            log.warning(
+                "%s has ended, so the signal %s from %s is refused.", self.id, alias, self.envelope.source
+            )
             raise Refusal("conflict", f"The Execution {self.name} has ended, and takes no more signals.")
         if snapshot and self._definition and type(signal) not in self._definition.receives:
             fix = choices(alias, [each.__alias__ for each in self._definition.receives])
@@ -365,6 +373,10 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
         else:
             state.alarm_at, kept = None, timedelta(seconds=self._work.shop.settings.kept)
             if snapshot is None or (snapshot.is_finished and snapshot.updated_at + kept <= self.now):
+                if snapshot is None and self.signals:
+                    log.error(
+                        "%s was never started, so its %d signals are dropped.", self.id, len(self.signals)
+                    )
                 for collection in (self.operations, self.waits, self.past, self.signals, self.children):
                     collection.clear()
                 self.state = Record()
@@ -413,6 +425,10 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
             opened.since, opened.due_at = opened.since + step, opened.due_at and opened.due_at + step
         if self.state.halt and self.state.halt.reason == "error":
             self._begin_attempt()
+
+    def _has_shared_namesake(self) -> bool:
+        record = self._control.state_of(f"~{EXECUTION}/{self.name}")
+        return bool(record and record.snapshot and not record.snapshot.is_finished)
 
     def _joins_of(self, other: str) -> list[Open]:
         return [

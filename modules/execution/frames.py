@@ -70,7 +70,7 @@ def awaited_by(task: Any, more: Iterable[Any] = ()) -> set[Any]:
 
 
 def is_cleaning_up(task: Any) -> bool:
-    """Whether it is, or was started, in a `finally`, an `__aexit__` or an `except` that raises again."""
+    """Whether it is, or was started, in a `finally`, an `__aexit__` or an `except` that always raises."""
     return getattr(task, "is_clean_up", False) or any(
         frame.f_code.co_name == "__aexit__" or frame.f_lineno in _clean_up_lines(frame.f_code)
         for frame in of(task)
@@ -89,6 +89,20 @@ def _clean_up_lines(code: CodeType) -> set[int]:
             if isinstance(node, ast.Try | ast.TryStar):
                 blocks += [
                     node.finalbody,
-                    *(h.body for h in node.handlers if isinstance(h.body[-1], ast.Raise)),
+                    *(h.body for h in node.handlers if _always_raises(h)),
                 ]
     return {n for block in blocks if block for n in range(block[0].lineno, (block[-1].end_lineno or 0) + 1)}
+
+
+def _always_raises(handler: ast.ExceptHandler) -> bool:
+    """With another way out it is a second try at the work, and no clean-up."""
+
+    def leaves(node: ast.AST, exits: tuple[type, ...]) -> bool:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            return False
+        inner = (ast.Return,) if isinstance(node, ast.For | ast.AsyncFor | ast.While) else exits
+        return isinstance(node, exits) or any(leaves(child, inner) for child in ast.iter_child_nodes(node))
+
+    return isinstance(handler.body[-1], ast.Raise) and not leaves(
+        handler, (ast.Return, ast.Break, ast.Continue)
+    )

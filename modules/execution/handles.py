@@ -185,7 +185,8 @@ class AsyncExecutionHandle(Generic[ResultT]):
             async for _ in _each(self._neuron.incoming(Start, Launch, limit=1, follow=patience_seconds)):
                 record = await _done(self._neuron.state())
         if record.snapshot is None:
-            raise Refusal("not_found", f"There is no Execution {self.id.partition('/')[2]}.")
+            early = " Signals wait for its start." if record.signals else ""
+            raise Refusal("not_found", f"There is no Execution {self.id.partition('/')[2]}.{early}")
         self._result_version = record.result_version
         return record.snapshot  # type: ignore[no-any-return]
 

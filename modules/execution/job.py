@@ -14,6 +14,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextvars import Context
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
 from typing import Any, NoReturn
 
 from brain.contracts.errors import Refusal, first_cause
@@ -60,9 +61,11 @@ class _Unknown:
 
 class Job:
     def __init__(
-        self, seed: str, home: str, now: datetime, on_news: Callable[[], None], *, is_trusted: bool
+        self, seed: str, home: str, now: datetime, on_news: Callable[[], None], *, new_key: str | None
     ) -> None:
+        """`new_key` is the first step in the past that a trial has found to be new, and that may now run."""
         self.scheduler = Scheduler(seed, home, self._go_on, self._note_pause, self._begin_timer)
+        self._signals: dict[Task, Any] = {}  # By the task that was made to receive each.
         self.mark, self.attempt, self.is_logged = "", 0, False
         self.pending: dict[str, Step] = {}
         self.rows: dict[str, OperationRow] = {}
@@ -84,7 +87,7 @@ class Job:
         self.is_quiet = False  # It is doing again what followers have seen.
         self.is_inserting = False  # It waits for new steps, which come before the rest of its history.
         # New steps in the past are first tried with no effect, to see whether the history still follows.
-        self.is_trusted, self.guesses = is_trusted, list[Step]()
+        self._new_key, self.guesses = new_key, list[Step]()
         self.was_stopped = self.has_cancelled_rest = self.has_timed_out = self.is_frozen = self._is_closed = (
             False
         )
@@ -122,6 +125,10 @@ class Job:
             for key, row in self.backlog
         )
 
+    def unread_signals(self) -> list[Any]:
+        """Those that a task has received, and whose result the function has never looked at."""
+        return [row.value for task, row in self._signals.items() if row.value and not task.is_read]
+
     def is_elsewhere(self) -> bool:
         return self.scheduler.is_elsewhere() or bool(self.scheduler.tasks and not self.pending)
 
@@ -134,7 +141,7 @@ class Job:
             work.close()  # Or Python warns of each, at some later time.
         self.scheduler.close()
         # With no cycles left it is freed at once. The collector would let a hundred thousand pile up.
-        self.error, self.handled, self.unstarted, self.guesses = None, [], {}, []
+        self.error, self.handled, self.unstarted, self.guesses, self._signals = None, [], {}, [], {}
         del self._work, self._on_news
 
     async def perform(self, step: Step) -> Any:
@@ -169,6 +176,9 @@ class Job:
             raise asyncio.CancelledError
         if step.is_cut:
             self._deferred.add(task)
+        if step.kind == "signal" and isinstance(task, Task) and task.work.cr_frame is sys._getframe():  # type: ignore[attr-defined]
+            self._signals = {each: got for each, got in self._signals.items() if not each.is_read}
+            self._signals[task] = step.row
         try:
             return step.read(step.row)
         except Misfit as misfit:
@@ -190,6 +200,17 @@ class Job:
                 )
             if task:
                 yield step
+
+    def gathered_with(self, step: Step) -> Iterator[Step]:
+        """The other steps under the outermost `gather` that this one is under."""
+        gathered = [
+            parent
+            for task, parent in pairwise(_lineage(step.task))
+            if task in getattr(parent._fut_waiter, "_children", ())
+        ]
+        for other in self.pending.values() if gathered else ():
+            if other is not step and gathered[-1] in _lineage(other.task):
+                yield other
 
     def _begin(self, step: Step) -> None:
         if (row := self._requests.pop(step.key, None)) and row.request_digest and not self.guesses:
@@ -319,12 +340,13 @@ class Job:
             kind, _, name = key.partition(":")
             what = f"Operation {name!r}" if kind == "operation" else f"wait {_readable(name)!r}"
             self.mismatch = f"The function does not come to the {what}."
-        elif self.is_trusted:
+        elif self._new_key and self._new_key not in self.claimed:
+            self.mismatch = f"The key {new[0].key.partition(':')[2]!r} is another in each run."
+        elif self._new_key:
             self.is_inserting, self.is_quiet = True, False
         else:
             step = new[0]
-            request = step.asks.get("target"), step.asks.get("digest")
-            if isinstance(row, OperationRow) and (row.target, row.request_digest) == request:
+            if isinstance(row, OperationRow) and row.target == step.asks.get("target"):
                 step.row = row  # Its key may only have been renamed.
             self.guesses.append(self.pending.pop(step.key))
             step.wake()
@@ -347,6 +369,12 @@ class _Timer:
 
     def cancelled(self) -> bool:
         return self._is_cancelled
+
+
+def _lineage(task: Any) -> Iterator[Any]:
+    while task:
+        yield task
+        task = getattr(task, "parent", None)
 
 
 def _readable(name: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import weakref
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -41,7 +42,10 @@ _ENDS_PER_TURN = 200
 # After a shorter wait it finds out by itself that its starter is gone, and so it spares the roster a turn.
 _LONG_WAIT = timedelta(seconds=60)
 _RANKS = {"question": 0, "join": 1, "signal": 2}
-_MEND = "Restart the brain with the earlier code, or with run.patched or @upgrades for the change."
+_MEND = (
+    "If the code has changed, deploy the earlier code, or add run.patched or @upgrades. "
+    "If not, it reads the clock, a random number or the like outside an operation."
+)
 
 log = logging.getLogger("brain")
 
@@ -148,13 +152,22 @@ class Lifecycle(Steps):
         statuses = {opened.status for opened in state.open.values()}
         if "uncertain" in statuses:
             if "running" not in statuses:
-                self.halt("doubt", "outcome-uncertain", "It is not known whether an Operation took effect.")
+                row = next(self.row_of(k) for k, each in state.open.items() if each.status == "uncertain")
+                text = f"It is not known whether the Operation {row.key!r} took effect."
+                self.halt(
+                    "doubt", "outcome-uncertain", f"{text} {row.failure.reason}" if row.failure else text
+                )
             return False
         if not state.halt and (missing := self._missing_module()):
             if "running" in statuses:
                 return False
             self._wait_for_code(f"It needs {missing}, which is not running. Start the brain with its module.")
-        is_stuck = state.halt and state.halt.reason == "code" and self.snapshot.cancel_requested
+        is_stuck = (
+            state.halt
+            and state.halt.reason == "code"
+            and self.snapshot.cancel_requested
+            and not self._may_undo()
+        )
         if stop and (
             stop.is_forced or is_stuck or state.queue == "waiting" or not self.snapshot.attempt_count
         ):
@@ -163,13 +176,18 @@ class Lifecycle(Steps):
             return False
         return not (state.halt or state.queue == "waiting")
 
+    def _may_undo(self) -> bool:
+        """Whether a cancel has to wait for code that matches, so that the function can clean up."""
+        definition = None if self._missing_module() else self._definition
+        return bool(definition and not definition.is_internal and self.operations)
+
     def _missing_module(self) -> str | None:
         origin = (self.snapshot.origin or EXECUTION).partition("/")[0]
         if self._definition is None:
             return self.snapshot.worker
         return None if self._control.neuron_class(origin) else origin
 
-    def _load(self, *, is_trusted: bool = False) -> Job:
+    def _load(self, *, new_key: str | None = None) -> Job:
         state, work, definition = self.state, self._work, self._definition
         assert definition
         if definition.placement:
@@ -178,13 +196,12 @@ class Lifecycle(Steps):
         if not self.snapshot.attempt_count:
             self._begin_attempt()
         snapshot = self.snapshot
-        job = Job(
-            self.id, definition.home, state.began_at or snapshot.started_at, work.post, is_trusted=is_trusted
-        )
+        job = Job(self.id, definition.home, state.began_at or snapshot.started_at, work.post, new_key=new_key)
         job.mark, job.attempt, job.patches = state.mark, snapshot.attempt_count, dict(state.patches)
         job.status, job.is_quiet = snapshot.status if snapshot.round > 1 else None, state.has_streamed
         actor = self._control.member(snapshot.actor) if snapshot.actor else None
         run = Run(job, definition, snapshot, actor, work.outside)
+        job.scheduler.on_stray_error = partial(_log_stray_error, self.id, weakref.ref(job))
         job.load(partial(run._work, state.goal_version), self.rows(), state.open)
         work.job, state.has_streamed = job, True
         work.shop.expect_news(work)
@@ -204,7 +221,7 @@ class Lifecycle(Steps):
         if job.guesses and not any(step.during is job.error is not None for step in job.guesses):
             if job.backlog and not job.error and job.is_elsewhere():
                 return False
-            self._load(is_trusted=True)
+            self._load(new_key=job.guesses[0].key)
             return True
         if job.error and not job.has_cancelled_rest and self._meets_error(job, job.error):
             return False
@@ -232,7 +249,25 @@ class Lifecycle(Steps):
         if (state.ends >= STEPS_MAX or state.history_bytes > HISTORY_BYTES_MAX) and not state.stop:
             limit = f"{STEPS_MAX:,} steps or {HISTORY_BYTES_MAX // 2**20} MiB"
             self.stop(failure_of("limit", f"A history has at most {limit}. Use run.continue_with."))
-        return self.end_next(job, active) or self._unwind(job, active) or self.dispatch(active)
+        if self.end_next(job, active) or self._unwind(job, active):
+            return True
+        return not self._doubts_review(job, active) and self.dispatch(active)
+
+    def _doubts_review(self, job: Job, active: list[tuple[Step, Open]]) -> bool:
+        """A key that was mistyped in a review would let its effect repeat, so it asks once more."""
+        state = self.state
+        if not state.reviewed:
+            return False
+        state.reviewed = [key for key in state.reviewed if OPERATION + key not in job.claimed]
+        due = [step.key for step, each in active if each.status == "waiting" and not step.is_safe]
+        if not (state.reviewed and due):
+            return False
+        recorded, state.reviewed = state.reviewed[0], []
+        text = (
+            f"{recorded!r} was resolved, but the function first comes to {due[0].removeprefix(OPERATION)!r}."
+        )
+        self.halt("restore", "review-required", f"{text} Resolve that too if it has happened, and unblock.")
+        return True
 
     def _unwind(self, job: Job, active: list[tuple[Step, Open]]) -> bool:
         """Cancel the function or what it has left running, and end the Execution once no task is left."""
@@ -313,7 +348,7 @@ class Lifecycle(Steps):
         is_in_time = (
             stop and not job.was_stopped and (not stop.failure or stop.failure.code == "deadline-exceeded")
         )
-        state.has_undone = _has_undone(job)
+        state.has_undone = _has_undone(job) or bool(error and self._has_child_undone())
         if error is None and (stop is None or is_in_time):
             own = Evidence(source=self.id, synapse_id=self.envelope.synapse_id)
             state.result_version = self._definition.result.version if self._definition else 0
@@ -322,6 +357,7 @@ class Lifecycle(Steps):
             self._finish("failed" if stop.failure else "cancelled", stop.failure)
         elif isinstance(error, Continue):
             assert self._definition
+            self.return_signals(job.unread_signals())
             self._work.discard_job()
             self.begin_round(self._work.shop.settings.kept)
             state.goal_version, state.began_at = self._definition.goal.version, self._clock
@@ -332,6 +368,11 @@ class Lifecycle(Steps):
             ends = [end.serial for each in _causes(error) if (end := vars(each).get("step_end"))]
             state.failed_from = min(ends, default=state.failed_from)
             self._finish("failed", failure_in(error))
+
+    def _has_child_undone(self) -> bool:
+        ended = (key for key, child in self.children.copy().items() if child.finished)
+        records = (self._control.state_of(key) for key in ended)
+        return any(each and each.has_undone and each.snapshot.state != "succeeded" for each in records)
 
     def _cancel_children(self) -> None:
         for child_id, child in self.children.copy().items():
@@ -514,3 +555,11 @@ def _has_undone(job: Job) -> bool:
         each in causes or (job.was_stopped and isinstance(each, asyncio.CancelledError))
         for each in (first_cause(handled) for handled in job.handled)
     )
+
+
+def _log_stray_error(execution: str, job: weakref.ref[Job], error: BaseException) -> None:
+    is_expected = isinstance(error, (*FINAL_ERRORS, TimeoutError, Unknowable)) and not isinstance(
+        error, Refusal
+    )
+    if (found := job()) and not (is_expected or found.is_quiet or found.guesses):
+        log.error("%s: a task that nothing awaits has failed.", execution, exc_info=error)

@@ -53,4 +53,6 @@ class Admit(Synapse, alias="db.execution.admit", least_role="system"):
 
 
 class Tick(Synapse, alias="db.execution.tick", least_role="system"):
-    """A worker's queue looks at the clock, its limits and its cron expression."""
+    """A worker's queue looks at its limits, or its cron expression has fallen due."""
+
+    is_cron: bool = False

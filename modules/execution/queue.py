@@ -44,16 +44,24 @@ class Queue(Neuron[Lanes], alias="db.execution.worker", placement=Shared(), priv
         self._admit()
 
     @handles(tries=None)
-    def tick(self, _: Tick) -> None:
+    def tick(self, tick: Tick) -> None:
         self._admit()
+        if tick.is_cron:
+            if (due_at := self.state.due_at) and self._cron == self.state.cron:
+                name = f"workspace.{self._definition.alias[:200]}-{due_at:%Y-%m-%dT%H:%MZ}"
+                self.send(f"{EXECUTION}/{name}", self._definition.start_by_cron(due_at))
+            self._plan_cron()
+
+    @property
+    def _cron(self) -> str | None:
+        rhythm = self._definition.cron
+        return f"{rhythm.cron} {rhythm.time_zone}" if rhythm else None
+
+    def _plan_cron(self) -> None:
         state, rhythm = self.state, self._definition.cron
-        cron = f"{rhythm.cron} {rhythm.time_zone}" if rhythm else None
-        if state.due_at and state.due_at <= self.now and cron == state.cron:
-            name = f"workspace.{self._definition.alias[:200]}-{state.due_at:%Y-%m-%dT%H:%MZ}"
-            self.send(f"{EXECUTION}/{name}", self._definition.start_by_cron(state.due_at))
-        state.cron, state.due_at = cron, first_due(rhythm, self.now) if rhythm else None
+        state.cron, state.due_at = self._cron, first_due(rhythm, self.outside().now()) if rhythm else None
         if state.due_at:
-            self.set_alarm("cron", Tick(), at=state.due_at)
+            self.set_alarm("cron", Tick(is_cron=True), at=state.due_at)
 
     def _admit(self) -> None:
         lanes, now, limit, rate = (
@@ -94,4 +102,6 @@ class Cron:
 
     @handles(broadcast="queue", tries=None)
     def begin(self: Any, _: Started) -> None:
-        self.tick(Tick())
+        # Only the alarm starts one, since after a restore only that tells whether it may have run before.
+        if self._cron != self.state.cron:
+            self._plan_cron()

@@ -111,6 +111,7 @@ class Record(PlainData, BaseModel):
     priority: int = 0
     signals: dict[str, tuple[int, int]] = {}  # By alias, how many have been taken and how many have come.
     restored_to: datetime | None = None
+    reviewed: list[str] = []  # Keys that were resolved in a review, until the function comes to them.
     is_enlisted: bool = False
     watchers: list[str] = []
     # The Executions that it cancels if it ends first, each with the time by which it should have started.

@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from types import UnionType
 from typing import Any, Generic, NoReturn, ParamSpec, Self, TypeVar, TypeVarTuple, get_args, overload
+from uuid import UUID
 
 from pydantic import ValidationError
 
@@ -44,7 +45,7 @@ from brain.modules.execution.definitions import Definition, Tries
 from brain.modules.execution.errors import ExecutionFailed, OperationFailed, TriesExhausted, misuse
 from brain.modules.execution.job import Job, Step
 from brain.modules.execution.record import OPERATION, WAIT, Kind, OperationRow, WaitRow
-from brain.modules.execution.values import ANYTHING, Shape, digest_of, shape_of, shape_returned_by
+from brain.modules.execution.values import ANYTHING, Shape, copied, digest_of, shape_of, shape_returned_by
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
@@ -142,7 +143,7 @@ class Run:
                 "Pass the function and its arguments: run.operation(key, charge, order), not a call."
             )
         is_safe = bool(kwargs.pop("safe_to_repeat", self._is_safe))
-        call, context = partial(function, *args, **kwargs), copy_context()
+        call, context = copied(partial(function, *args, **kwargs)), copy_context()
         context.run(scheduler.owner.set, None)
         context.run(_is_in_operation.set, True)
         target = getattr(call.func, "__name__", type(call.func).__name__)[:KEY_CHARACTERS_MAX]
@@ -241,6 +242,12 @@ class Run:
         return self._job.patches.setdefault(
             checked_name(name, "A patch's name"), not self._job.has_history_left
         )
+
+    def uuid(self) -> UUID:
+        """A new id at each call. A replay gets the same ones."""
+        if _is_in_operation.get():
+            raise misuse("Call run.uuid() in the worker, and pass the id to the operation.")
+        return UUID(digest_of([self.id, self._snapshot.started_at, self._numbered("uuid")]), version=4)
 
     def continue_with(self, goal: Any) -> NoReturn:
         """End this function, and run it again with that goal and an empty history."""

@@ -10,9 +10,10 @@ import asyncio
 import sys
 import zlib
 from asyncio import Handle, tasks
-from collections.abc import Callable, Coroutine, Iterable, Iterator
+from collections.abc import Callable, Coroutine, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import Context, ContextVar, copy_context
+from functools import partial
 from itertools import count
 from typing import Any, TypeVar
 
@@ -35,8 +36,28 @@ class Task(asyncio.Task[Any]):
     is_clean_up: bool
     work: Coroutine[Any, Any, Any]
 
+    callbacks = 0  # The scheduler has one, and so has each that waits for it.
+    is_read = False  # Some code has asked for its outcome.
+
     def __hash__(self) -> int:
         return self.number
+
+    def __await__(self) -> Generator[Any, None, Any]:
+        outcome = yield from super().__await__()
+        self.is_read = True
+        return outcome
+
+    def add_done_callback(self, *arguments: Any, **named: Any) -> None:
+        self.callbacks += 1
+        super().add_done_callback(*arguments, **named)
+
+    def remove_done_callback(self, callback: Any, /) -> int:
+        self.callbacks -= (removed := super().remove_done_callback(callback))
+        return removed
+
+    def result(self) -> Any:
+        self.is_read = True
+        return super().result()
 
 
 class Scheduler:
@@ -50,6 +71,7 @@ class Scheduler:
         self.last_number = zlib.crc32(seed.encode())
         self.home = home
         self._on_idle, self._on_pause, self._timer = on_idle, on_pause, timer
+        self.on_stray_error: Callable[[BaseException], None] = lambda _: None
         self._resumptions = count()
         self._ready: list[Handle] = []
         self._library_timers: list[asyncio.TimerHandle] = []
@@ -89,9 +111,26 @@ class Scheduler:
         task.number, task.work, task.parent = self.last_number, work, parent if parent in self.tasks else None
         task.is_clean_up = bool(task.parent) and frames.is_cleaning_up(parent)
         task.__init__(_Driven(self, work), name=name, context=context)  # type: ignore[misc]
-        task.add_done_callback(self.tasks.pop, context=context)
+        task.add_done_callback(self._end, context=context)
         self.tasks[task] = None
         return task
+
+    def _end(self, task: Any) -> None:
+        del self.tasks[task]
+        # asyncio would report it only when the task is freed, and with no word of the Execution.
+        if task.callbacks == 1 and not task.cancelled() and (error := task.exception()):
+            self.on_stray_error(error)
+
+    def _finalize(self, generator: Any, otherwise: Any) -> None:
+        """asyncio would close a generator that was left early at some later time, and in no order."""
+        if not self._is_running or frames.is_library(generator.ag_frame.f_globals, self.home):
+            return otherwise(generator)  # type: ignore[no-any-return]
+
+        async def close() -> None:
+            await generator.aclose()
+
+        self.start(close(), copy_context()).is_clean_up = True
+        return None
 
     def is_elsewhere(self) -> bool:
         """Whether a task awaits something that is no step, such as a thread or a socket."""
@@ -158,9 +197,12 @@ class Scheduler:
         self._is_running = True
         vars(self.loop).update(ours)
         vars(tasks)["set"] = _set_in_order
+        hooks = sys.get_asyncgen_hooks()
+        sys.set_asyncgen_hooks(finalizer=partial(self._finalize, otherwise=hooks.finalizer))
         try:
             yield
         finally:
+            sys.set_asyncgen_hooks(*hooks)
             for name in ours:
                 del vars(self.loop)[name]
             del vars(tasks)["set"]

@@ -14,7 +14,7 @@ from brain.modules.execution.errors import failure_of
 from brain.modules.execution.history import History
 from brain.modules.execution.job import Job, Step
 from brain.modules.execution.messages import Watch, Withdraw
-from brain.modules.execution.record import OPERATION, ChildRow, Open, WaitRow
+from brain.modules.execution.record import OPERATION, ChildRow, Open, Signal, WaitRow
 from brain.modules.execution.workshop import Outcome
 
 # As long as a join waits for the start of what it joins.
@@ -43,7 +43,8 @@ class Steps(History):
             elif opened.status != "running":
                 continue
             elif opened.due_at and opened.due_at <= self.now:
-                self.give_up(key, failure_of("timeout", "It has not ended in the time that it had."))
+                limit = "the time that a cancel allows" if self.state.stop else "its timeout"
+                self.give_up(key, failure_of("timeout", f"{key.removeprefix(OPERATION)!r} ran past {limit}."))
             elif effect:
                 opened.since = self._clock
             elif opened.kind == "call" and self._clock >= lapse_of(opened, lease):
@@ -133,6 +134,8 @@ class Steps(History):
             if "is_timer" in step.asks:
                 how["was_idle"] = not job.is_elsewhere()
             elif step.key.startswith(OPERATION):
+                if self._waits_for_siblings(job, step, opened):
+                    continue
                 if not self._prepare_end(step, opened, how):
                     return True
             elif step.is_cut and opened.value.get("finished", {}).get("state") == "cancelled":
@@ -251,6 +254,18 @@ class Steps(History):
             times.append(min(self.signals[key].at, self.now) - timedelta(microseconds=1))
         return min(times, default=None)
 
+    def _waits_for_siblings(self, job: Job, step: Step, opened: Open) -> bool:
+        """`gather` raises at the first failure, so a saga would not learn of an effect that came after it."""
+        if len(job.pending) == 1 or opened.status != "ready" or self.row_of(step.key).phase == "completed":
+            return False
+        if "siblings" not in step.asks:
+            step.asks["siblings"] = [each.key for each in job.gathered_with(step)]
+        return any(
+            is_in_flight(other) and (other.status != "ready" or self.row_of(key).phase == "completed")
+            for key in step.asks["siblings"]
+            if key.startswith(OPERATION) and (other := self.state.open.get(key))
+        )
+
     def _prepare_end(self, step: Step, opened: Open, how: dict[str, Any]) -> bool:
         row = self.row_of(step.key)
         if row.phase in ("prepared", "dispatched"):
@@ -270,6 +285,13 @@ class Steps(History):
         keys = [f"{alias} {taken}" for alias, taken, come in counts if taken < come]
         return min(keys, key=lambda key: self.signals[key].serial, default=None)
 
+    def return_signals(self, signals: list[Any]) -> None:
+        """Put them back at the head of the line."""
+        for serial, signal in enumerate(reversed(signals), 1):
+            taken, come = self.state.signals[alias := signal["alias"]]
+            self.signals[f"{alias} {taken - 1}"] = Signal(**signal, at=self.now, serial=-serial)
+            self.state.signals[alias] = taken - 1, come
+
     def _take_signal(self, step: Step) -> Any:
         signal = self.signals.pop(self._oldest_signal(step) or "")
         taken, come = self.state.signals[signal.alias]
@@ -283,9 +305,12 @@ def is_in_flight(opened: Open) -> bool:
 
 
 def is_protected(step: Step) -> bool:
-    """A cancel that cut off a step of the clean-up would leave undone what it is there to undo."""
+    """A cancel that cut off a step of the clean-up would leave undone what it is there to undo.
+
+    An answer or a signal may never come, so a wait for one is cut off all the same.
+    """
     is_clean_up = frames.is_cleaning_up(step.task) if step.is_protected is None else step.is_protected
-    return is_clean_up and step.kind != "timeout"
+    return is_clean_up and step.kind not in ("timeout", "question", "signal")
 
 
 def lapse_of(opened: Open, lease_seconds: float) -> datetime:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 import hashlib
 import json
@@ -10,7 +11,7 @@ from collections.abc import Awaitable, Coroutine, Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
-from functools import lru_cache
+from functools import lru_cache, partial
 from numbers import Number
 from pathlib import PurePath
 from typing import Any, get_args, get_origin, get_type_hints
@@ -96,12 +97,22 @@ class Shape:
         try:
             checked = self._adapter.validate_python((value,), extra=self._extra if is_input else None)
             text = dump(self._adapter.serializer, checked, what, bytes_max)
-            return checked[0], json.loads(text)[0], self._adapter.validate_json(text)[0]
+            loaded = self._adapter.validate_json(text)
+            is_drifting = self._form.traits.validated and loaded != checked and self._drifts(loaded)
         except ValidationError as error:
             raise Refusal("invalid", self._complaint(what, error)) from None
         except Refusal as refusal:
             refusal.fix = refusal.fix and "Store the bulk elsewhere, and pass a reference to it."
+            refusal.reason = re.sub(r": 0(\.| )", lambda m: ": " if m[1] == "." else ": it ", refusal.reason)
             raise
+        if is_drifting:
+            reason = f"{what} is changed by a validator each time that it is loaded."
+            raise Refusal("invalid", reason, fix="Convert the value before you make the model.")
+        return checked[0], json.loads(text)[0], loaded[0]
+
+    def _drifts(self, loaded: Any) -> bool:
+        write = partial(self._adapter.dump_json, by_alias=True, round_trip=True, warnings=False)
+        return write(self._adapter.validate_json(text := write(loaded))) != text
 
     def _complaint(self, what: str, error: Exception) -> str:
         # Each path starts with the place in the tuple.
@@ -160,6 +171,23 @@ def _untagged(tagged: Any) -> Any:
     if name in _CONTAINERS:
         return _CONTAINERS[name](map(_untagged, plain))
     return shape_of(_LEAVES[name]).unpack(plain, None, "It") if name else plain
+
+
+def copied(value: Any, depth: int = 0) -> Any:
+    """An operation gets its own lists, dicts, sets and models, since a replay would not repeat a change."""
+    kind, inner = type(value), partial(copied, depth=depth + 1)
+    if kind in (str, int) or depth > _DIGEST_DEPTH_MAX:
+        return value
+    if kind is partial:
+        return partial(value.func, *inner(value.args), **inner(value.keywords))
+    if kind in (list, tuple, set):
+        return kind(map(inner, value))
+    if kind is dict:
+        return {key: inner(each) for key, each in value.items()}
+    if isinstance(value, BaseModel):
+        value = copy.copy(value)
+        value.__dict__.update(inner(value.__dict__))
+    return value
 
 
 def digest_of(value: Any) -> str:

@@ -26,6 +26,7 @@ from brain.modules.execution.job import Job, Step
 from brain.modules.execution.messages import Progress
 from brain.modules.execution.record import OPERATION
 from brain.modules.execution.settings import Settings
+from brain.modules.execution.values import copied
 
 _IDLE_JOBS_MAX = 1000
 # `settle` waits this long for an operation.
@@ -146,7 +147,7 @@ class Work:
 
     async def _perform(self, effect: Effect) -> None:
         step, has_returned = effect.step, False
-        call, key = step.asks["call"], step.key.removeprefix(OPERATION)
+        call, key = copied(step.asks["call"]), step.key.removeprefix(OPERATION)
         try:
             if effect.has_thread:
                 # A thread cannot be cut off, so it is free only when the function has returned.
@@ -226,6 +227,10 @@ class Workshop(Background):
                     not e.task for w in self.works.values() for e in w.effects.values()
                 ):
                     await asyncio.sleep(0.02)
+        if self.running:
+            log.warning(
+                "%d Operations have not ended in time, and are cut off as in a crash.", len(self.running)
+            )
         for work in self.works.values():
             if work not in self.idle:
                 work.post()  # So that it goes on at once at the next start.

@@ -1,5 +1,6 @@
 """A module with something for each page of the console."""
 
+import asyncio
 from datetime import datetime
 from typing import Literal
 
@@ -86,3 +87,9 @@ async def sell(run: Run, item: str) -> str:
 
 
 module = Module("workshop", connections=[Connection("workshop.bench/*", Made, "workshop.packer/{name}")])
+
+
+@worker(alias="workshop.sign")
+async def sign(run: Run, _: None) -> None:
+    run.set_status("out for signing")
+    await asyncio.gather(run.wait_for_approval("Legal?"), run.wait_for_approval("Finance?"))

@@ -41,6 +41,8 @@ const RESOLUTIONS = [
   ["failed", "It did not happen: give up", "The Execution fails."],
 ];
 
+const RESOLVE_COMMAND = "brain executions resolve NAME KEY completed";
+
 export function stateBadge(state, blocker) {
   if (!blocker) return badge(state, STATE_TONES[state]);
   return badge(BLOCKERS[blocker], blocker === "dependency-pending" || blocker === "retry-scheduled" ? "info" : "warn");
@@ -65,14 +67,16 @@ export async function showExecution(page) {
 function view(page, snapshot, operations, refresh) {
   const { execution_id: id, state, blocker, failure } = snapshot;
   const mayCommand = hasRole("admin") || snapshot.actor === page.me.principal_id;
-  const command = (label, act, options) => button(label, () => act(snapshot).finally(refresh), options);
+  // The next question's button takes this one's place, where the second half of a double click would hit it.
+  const command = (label, act, options) =>
+    button(label, ({ detail }) => detail > 1 || act(snapshot).finally(refresh), options);
   const isOver = ["succeeded", "failed", "cancelled"].includes(state);
   page.heading([h("bdi", splitId(id)[1].replace(/^workspace\./, "")), stateBadge(state, blocker?.kind)], {
     about: h("span.mono", snapshot.worker),
     trail: [link("Executions", "executions")],
     actions: [
       h("a.button", { href: href("neurons", { id }) }, "Journals"),
-      mayCommand && !isOver && !snapshot.cancel_requested && command("Cancel", cancel),
+      mayCommand && !isOver && command("Cancel", cancel),
       mayCommand && state === "failed" && command("Retry", retry),
     ],
   });
@@ -125,6 +129,8 @@ function blockerNotice(blocker, mayCommand, command) {
     blocker.expires_at && h("p", "Unless it is answered, it fails ", time(blocker.expires_at), "."),
     isUncertain &&
       h("p", "Find out from the other side what happened, and resolve it below. Until then nothing is repeated."),
+    blocker.kind === "review-required" &&
+      h("p", "After a restore, first record each effect that has happened since: ", h("code", RESOLVE_COMMAND)),
     !(needsNobody || isUncertain) &&
       (mayDecide
         ? h("div.row", decisions(blocker, command))
@@ -174,15 +180,20 @@ function row(operation, action) {
 }
 
 function cancel({ execution_id }) {
-  return confirm("Cancel this Execution?", "What it has done already stays done.", "Cancel it", () =>
-    fire("db.execution.cancel", {}, execution_id),
-  );
+  const force = h("input", { type: "checkbox" });
+  const body = [h("p", "What it has done already stays done."), h("label.check", force, "Force it: no clean-up runs")];
+  const submit = () => fire("db.execution.cancel", { force: force.checked }, execution_id);
+  return dialog("Cancel this Execution?", body, { action: "Cancel it", kind: "danger", submit });
 }
 
 function retry({ execution_id, revision }) {
-  return confirm("Go on from the failure?", "No completed Operation is repeated.", "Retry", () =>
-    fire("db.execution.retry", { expected_revision: revision }, execution_id),
-  );
+  const force = h("input", { type: "checkbox" });
+  const body = [
+    h("p", "No completed Operation is repeated."),
+    h("label.check", force, "Force it, even if its work was undone or its failure was told"),
+  ];
+  const submit = () => fire("db.execution.retry", { expected_revision: revision, force: force.checked }, execution_id);
+  return dialog("Go on from the failure?", body, { action: "Retry", kind: "danger", submit });
 }
 
 async function resolve(id, { key }) {

@@ -378,3 +378,17 @@ def test_an_open_page_goes_on_after_a_restart(brain, admin, visit):
     expect(page.locator(".outage")).to_have_count(0)
     expect(page.locator("pre").first).to_contain_text("after")
     assert page.evaluate("window.wasNotReloaded")
+
+
+def test_a_double_click_grants_one_of_two_questions(visit, admin):
+    admin.fire("db.execution.start", {"worker": "workshop.sign", "goal": None}, "db.execution/contract")
+    page = settled(visit(admin, "/console/executions?id=db.execution/contract"))
+    expect(page.get_by_text("out for signing")).to_be_visible()
+    expect(approve := page.get_by_role("button", name="Approve")).to_have_count(2)
+    approve.first.click()
+    expect(approve).to_have_count(1)
+    approve.dispatch_event("click", {"detail": 2})
+    press(page, "Cancel")
+    submit(page, "Cancel it")
+    expect(heading(page)).to_contain_text("cancelled")
+    assert admin.get("/executions/contract")["snapshot"]["decisions"] == 1

@@ -39,6 +39,9 @@ def test_after_a_restore_a_person_records_what_the_backup_does_not_know(doing):
     restore(simulation)
     simulation.advance(1000)
     assert (execution.snapshot().blocker.kind, calls) == ("review-required", [])
+    execution.resolve("chrage", "completed", 0)
+    execution.unblock()
+    assert "first comes to 'charge'" in execution.wait().blocker.text
     execution.resolve("charge", "completed", 0, summary="Seen on the statement.")
     execution.unblock()
     assert (execution.result(5), calls) == (3, [])
@@ -119,3 +122,18 @@ def test_what_replayed_input_starts_is_reviewed_if_it_may_have_run_before():
         in_review = brain.sql("select name from executions where blocker = 'review-required'")
         assert sorted(name for (name,) in in_review) == ["due", "soon", "tick 25", "waiting"]
         assert brain.sql("select count(*) from executions where state = 'succeeded'") == [(6,)]
+
+
+def test_a_cron_time_that_a_restore_brings_back_is_reviewed():
+    calls = []
+
+    @worker(alias="change.payroll", cron="0 * * * *")
+    async def payroll(run: Run, _: None) -> None:
+        await run.operation("pay", calls.append, 1)
+
+    with Simulation(payroll) as simulation:
+        simulation.advance(minutes=50)
+        restore(simulation, lost_seconds=1200)
+        simulation.advance(hours=1)
+        found = simulation.client().sql("select blocker from executions order by name")
+        assert (found, calls) == ([("review-required",), (None,)], [1])

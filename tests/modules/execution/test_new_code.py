@@ -68,10 +68,15 @@ def test_a_run_that_no_longer_matches_waits_and_goes_on_after_a_rollback(started
     assert (execution.result(10), done) == (None, ["a", "b", "c"])
 
 
-def test_one_that_waits_for_its_code_can_be_cancelled(started):
-    simulation, execution = started(A, NAP)
+@pytest.mark.parametrize("force", [False, True])
+def test_a_cancel_under_the_wrong_code_cleans_up_after_the_rollback(started, force):
+    lines = A, f"try: {ASK}", f"finally: {B}"
+    simulation, execution = started(*lines)
     simulation.restart(release(NAP))
-    assert (execution.wait().blocker.kind, execution.cancel().state) == ("review-required", "cancelled")
+    assert execution.cancel(force=force).is_finished == force
+    simulation.restart(release(*lines))
+    simulation.advance(1)
+    assert (execution.snapshot().state, done) == ("cancelled", ["a"] if force else ["a", "b"])
 
 
 @pytest.mark.parametrize("new", ["await op(run, 'new')", "assert (await op(run, 'new')) == 'new'"])

@@ -7,7 +7,7 @@ from oracle import Answer, Take
 
 from brain import Neuron, Refusal, Synapse, capability
 from brain.contracts.execution import Unblock
-from brain.modules.execution import Execution, ExecutionFailed, ExecutionHandle, Run, worker
+from brain.modules.execution import Execution, ExecutionFailed, ExecutionHandle, OperationFailed, Run, worker
 from brain.testing import Simulation
 
 noted = []
@@ -174,3 +174,40 @@ def test_a_handle_and_its_signals_follow_the_rounds(simulate):
         (2, "bill"),
         (3, "bill"),
     ]
+
+
+def test_a_signal_that_misses_the_scope_of_a_shared_execution_is_refused():
+    class Wake(Synapse, alias="signals.wake"): ...
+
+    @worker(alias="signals.sleeper", receives=[Wake])
+    async def sleeper(run: Run, _: None) -> None:
+        await run.receive(Wake)
+
+    with Simulation(sleeper) as simulation:
+        brain = simulation.client()
+        sleeper.start(brain, None, name="shared", scope="workspace")
+        for name in ("shared", "early"):
+            brain.get("db.execution", name).send(Wake())
+        brain.settle()
+        (entry,) = brain.get("db.execution/shared").incoming()
+        assert entry.outcome == "refused" and "there is a shared one" in entry.error
+        with pytest.raises(Refusal, match="Signals wait for its start"):
+            ExecutionHandle(brain, "early").snapshot()
+
+
+def test_a_retry_takes_force_if_a_child_has_undone_its_work(doing):
+    @worker(alias="signals.undoing")
+    async def undoing(run: Run, _: None) -> None:
+        try:
+            raise OperationFailed("No.")
+        finally:
+            await run.operation("undo", int)
+
+    async def work(run: Run, _: None) -> None:
+        await (await undoing.start(run, None)).result()
+
+    _, execution = doing(work, undoing)
+    with pytest.raises(ExecutionFailed):
+        execution.result()
+    with pytest.raises(Refusal, match="undo its work"):
+        execution.retry()
