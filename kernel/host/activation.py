@@ -241,6 +241,7 @@ class Activation:
 
     def _end(self, turn: Turn) -> None:
         self.host.blocking = None
+        turn.collections.clear()  # They refer to the turn, which would then wait for the garbage collector.
         if turn.unawaited:
             turn.unawaited.close()
         if self.type.class_data:
@@ -267,7 +268,7 @@ class Activation:
             # The next turn gets what a reload would give it, so unloading can never show.
             trusts = self.world.trusts_plain_data
             state, stored = self.type.store_state(neuron.state, trusts) if self._state else (None, None)
-            items = [change for rows in turn.collections.values() for change in rows.changes()]
+            items = [change for rows in turn.collections.values() if rows.values for change in rows.changes()]
         except Refusal as unstorable:
             # The handler's fault, not the sender's: the input must be kept for when it is mended.
             raise ValueError(f"{unstorable.reason} {unstorable.fix or ''}".rstrip()) from None

@@ -17,6 +17,7 @@ KEY_BYTES_MAX = 1024
 _KEYS_KEPT_MAX = 16
 
 _REMOVED = object()
+_NO_KEYS = frozenset[str]()
 
 
 class TurnRows:
@@ -25,33 +26,34 @@ class TurnRows:
         self._name = name
         self._type = collection.values
         self._stored: dict[str, Item | None] = {}  # As the turn found them.
-        self._values: dict[str, Any] = {}  # All that the handler has had in its hands, and may have changed.
+        self.values: dict[str, Any] = {}  # All that the handler has had in its hands, and may have changed.
         self.kind = collection.kind
-        self.first, self.size, _ = turn.activation.ledger.extents.get(name, (0, 0, self.kind))
+        ledger = turn.activation.ledger
+        self.first, self.size, _ = ledger.extents.get(name) or (0, 0, "")
         # All its keys as the turn found them, if those are known without a query.
-        self._keys = turn.activation.ledger.keys.get(name) if self.size else frozenset()
+        self._keys = ledger.keys.get(name) if self.size else _NO_KEYS
 
     def has(self, key: str) -> bool:
-        if key in self._values:
-            return self._values[key] is not _REMOVED
+        if key in self.values:
+            return self.values[key] is not _REMOVED
         if self._keys is not None:
             return key in self._keys
         return _fault_in(key) is None and self._read(key) is not None
 
     def get(self, key: str) -> Any:
-        if key not in self._values:
+        if key not in self.values:
             item = self._read(key)
             assert item is not None
-            self._values[key], self._stored[key] = self._fit(key, item)
-        return self._values[key]
+            self.values[key], self._stored[key] = self._fit(key, item)
+        return self.values[key]
 
     def put(self, key: str, value: Any) -> None:
         if fault := _fault_in(key):
             raise ValueError(f"A key of {self._name} {fault}.")
-        self._values[key] = value
+        self.values[key] = value
 
     def remove(self, key: str) -> None:
-        self._values[key] = _REMOVED
+        self.values[key] = _REMOVED
 
     def list_keys(self) -> set[str]:
         keys: set[str] = self._turn.read_own(read_keys, self._name) if self._keys is None else set(self._keys)
@@ -59,7 +61,7 @@ class TurnRows:
             for (name, key), item in changes.items.items():
                 if name == self._name:
                     keys.discard(key) if item is None else keys.add(key)
-        for key, value in self._values.items():
+        for key, value in self.values.items():
             keys.discard(key) if value is _REMOVED else keys.add(key)
         return keys
 
@@ -76,7 +78,7 @@ class TurnRows:
 
     def changes(self) -> Iterator[tuple[tuple[str, str], Item | None]]:
         trusts = self._turn.activation.world.trusts_plain_data
-        for key, value in self._values.items():
+        for key, value in self.values.items():
             item = None
             if value is not _REMOVED:
                 _, item = self._type.store(value, f"{self._name}[{key!r}]", trusts=trusts)
@@ -86,7 +88,7 @@ class TurnRows:
     def keys_after(self) -> frozenset[str] | None:
         if self._keys is None or self.size > _KEYS_KEPT_MAX:
             return None
-        return frozenset(key for key in (*self._keys, *self._values) if self._values.get(key) is not _REMOVED)
+        return frozenset(key for key in (*self._keys, *self.values) if self.values.get(key) is not _REMOVED)
 
     def _fit(self, key: str, item: Item) -> tuple[Any, Stored]:
         try:

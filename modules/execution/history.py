@@ -76,7 +76,8 @@ class History(Neuron[Record]):
         return found or OperationRow(key=name, updated_at=self._clock, round=self.snapshot.round)
 
     def write(self, key: str, **changes: Any) -> OperationRow:
-        row = self.row_of(key).model_copy(update={"updated_at": self._clock, **changes})
+        # In place, which is safe because a job does not outlast a turn that is discarded.
+        vars(row := self.row_of(key)).update({"updated_at": self._clock, **changes})
         self.operations[row.key] = row
         if job := self._work.job:
             job.rows[key] = row

@@ -41,7 +41,12 @@ class WaitRow(PlainData):
     is_dropped: bool = False  # The function stopped waiting first.
 
 
-class Open(BaseModel):
+class _Changing(BaseModel):
+    # A turn assigns some twenty fields, and pydantic's own way takes several times as long.
+    __setattr__ = object.__setattr__
+
+
+class Open(_Changing):
     """A step that the function has asked for, and whose end it has not been told."""
 
     kind: Kind
@@ -87,7 +92,7 @@ class Stop(BaseModel):
     denied: list[str] = []
 
 
-class Record(PlainData, BaseModel):
+class Record(PlainData, _Changing):
     snapshot: Snapshot | None = None
     goal_version: int = 1
     result_version: int = 0

@@ -45,7 +45,14 @@ from brain.modules.execution.definitions import Definition, Tries
 from brain.modules.execution.errors import ExecutionFailed, OperationFailed, TriesExhausted, misuse
 from brain.modules.execution.job import Job, Step
 from brain.modules.execution.record import OPERATION, WAIT, Kind, OperationRow, WaitRow
-from brain.modules.execution.values import ANYTHING, Shape, copied, digest_of, shape_of, shape_returned_by
+from brain.modules.execution.values import (
+    ANYTHING,
+    Shape,
+    digest_of,
+    shape_of,
+    shape_returned_by,
+    with_copies,
+)
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
@@ -143,7 +150,7 @@ class Run:
                 "Pass the function and its arguments: run.operation(key, charge, order), not a call."
             )
         is_safe = bool(kwargs.pop("safe_to_repeat", self._is_safe))
-        call, context = copied(partial(function, *args, **kwargs)), copy_context()
+        call, context = with_copies(partial(function, *args, **kwargs)), copy_context()
         context.run(scheduler.owner.set, None)
         context.run(_is_in_operation.set, True)
         target = getattr(call.func, "__name__", type(call.func).__name__)[:KEY_CHARACTERS_MAX]

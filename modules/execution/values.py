@@ -30,6 +30,7 @@ from brain.contracts.zones import Zoned, find_zones, put_zones
 from brain.modules.execution.errors import misuse
 
 _DIGEST_DEPTH_MAX = 50
+_SCALARS = frozenset({str, int, float, bool, bytes, type(None)})
 _CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 _LEAVES = {kind.__name__: kind for kind in (bytes, Decimal, UUID, datetime, date, time, timedelta)}
 
@@ -48,12 +49,16 @@ class Shape:
 
     def to_json(self, value: Any, what: str, bytes_max: int, *, is_input: bool = False) -> Any:
         """As for a message: no field may be dropped and no class swapped."""
+        if self._is_own_json(value):
+            return value
         checked, plain, loaded = self._round_trip(value, what, bytes_max, is_input)
         refuse(Comparison(self._form.traits, is_exact=False).first_loss(checked, loaded), what)
         return plain
 
     def take(self, plain: Any, version: int | None, what: str, bytes_max: int) -> Any:
         """New input, as today's code writes it."""
+        if self._is_own_json(plain):
+            return plain
         try:
             text = self._form.upgraded(to_json([plain]).decode(), version)
             (value,) = self._adapter.validate_json(text, extra=self._extra)
@@ -63,6 +68,8 @@ class Shape:
 
     def pack(self, value: Any, what: str, bytes_max: int) -> tuple[Any, dict[str, Any] | None]:
         """JSON, and what else `unpack` needs to give the value back as it was."""
+        if self._is_own_json(value):
+            return value, None
         checked, plain, loaded = self._round_trip(value, what, bytes_max, False)
         comparison, form = Comparison(self._form.traits, is_exact=True), dict[str, Any](version=self.version)
         if (loss := comparison.first_loss(checked, loaded)) and not self._form.traits.classes:
@@ -76,6 +83,8 @@ class Shape:
     def unpack(self, plain: Any, form: dict[str, Any] | None, what: str) -> Any:
         """Raises `Misfit`, also where a renamed field would read as its default."""
         form = form or {}
+        if self._is_own_json(plain) and "tagged" not in form:
+            return plain
         try:
             text = self._form.upgraded(to_json([plain]).decode(), form.get("version"))
             if "tagged" in form and not self._form.traits.classes:
@@ -92,6 +101,14 @@ class Shape:
             if "zones" in form
             else value
         )
+
+    def _is_own_json(self, value: Any) -> bool:
+        """The commonest values need no round trip."""
+        if (kind := type(value)) is not self.annotation and self.annotation is not Any:
+            return False
+        if kind is str:
+            return len(value) < 1000 and value.isprintable()
+        return value is None or kind is bool or (kind is int and abs(value) < 2**53)
 
     def _round_trip(self, value: Any, what: str, bytes_max: int, is_input: bool) -> tuple[Any, Any, Any]:
         try:
@@ -173,13 +190,17 @@ def _untagged(tagged: Any) -> Any:
     return shape_of(_LEAVES[name]).unpack(plain, None, "It") if name else plain
 
 
-def copied(value: Any, depth: int = 0) -> Any:
+def with_copies(call: partial[Any]) -> partial[Any]:
     """An operation gets its own lists, dicts, sets and models, since a replay would not repeat a change."""
-    kind, inner = type(value), partial(copied, depth=depth + 1)
-    if kind in (str, int) or depth > _DIGEST_DEPTH_MAX:
+    if not call.keywords and _SCALARS.issuperset(map(type, call.args)):
+        return call
+    return partial(call.func, *_copied(call.args, 0), **_copied(call.keywords, 0))
+
+
+def _copied(value: Any, depth: int) -> Any:
+    if (kind := type(value)) in _SCALARS or depth > _DIGEST_DEPTH_MAX:
         return value
-    if kind is partial:
-        return partial(value.func, *inner(value.args), **inner(value.keywords))
+    inner = partial(_copied, depth=depth + 1)
     if kind in (list, tuple, set):
         return kind(map(inner, value))
     if kind is dict:

@@ -26,7 +26,7 @@ from brain.modules.execution.job import Job, Step
 from brain.modules.execution.messages import Progress
 from brain.modules.execution.record import OPERATION
 from brain.modules.execution.settings import Settings
-from brain.modules.execution.values import copied
+from brain.modules.execution.values import with_copies
 
 _IDLE_JOBS_MAX = 1000
 # `settle` waits this long for an operation.
@@ -109,6 +109,8 @@ class Work:
     def keep(self, *, is_busy: bool, seconds: float = 0) -> None:
         """After each turn. While it is busy, posts renew its lease. Otherwise it is kept that long."""
         shop = self.shop
+        if is_busy and self._timer and self not in shop.idle:
+            return
         shop.idle.pop(self, None)
         if self._timer:
             self._timer.cancel()
@@ -125,6 +127,7 @@ class Work:
 
     def _beat(self) -> None:
         self.post()
+        self._timer = None
         self.keep(is_busy=True)
 
     def _leave(self) -> None:
@@ -132,6 +135,7 @@ class Work:
         self.shop.idle.pop(self, None)
         if self._timer:
             self._timer.cancel()
+        self._timer = None
         if not self.effects and self.shop.works.get(self.id) is self:
             del self.shop.works[self.id]
             self.outside.unload()
@@ -147,7 +151,7 @@ class Work:
 
     async def _perform(self, effect: Effect) -> None:
         step, has_returned = effect.step, False
-        call, key = copied(step.asks["call"]), step.key.removeprefix(OPERATION)
+        call, key = with_copies(step.asks["call"]), step.key.removeprefix(OPERATION)
         try:
             if effect.has_thread:
                 # A thread cannot be cut off, so it is free only when the function has returned.
