@@ -245,6 +245,7 @@ class Host:
         sql, now = self.world.database.reader, self.world.clock.now_us()
 
         # Loaded before the outbox is read: a turn settled elsewhere in between then fails our commit.
+        unloaded = [neuron for neuron in woken if neuron not in self.activations]
         resting = self._load(wanted)
         for neuron in woken:
             if neuron in self.activations:
@@ -274,6 +275,10 @@ class Host:
             ):
                 receiver.queue.append(ask)
                 asked[receiver] = None
+        # A wake may be stale, or only tell of a hold. Neurons with no work would fill the host.
+        for neuron in unloaded:
+            if (found := resting.get(neuron)) and not (found.queue or found.is_behind):
+                del self.activations[neuron]
         return list(asked)
 
     def _hand_over_posts(self) -> None:
