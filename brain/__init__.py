@@ -8,11 +8,18 @@ if TYPE_CHECKING:
     from brain._client.blocking import Brain, Handle
     from brain._client.clients import Clients
     from brain._client.results import AsyncJournal, Journal, Row
-    from brain.contracts.entries import Entry
-    from brain.contracts.errors import BrainError, HandlerFailed, ModuleError, Pending, Refusal, Unavailable
-    from brain.contracts.protected import Protected
-    from brain.contracts.synapse import Actor, Envelope, Failed, Replied, Request, Restored, Synapse
-    from brain.contracts.versions import upgrades
+    from brain.contracts.core.entries import Entry
+    from brain.contracts.core.errors import (
+        BrainError,
+        HandlerFailed,
+        ModuleError,
+        Pending,
+        Refusal,
+        Unavailable,
+    )
+    from brain.contracts.core.protected import Protected
+    from brain.contracts.core.synapse import Actor, Envelope, Failed, Replied, Request, Restored, Synapse
+    from brain.contracts.core.versions import upgrades
     from brain.kernel.api import (
         Auto,
         Bytes,
@@ -38,8 +45,8 @@ else:
         "_client.blocking": ("Brain", "Handle"),
         "_client.clients": ("Clients",),
         "_client.results": ("AsyncJournal", "Journal", "Row"),
-        "contracts.entries": ("Entry",),
-        "contracts.errors": (
+        "contracts.core.entries": ("Entry",),
+        "contracts.core.errors": (
             "BrainError",
             "HandlerFailed",
             "ModuleError",
@@ -47,9 +54,17 @@ else:
             "Refusal",
             "Unavailable",
         ),
-        "contracts.protected": ("Protected",),
-        "contracts.synapse": ("Actor", "Envelope", "Failed", "Replied", "Request", "Restored", "Synapse"),
-        "contracts.versions": ("upgrades",),
+        "contracts.core.protected": ("Protected",),
+        "contracts.core.synapse": (
+            "Actor",
+            "Envelope",
+            "Failed",
+            "Replied",
+            "Request",
+            "Restored",
+            "Synapse",
+        ),
+        "contracts.core.versions": ("upgrades",),
     }
 
     # Hidden from type checkers, which would otherwise accept any misspelt name.

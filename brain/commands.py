@@ -18,9 +18,9 @@ from brain._client.blocking import Brain
 from brain._client.encoding import sql_parameters
 from brain._client.results import Row, rows_of
 from brain._client.terminal import print_table, safe
-from brain.contracts.errors import Unavailable
-from brain.contracts.exact_json import read_json
-from brain.contracts.measures import Duration, seconds
+from brain.contracts.core.errors import Unavailable
+from brain.contracts.core.exact_json import read_json
+from brain.contracts.core.measures import Duration, seconds
 
 __all__ = ["Query", "json_argument", "open_sql", "print_table", "safe"]
 
@@ -49,7 +49,7 @@ def open_sql(data: str | None = None, database: str | None = None) -> Iterator[Q
 
     from brain._runtime.settings import stored_database_url
     from brain.kernel.store.database import open_database
-    from brain.kernel.store.query import run_query
+    from brain.kernel.store.journals.query import run_query
     from brain.kernel.store.sql import StoreUnavailable
 
     def run(

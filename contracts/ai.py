@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from brain.contracts._parts import Part
-from brain.contracts.synapse import Request, Synapse
+from brain.contracts.core.parts import Part
+from brain.contracts.core.synapse import Request, Synapse
 
 
 class Utterance(Part):

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field
 
-from brain.contracts._parts import Part
-from brain.contracts.synapse import Request, Role, Synapse
+from brain.contracts.core.parts import Part
+from brain.contracts.core.synapse import Request, Role, Synapse
 
 BEHAVIOR = "behavior"
 RUNNER = "behavior.runner"

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, AwareDatetime, Field
 from pydantic_core import to_json
 
-from brain.contracts._parts import NOT_BLANK, Part
+from brain.contracts.core.parts import NOT_BLANK, Part
+from brain.contracts.core.synapse import Request, Synapse
 from brain.contracts.execution import Blocker
-from brain.contracts.synapse import Request, Synapse
 from brain.contracts.ui import Button
 
 CHAT = "chat"

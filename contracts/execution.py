@@ -8,9 +8,9 @@ from typing import Annotated, Any, Generic, Literal, Self
 from pydantic import AwareDatetime, Field, model_validator
 from typing_extensions import TypeVar
 
-from brain.contracts._parts import Part
-from brain.contracts.ids import WORKSPACE_MARK
-from brain.contracts.synapse import Request, Synapse, imported_synapses
+from brain.contracts.core.ids import WORKSPACE_MARK
+from brain.contracts.core.parts import Part
+from brain.contracts.core.synapse import Request, Synapse, imported_synapses
 
 EXECUTION = "db.execution"
 

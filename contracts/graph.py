@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from brain.contracts.ids import Scope
-from brain.contracts.synapse import Request, Synapse
+from brain.contracts.core.ids import Scope
+from brain.contracts.core.synapse import Request, Synapse
 
 __all__ = ["GRAPH", "Connect", "Connected", "Disconnect", "Disconnected"]
 

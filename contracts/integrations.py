@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field
 
-from brain.contracts._parts import Part
-from brain.contracts.protected import Protected
-from brain.contracts.synapse import Request, Synapse
+from brain.contracts.core.parts import Part
+from brain.contracts.core.protected import Protected
+from brain.contracts.core.synapse import Request, Synapse
 
 INTEGRATION = "mcp"
 REGISTRY = "mcp.registry/main"

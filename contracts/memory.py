@@ -6,9 +6,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from brain.contracts._parts import NOT_BLANK, Part
-from brain.contracts.protected import Protected
-from brain.contracts.synapse import Request, Synapse
+from brain.contracts.core.parts import NOT_BLANK, Part
+from brain.contracts.core.protected import Protected
+from brain.contracts.core.synapse import Request, Synapse
 
 SYSTEM_PREFIX = "system."
 ENTRIES_AT_ONCE_MAX = 256

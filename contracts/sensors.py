@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, JsonValue
 
-from brain.contracts.synapse import Request, Synapse
+from brain.contracts.core.synapse import Request, Synapse
 
 # So many frames of the largest size fit in one synapse.
 FRAMES_MAX = 32

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from brain.contracts.core.synapse import Request, Synapse
 from brain.contracts.senses import Channel, Count, Kind, NotNegative, Number, Omittable, Open, Sense
-from brain.contracts.synapse import Request, Synapse
 
 CONTRACT = "axon.body/1"
 SENSES_MAX = 256

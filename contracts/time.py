@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from brain.contracts._parts import NOT_BLANK
-from brain.contracts.synapse import Request, Synapse
+from brain.contracts.core.parts import NOT_BLANK
+from brain.contracts.core.synapse import Request, Synapse
 
 SECONDS_MAX = 100 * 365 * 86400
 PERIOD_SECONDS_MIN = 0.1

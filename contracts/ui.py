@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, Discriminator, Field, JsonValue, Tag, model_validator
 
-from brain.contracts.synapse import Request, Synapse
+from brain.contracts.core.synapse import Request, Synapse
 
 POINTS_MAX = 1000
 NODES_MAX = 256

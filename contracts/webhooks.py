@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from brain.contracts.protected import Protected
-from brain.contracts.synapse import Request, Synapse
+from brain.contracts.core.protected import Protected
+from brain.contracts.core.synapse import Request, Synapse
 
 # How deliveries are signed. `standard` is the Standard Webhooks specification.
 Provider = Literal["standard", "github", "stripe"]

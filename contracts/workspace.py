@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-from brain.contracts.synapse import Request, Role, Synapse
+from brain.contracts.core.synapse import Request, Role, Synapse
 
 __all__ = [
     "MEMBERSHIP_NEURON",

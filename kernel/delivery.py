@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Final, Literal
 
-from brain.contracts import outcomes
-from brain.contracts.outcomes import Outcome
+from brain.contracts.core import outcomes
+from brain.contracts.core.outcomes import Outcome
 
 DEPTH_MAX = 64
 CLIENT = "db.client"

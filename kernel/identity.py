@@ -6,7 +6,7 @@ import hashlib
 import re
 from typing import NamedTuple
 
-from brain.contracts.synapse import Role as Role
+from brain.contracts.core.synapse import Role as Role
 
 # Stands in place of a principal's id for the shared neuron of a private type.
 WORKSPACE = "workspace"

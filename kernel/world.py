@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING
 
-from brain.contracts.ids import new_id
+from brain.contracts.core.ids import new_id
 
 if TYPE_CHECKING:
     from brain.kernel.catalog.catalog import Catalog

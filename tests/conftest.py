@@ -4,7 +4,7 @@ import re
 import pytest
 
 from benchmarks.servers import NotInstalled, Postgres
-from brain.contracts.bodies import storable_text
+from brain.contracts.core.bodies import storable_text
 
 
 def pytest_addoption(parser):

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from brain._cli.output import safe
-from brain._gateway.compatibility import Manifest, breaking_changes, without_wording
-from brain._gateway.manifest import build_manifest
 from brain._runtime.settings import core_settings
-from brain.contracts.errors import Refusal, Unavailable
+from brain.contracts.core.errors import Refusal, Unavailable
 from brain.kernel.catalog.catalog import Catalog
+from brain.kernel.catalog.compatibility import Manifest, breaking_changes, without_wording
 from brain.kernel.catalog.loading import Source, built_ins, default_sources, load, locate
+from brain.kernel.catalog.manifest import build_manifest
 
 _FORMAT = 1
 _HOW_TO_MEND = (

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from brain._cli.output import safe
-from brain.contracts.errors import BrainError, Pending, Refusal
+from brain.contracts.core.errors import BrainError, Pending, Refusal
 
 _BODY_HELP = "its fields as JSON, or - to read that from standard input (default: {})"
 
@@ -23,11 +23,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser, commands = _parser()
     try:
         if arguments and not arguments[0].startswith("-") and arguments[0] not in commands:
-            from brain._cli.extensions import run_module_command
+            from brain._cli.module_commands import run_module_command
 
             code = run_module_command(arguments[0], arguments[1:], commands)
         elif not arguments or arguments[0] in ("-h", "--help"):
-            from brain._cli.extensions import describe_module_commands
+            from brain._cli.module_commands import describe_module_commands
 
             parser.epilog = describe_module_commands()
             parser.print_help()
@@ -61,7 +61,7 @@ def _fail(message: str) -> int:
 
 
 def _duration(text: str) -> float:
-    from brain.contracts.measures import seconds
+    from brain.contracts.core.measures import seconds
 
     try:
         return seconds(text, "it")
@@ -96,7 +96,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         return added.add_argument
 
     argument = command(
-        "demo", "demo:run", "watch a brain lose an actor and no reading", data=False, json=False
+        "demo", "demo.command:run", "watch a brain lose an actor and no reading", data=False, json=False
     )
     argument("--watch", action="store_true", help="then stay up, and print the console's link")
 
@@ -129,7 +129,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         ("ask", "send a request and print its reply"),
         ("call", "call a capability and print its result"),
     ):
-        argument = command(name, f"acting:{name}", summary)
+        argument = command(name, f"send.commands:{name}", summary)
         argument("neuron", help="its id, as type/name")
         if name == "call":
             argument("method", help="the capability's name")
@@ -154,11 +154,11 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
             argument("--decimal", choices=[".", ","], metavar="MARK", help="the file's decimal mark: . or ,")
             argument("--encoding", help="the file's encoding, if not Unicode, such as cp1252")
 
-    argument = command("emit", "acting:emit", "emit a fact, for connections to route", json=False)
+    argument = command("emit", "send.commands:emit", "emit a fact, for connections to route", json=False)
     argument("alias", help="the synapse's alias")
     argument("body", nargs="?", help=_BODY_HELP)
 
-    argument = command("connect", "acting:connect", "route what one neuron emits to another")
+    argument = command("connect", "send.commands:connect", "route what one neuron emits to another")
     argument("source", help="type/name, or type/* for all of a type")
     argument("alias", help="the synapse to route")
     argument("target", help="type/name; the name may hold {name} or {body.field}")
@@ -167,12 +167,12 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument("--expires-at", metavar="TIME", help="when it ends, such as 2030-01-01T12:00:00Z")
     argument("--intent", help="why it exists")
 
-    argument = command("disconnect", "acting:disconnect", "remove a connection")
+    argument = command("disconnect", "send.commands:disconnect", "remove a connection")
     argument(
         "connection_id", nargs="+", help="its id, or the source, alias and target that it was named after"
     )
 
-    argument = command("journal", "reading:journal", "print a neuron's journal")
+    argument = command("journal", "journal:journal", "print a neuron's journal")
     argument("neuron", help="its id, as type/name")
     argument("--direction", choices=["incoming", "outgoing"], default="outgoing", help="(default: outgoing)")
     argument("--alias", action="append", default=[], help="only this synapse; may be repeated")
@@ -183,7 +183,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument = command("trace", "trace:run", "show a flow as a tree of causes and effects")
     argument("correlation_id", help="from a journal, or the id that `brain send` printed")
 
-    argument = command("sql", "reading:sql", "run a read-only query, with the brain running or not")
+    argument = command("sql", "journal:sql", "run a read-only query, with the brain running or not")
     argument(
         "query", help="over views such as neurons, incoming and outgoing; - reads it from standard input"
     )
@@ -196,7 +196,9 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     command("status", "status:run", "show actors, neurons, backlog and counters")
 
     argument = command(
-        "dead-letters", "tending:dead_letters", "list, redrive or discard the deliveries that were given up"
+        "dead-letters",
+        "dead_letters:dead_letters",
+        "list, redrive or discard the deliveries that were given up",
     )
     argument(
         "action", nargs="?", choices=["list", "redrive", "discard"], default="list", help="(default: list)"
@@ -213,11 +215,11 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         ("resume", "let a paused or parked neuron go on"),
         ("delete", "erase a neuron's state, collections, alarms and journals"),
     ):
-        argument = command(name, f"tending:{name}", summary, json=False)
+        argument = command(name, f"dead_letters:{name}", summary, json=False)
         argument("neuron", help="its id, as type/name")
     argument("--yes", action="store_true", help="do not ask first")
 
-    argument = command("users", "people:users", "list, add and remove members, and change their roles")
+    argument = command("users", "users:users", "list, add and remove members, and change their roles")
     argument(
         "action",
         nargs="?",
@@ -229,7 +231,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument("role", nargs="?", help="viewer, builder, admin or owner (default for add: viewer)")
     argument("--yes", action="store_true", help="remove without asking first")
 
-    argument = command("tokens", "people:tokens", "list, create and revoke access tokens")
+    argument = command("tokens", "users:tokens", "list, create and revoke access tokens")
     argument(
         "action", nargs="?", choices=["list", "create", "revoke"], default="list", help="(default: list)"
     )
@@ -240,17 +242,17 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument("--expires-in", type=_duration, metavar="DURATION", help="such as 90d (default: never)")
     argument("--user", metavar="USERNAME", help="whose it is, if not yours")
 
-    argument = command("manifest", "describing:manifest", "print each module's contracts and their schemas")
+    argument = command("manifest", "topology:manifest", "print each module's contracts and their schemas")
     argument("modules", nargs="*", metavar="MODULE", help="read these files instead of asking a brain")
 
-    argument = command("capabilities", "describing:capabilities", "search what can be sent, asked and called")
+    argument = command("capabilities", "topology:capabilities", "search what can be sent, asked and called")
     argument("intent", nargs="*", help="a few plain words (default: list everything)")
     argument("--limit", type=int, help="show at most this many (default: 8 for a search)")
 
-    argument = command("topology", "describing:topology", "list the neurons and their connections")
+    argument = command("topology", "topology:topology", "list the neurons and their connections")
     argument("type", nargs="?", help="only this neuron type")
 
-    argument = command("tally", "describing:tally", "count a journal's entries by alias, trimmed ones too")
+    argument = command("tally", "topology:tally", "count a journal's entries by alias, trimmed ones too")
     argument("neuron", help="its id, as type/name")
     argument("--direction", choices=["incoming", "outgoing"], default="outgoing", help="(default: outgoing)")
 
@@ -277,7 +279,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         ),
         ("restore", "put a stopped brain back to a backup", "file", "from `brain backup`"),
     ):
-        argument = command(name, f"keeping:{name}", summary, json=False)
+        argument = command(name, f"backup:{name}", summary, json=False)
         argument(place, help=about)
         argument("--database", metavar="URL", help="the brain's database, if no data folder names it")
     argument("--replace", action="store_true", help="give up what the database holds")

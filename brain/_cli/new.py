@@ -10,7 +10,7 @@ from pathlib import Path
 from shlex import quote
 
 from brain._runtime.settings import Settings
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.kernel.catalog.loading import built_ins
 
 _MODULE = '''\

@@ -12,7 +12,7 @@ from typing import Any
 from brain._client.terminal import print_table as print_table
 from brain._client.terminal import safe as safe
 from brain._client.terminal import text_of
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 
 # What a spreadsheet would run. A signed number is none, and PostgreSQL gives those from JSON as text.
 _FORMULA = re.compile(r"(?![-+][\d.]+(e[-+]?\d+)?\Z)\s*[-+=@\uff1d\uff0b\uff0d\uff20]", re.IGNORECASE)

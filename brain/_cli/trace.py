@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from brain._cli.journal import fields_of
 from brain._cli.output import print_json, safe
-from brain._cli.reading import fields_of
 from brain._client.blocking import Brain
 from brain._client.results import entry_of
-from brain.contracts.entries import Entry
-from brain.contracts.errors import Refusal
+from brain.contracts.core.entries import Entry
+from brain.contracts.core.errors import Refusal
 
 _BODY_SHOWN_MAX = 100
 _INDENT_MAX = 40

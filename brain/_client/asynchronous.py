@@ -14,19 +14,19 @@ from pydantic import ValidationError
 
 from brain._client import encoding
 from brain._client.bulk import BulkSender
+from brain._client.connection import Requests
 from brain._client.discovery import PathLike, Whereabouts
 from brain._client.encoding import Sendable
-from brain._client.line import Requests
-from brain._client.process_line import ProcessLine
+from brain._client.process_connection import ProcessLine
 from brain._client.results import AsyncJournal, Row, fired, rows_of
-from brain.contracts.bodies import dump_plain, explain, load_synapse
-from brain.contracts.entries import Direction, to_microseconds
-from brain.contracts.errors import Overdue, Pending, Refusal, Unavailable
-from brain.contracts.ids import WORKSPACE_MARK, Scope, address, checked_name
-from brain.contracts.measures import Duration, seconds
-from brain.contracts.outcomes import CAPABILITY_COMPLETED, Outcome
-from brain.contracts.protected import Protected
-from brain.contracts.synapse import ReplyT, Request, Synapse
+from brain.contracts.core.bodies import dump_plain, explain, load_synapse
+from brain.contracts.core.entries import Direction, to_microseconds
+from brain.contracts.core.errors import Overdue, Pending, Refusal, Unavailable
+from brain.contracts.core.ids import WORKSPACE_MARK, Scope, address, checked_name
+from brain.contracts.core.measures import Duration, seconds
+from brain.contracts.core.outcomes import CAPABILITY_COMPLETED, Outcome
+from brain.contracts.core.protected import Protected
+from brain.contracts.core.synapse import ReplyT, Request, Synapse
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

@@ -24,14 +24,14 @@ from brain._client.asynchronous import (
 from brain._client.bulk import BulkSender, chunks
 from brain._client.discovery import PathLike
 from brain._client.encoding import Sendable
-from brain._client.process_line import inherited
+from brain._client.process_connection import inherited
 from brain._client.results import Journal, Row
-from brain.contracts.entries import Direction
-from brain.contracts.errors import Unavailable
-from brain.contracts.ids import Scope
-from brain.contracts.measures import Duration
-from brain.contracts.protected import Protected
-from brain.contracts.synapse import ReplyT, Request, Synapse
+from brain.contracts.core.entries import Direction
+from brain.contracts.core.errors import Unavailable
+from brain.contracts.core.ids import Scope
+from brain.contracts.core.measures import Duration
+from brain.contracts.core.protected import Protected
+from brain.contracts.core.synapse import ReplyT, Request, Synapse
 
 if TYPE_CHECKING:
     from brain.contracts.graph import Connected

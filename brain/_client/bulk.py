@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from brain._client import protocol
+from brain._client.connection import Item, Requests
 from brain._client.encoding import Sendable, encode, target_of
-from brain._client.line import Item, Requests
-from brain.contracts.errors import Refusal
-from brain.contracts.synapse import Synapse
+from brain._protocol import frames
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.synapse import Synapse
 
 
 def chunks(pairs: Iterable[tuple[Any, Sendable]]) -> Iterator[list[Item]]:
@@ -27,7 +27,7 @@ def chunks(pairs: Iterable[tuple[Any, Sendable]]) -> Iterator[list[Item]]:
             alias, body = encode(synapse)
             chunk.append((target if isinstance(target, str) else target_of(target), alias, body))
             size += len(body)
-            if len(chunk) == protocol.SUBMISSION_SYNAPSES_MAX or size > protocol.FRAME_BYTES_FULL:
+            if len(chunk) == frames.SUBMISSION_SYNAPSES_MAX or size > frames.FRAME_BYTES_FULL:
                 yield chunk
                 chunk, size = [], 0
     except Exception:

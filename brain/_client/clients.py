@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, Concatenate, TypeVar, overload
 
 from brain._client.asynchronous import AsyncBrain, P, T
-from brain._client.line import Line
-from brain._client.service_calls import pack_call, unpack_answer
-from brain.contracts.ids import checked_name
-from brain.contracts.synapse import Actor
+from brain._client.connection import Line
+from brain._protocol.service_calls import pack_call, unpack_answer
+from brain.contracts.core.ids import checked_name
+from brain.contracts.core.synapse import Actor
 
 if TYPE_CHECKING:
     from brain.kernel.api import Service

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from brain.contracts.errors import Unavailable
+from brain.contracts.core.errors import Unavailable
 
 DEFAULT_FOLDER = ".brain"
 SETTINGS_FILE = "brain.toml"

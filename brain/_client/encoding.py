@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, date, datetime
 from typing import Any
 
-from brain._client.protocol import VERSION_MARK
 from brain._client.terminal import text_of
-from brain.contracts.bodies import dump_plain, dump_synapse
-from brain.contracts.errors import Refusal
-from brain.contracts.forms import form_of
-from brain.contracts.outcomes import CAPABILITY_REQUESTED, Outcome
-from brain.contracts.synapse import Synapse, reply_type
+from brain._protocol.frames import VERSION_MARK
+from brain.contracts.core.bodies import dump_plain, dump_synapse
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.forms import form_of
+from brain.contracts.core.outcomes import CAPABILITY_REQUESTED, Outcome
+from brain.contracts.core.synapse import Synapse, reply_type
 
 # A synapse, or for a script without the class, its alias and fields.
 Sendable = Synapse | tuple[str, Mapping[str, Any]]

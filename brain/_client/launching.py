@@ -14,7 +14,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from brain._client.discovery import data_folder
-from brain.contracts.errors import ModuleError, Unavailable
+from brain.contracts.core.errors import ModuleError, Unavailable
 from brain.kernel.catalog.loading import ModuleLike, locate
 
 _STOP_SECONDS = 60

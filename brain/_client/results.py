@@ -7,10 +7,10 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from brain._client.line import Requests
-from brain.contracts.entries import Direction, Entry, Reset, to_datetime
-from brain.contracts.errors import HandlerFailed, Pending, Refusal, Unavailable
-from brain.contracts.outcomes import CAPABILITY_COMPLETED, Outcome
+from brain._client.connection import Requests
+from brain.contracts.core.entries import Direction, Entry, Reset, to_datetime
+from brain.contracts.core.errors import HandlerFailed, Pending, Refusal, Unavailable
+from brain.contracts.core.outcomes import CAPABILITY_COMPLETED, Outcome
 
 T = TypeVar("T")
 

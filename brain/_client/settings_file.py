@@ -9,7 +9,7 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from brain.contracts.errors import ModuleError
+from brain.contracts.core.errors import ModuleError
 
 
 def read_settings_file(path: Path) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
-from brain._client import protocol
 from brain._client.discovery import Whereabouts
-from brain.contracts.errors import Code, Refusal, Unavailable
+from brain._protocol import frames
+from brain.contracts.core.errors import Code, Refusal, Unavailable
 
 _CODES: dict[int, Code] = {400: "invalid", 401: "unauthenticated", 403: "forbidden"}
 
@@ -45,11 +45,11 @@ async def dial(whereabouts: Whereabouts, client_id: str) -> WebSocketChannel:
     try:
         socket = await connect(
             url.replace("http", "ws", 1 if address.scheme.startswith("http") else 0).rstrip("/")
-            + protocol.PATH,
+            + frames.PATH,
             additional_headers={
                 "Authorization": f"Bearer {token}",
-                protocol.CLIENT_HEADER: client_id,
-                protocol.VERSION_HEADER: protocol.VERSION,
+                frames.CLIENT_HEADER: client_id,
+                frames.VERSION_HEADER: frames.VERSION,
             },
             proxy=None if is_local else True,
             compression=None,

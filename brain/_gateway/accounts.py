@@ -7,14 +7,14 @@ from typing import Any, get_args
 
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
-from brain.contracts.entries import time_text, to_datetime
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import SYNAPSE_ID, check_id, checked_name, choices
-from brain.contracts.synapse import Role
+from brain.contracts.core.entries import time_text, to_datetime
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import SYNAPSE_ID, check_id, checked_name, choices
+from brain.contracts.core.synapse import Role
 from brain.contracts.workspace import Member, MemberAdded, MemberChange, MemberRemoved, RoleChanged
 from brain.kernel.identity import Members, Principal, token_digest
-from brain.kernel.store import credentials, members
-from brain.kernel.store.credentials import Credential, Kind
+from brain.kernel.store.accounts import credentials, members
+from brain.kernel.store.accounts.credentials import Credential, Kind
 from brain.kernel.store.sql import Sql
 from brain.kernel.world import SECOND_US, World
 

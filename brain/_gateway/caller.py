@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.contracts.graph import GRAPH, Connected, Disconnected
-from brain.kernel.catalog.access import HOW_TO_DECIDE
+from brain.kernel.access.roles import HOW_TO_DECIDE
 from brain.kernel.delivery import CLIENT
 from brain.kernel.identity import WORKSPACE
-from brain.kernel.store import credentials
-from brain.kernel.store.journals import EntryRow
-from brain.kernel.store.members import read_members
+from brain.kernel.store.accounts import credentials
+from brain.kernel.store.accounts.members import read_members
+from brain.kernel.store.journals.reads import EntryRow
 from brain.kernel.world import World
 
 # Input is checked again when it is handled, so the entrance may go by a look that is this old.

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Literal
 
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import choices
-from brain.kernel.catalog.access import has_rank
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import choices
+from brain.kernel.access.roles import has_rank
 
 INTENT_LENGTH_MAX = 1000
 METHOD_MARK = ":"  # Between a neuron type and a capability's name. No alias holds it.

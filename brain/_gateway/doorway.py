@@ -10,14 +10,14 @@ import importlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from brain._client import protocol
 from brain._gateway.gateway import Gateway
+from brain._protocol import frames
 from brain.kernel.world import log
 
 if TYPE_CHECKING:
     from brain._gateway.web.site import Site
 
-_SCRIPT_OPENING = f"GET {protocol.PATH} ".encode()
+_SCRIPT_OPENING = f"GET {frames.PATH} ".encode()
 _SILENCE_SECONDS = 10.0
 
 # Makes itself the transport's protocol, and is returned.

@@ -6,17 +6,17 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from brain._client import protocol
 from brain._gateway.caller import Caller
-from brain.contracts.bodies import BODY_BYTES_MAX, dump, explain
-from brain.contracts.errors import Refusal
-from brain.contracts.exact_json import quote_decimals, read_json, write_json
-from brain.contracts.ids import SYNAPSE_ID, checked_name, new_id
-from brain.contracts.outcomes import CAPABILITY_REQUESTED
-from brain.contracts.storable import extra_for_input
-from brain.contracts.synapse import Request, Synapse
-from brain.contracts.versions import Misfit, upgraded
-from brain.kernel.catalog.access import require_right_to_send
+from brain._protocol import frames
+from brain.contracts.core.bodies import BODY_BYTES_MAX, dump, explain
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.exact_json import quote_decimals, read_json, write_json
+from brain.contracts.core.ids import SYNAPSE_ID, checked_name, new_id
+from brain.contracts.core.outcomes import CAPABILITY_REQUESTED
+from brain.contracts.core.storable import extra_for_input
+from brain.contracts.core.synapse import Request, Synapse
+from brain.contracts.core.versions import Misfit, upgraded
+from brain.kernel.access.roles import require_right_to_send
 from brain.kernel.catalog.neuron_types import NeuronType
 from brain.kernel.delivery import ASK, EMIT, SEND, Delivery, Kind
 from brain.kernel.host.dispatch import find_capability, find_synapse_handler
@@ -34,7 +34,7 @@ def check_in(
     keys: Any,
 ) -> list[Delivery]:
     """All of the items as deliveries, or a refusal and none."""
-    size_max = protocol.SUBMISSION_SYNAPSES_MAX if kind == SEND else 1
+    size_max = frames.SUBMISSION_SYNAPSES_MAX if kind == SEND else 1
     if kind not in (SEND, ASK, EMIT) or not 1 <= len(items) <= size_max or not SYNAPSE_ID.fullmatch(first_id):
         raise ValueError("a submission's kind, size or id is wrong")
     if type(number) is not int or not 0 < number < 2**62 or (keys is not None and len(keys) != len(items)):
@@ -42,7 +42,7 @@ def check_in(
     catalog, now, source, actor = world.catalog, world.clock.now_us(), caller.client_neuron, caller.id
     deliveries = []
     for place, (target, versioned_alias, body) in enumerate(items):
-        alias, _, its_version = versioned_alias.partition(protocol.VERSION_MARK)
+        alias, _, its_version = versioned_alias.partition(frames.VERSION_MARK)
         try:
             if len(body) > 4 * BODY_BYTES_MAX:
                 raise Refusal("limit", f"{alias[:80]} is over the limit of {BODY_BYTES_MAX:,} bytes.")

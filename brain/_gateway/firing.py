@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 from brain._gateway.caller import Caller
 from brain._gateway.capabilities import METHOD_MARK, Capability
 from brain._gateway.entrance import check_in
-from brain.contracts.bodies import dump_plain
-from brain.contracts.errors import Refusal, Unavailable
-from brain.contracts.ids import Scope, address, checked_name
-from brain.contracts.outcomes import CAPABILITY_REQUESTED, Outcome
-from brain.kernel.catalog.access import require_right_to_send
+from brain.contracts.core.bodies import dump_plain
+from brain.contracts.core.errors import Refusal, Unavailable
+from brain.contracts.core.ids import Scope, address, checked_name
+from brain.contracts.core.outcomes import CAPABILITY_REQUESTED, Outcome
+from brain.kernel.access.roles import require_right_to_send
 from brain.kernel.delivery import ASK, EMIT, SEND, Kind
 from brain.kernel.hub.intake import Submission
-from brain.kernel.store.neurons import list_neurons
+from brain.kernel.store.turns.neurons import list_neurons
 
 if TYPE_CHECKING:
     from brain._gateway.gateway import Gateway

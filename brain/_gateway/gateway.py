@@ -10,8 +10,8 @@ from typing import Any, Protocol
 
 from brain._gateway.capabilities import Capabilities
 from brain._gateway.firing import Firing
-from brain._gateway.manifest import build_manifest
 from brain.kernel.api import Vault
+from brain.kernel.catalog.manifest import build_manifest
 from brain.kernel.hub.hub import Hub
 
 

@@ -9,14 +9,14 @@ from brain._gateway.capabilities import INTENT_LENGTH_MAX
 from brain._gateway.gateway import Gateway
 from brain._gateway.offers import gather_offers
 from brain._gateway.similarity import similarities
-from brain.contracts.entries import time_text
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import checked_name, type_of
+from brain.contracts.core.entries import time_text
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import checked_name, type_of
 from brain.kernel.graph.routes import StoredConnection, declared_routes
 from brain.kernel.identity import WORKSPACE, split_private
-from brain.kernel.store import journals, overview
-from brain.kernel.store.neurons import read_graph
+from brain.kernel.store.journals import overview, reads
 from brain.kernel.store.schema import INCOMING, OUTGOING
+from brain.kernel.store.turns.neurons import read_graph
 from brain.kernel.world import SECOND_US, World
 
 NEURONS_PER_PAGE = 1000
@@ -49,7 +49,7 @@ class IntrospectionVerbs:
     async def tally(self, target: str, direction: str) -> dict[str, Any]:
         neuron = self._caller.resolve(target)
         # A cursor beyond the end is answered with the journal's totals.
-        totals = journals.read_page(
+        totals = reads.read_page(
             self._world.database.reader, neuron, side_of(direction), 2**62, 1, [], None
         ).reset
         assert totals is not None

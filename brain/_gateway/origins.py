@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from urllib.parse import urlsplit
 
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 

@@ -16,14 +16,14 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
-from brain._client import protocol
 from brain._gateway.caller import Caller
 from brain._gateway.doorway import Doorway
 from brain._gateway.gateway import Gateway
 from brain._gateway.listener import Listener
 from brain._gateway.origins import check_host
 from brain._gateway.session import CLIENT_ID, Session
-from brain.contracts.errors import Refusal
+from brain._protocol import frames
+from brain.contracts.core.errors import Refusal
 from brain.kernel.identity import token_digest
 from brain.kernel.store.sql import StoreUnavailable
 
@@ -42,10 +42,10 @@ def admit_script(gateway: Gateway, header: Callable[[str], str | None], own_addr
     if header("Origin") is not None:
         raise Refusal("forbidden", "Web pages may not connect.")
     caller = Caller(gateway.hub.world, token_digest((header("Authorization") or "").removeprefix("Bearer ")))
-    if header(protocol.VERSION_HEADER) != protocol.VERSION or not CLIENT_ID.fullmatch(
-        header(protocol.CLIENT_HEADER) or ""
+    if header(frames.VERSION_HEADER) != frames.VERSION or not CLIENT_ID.fullmatch(
+        header(frames.CLIENT_HEADER) or ""
     ):
-        reason = f"This brain speaks protocol {protocol.VERSION}. Use the same release on both sides."
+        reason = f"This brain speaks protocol {frames.VERSION}. Use the same release on both sides."
         raise Refusal("invalid", reason)
     return caller
 
@@ -104,7 +104,7 @@ class Server:
                         create_connection=connect,
                         process_request=self._admit,
                         compression=None,
-                        max_size=protocol.FRAME_BYTES_MAX,
+                        max_size=frames.FRAME_BYTES_MAX,
                         max_queue=4,
                         close_timeout=1,
                         server_header=None,
@@ -136,7 +136,7 @@ class Server:
 
     async def _converse(self, connection: ServerConnection) -> None:
         assert connection.request is not None
-        client_id = connection.request.headers.get_all(protocol.CLIENT_HEADER)[0]
+        client_id = connection.request.headers.get_all(frames.CLIENT_HEADER)[0]
         session = Session(self._gateway, self._callers.pop(connection), client_id)
         try:
             with suppress(ConnectionClosed):

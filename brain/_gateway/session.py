@@ -9,16 +9,16 @@ from typing import Any
 
 import msgpack
 
-from brain._client import protocol
-from brain._client.line import Line
+from brain._client.connection import Line
 from brain._gateway.caller import Caller
 from brain._gateway.entrance import check_in
 from brain._gateway.gateway import Gateway
 from brain._gateway.verbs import Verbs
-from brain.contracts.bodies import storable_text
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import WORKSPACE_MARK
-from brain.contracts.outcomes import Outcome
+from brain._protocol import frames
+from brain.contracts.core.bodies import storable_text
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import WORKSPACE_MARK
+from brain.contracts.core.outcomes import Outcome
 from brain.kernel.delivery import SEND
 from brain.kernel.hub.intake import Submission
 from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
@@ -72,7 +72,7 @@ class Session:
                 raise ConnectionError
             self._has_unsent.clear()
             await self._has_unsent.wait()
-        return protocol.take_frame(self._unsent)
+        return frames.take_frame(self._unsent)
 
     def close(self) -> None:
         self._is_closed = True
@@ -84,13 +84,13 @@ class Session:
 
     def accepted(self, submission: Submission) -> None:
         is_all = submission.deliveries[0].kind == SEND
-        self._conclude(submission, protocol.DONE if is_all else protocol.ACCEPTED, submission.request_id)
+        self._conclude(submission, frames.DONE if is_all else frames.ACCEPTED, submission.request_id)
 
     def refused(self, submission: Submission, refusal: Refusal) -> None:
-        self._conclude(submission, protocol.REFUSED, _fields(refusal))
+        self._conclude(submission, frames.REFUSED, _fields(refusal))
 
     def answered(self, submission: Submission, outcome: Outcome) -> None:
-        self._conclude(submission, protocol.DONE, outcome)
+        self._conclude(submission, frames.DONE, outcome)
 
     def _conclude(self, submission: Submission, status: int, payload: Any) -> None:
         self._unstored_bytes -= self._unstored.pop(submission, 0)
@@ -123,9 +123,7 @@ class Session:
         try:
             if verb.startswith("_") or not hasattr(self._verbs, verb):
                 raise Refusal("invalid", f"This brain does not know {verb[:80]!r}.", fix="Upgrade it.")
-            self._answer(
-                tag, protocol.DONE, await self._outlast_outage(getattr(self._verbs, verb), arguments)
-            )
+            self._answer(tag, frames.DONE, await self._outlast_outage(getattr(self._verbs, verb), arguments))
         except Refusal as refusal:
             self._fail(tag, refusal)
         except Exception as error:
@@ -153,10 +151,10 @@ class Session:
             owner, local = catalog.split(neuron)
             spellings += [neuron, f"{alias}:{catalog.owner}/{name}"]
             spellings += [f"{alias}/{local}" if owner else f"{WORKSPACE_MARK}{alias}/{local}"]
-        self._answer(0, protocol.CONGESTED, spellings)
+        self._answer(0, frames.CONGESTED, spellings)
 
     def _fail(self, tag: int, refusal: Refusal) -> None:
-        self._answer(tag, protocol.REFUSED, _fields(refusal))
+        self._answer(tag, frames.REFUSED, _fields(refusal))
 
     def _answer(self, tag: int, status: int, payload: Any) -> None:
         if not self._is_closed:

@@ -6,12 +6,12 @@ import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 
-from brain._client.service_calls import pack_call, unpack_answer
 from brain._gateway.capabilities import Capability
 from brain._gateway.gateway import Gateway
-from brain.contracts.bodies import storable_text
-from brain.contracts.errors import BrainError
-from brain.kernel.hub.transport import ActorFailed
+from brain._protocol.service_calls import pack_call, unpack_answer
+from brain.contracts.core.bodies import storable_text
+from brain.contracts.core.errors import BrainError
+from brain.kernel.transport import ActorFailed
 
 # A model that is still being fetched must not hold up the search.
 _SECONDS_MAX = 3.0

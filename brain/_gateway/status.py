@@ -6,10 +6,10 @@ from typing import Any
 
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
-from brain.contracts.errors import Refusal
-from brain.kernel.store import backlogs, outbox
-from brain.kernel.store.neurons import list_halted, list_neurons
-from brain.kernel.store.query import run_query
+from brain.contracts.core.errors import Refusal
+from brain.kernel.store.journals.query import run_query
+from brain.kernel.store.turns import backlogs, outbox
+from brain.kernel.store.turns.neurons import list_halted, list_neurons
 
 NEURONS_LISTED_PER_TYPE = 1000
 

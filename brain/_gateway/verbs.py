@@ -13,24 +13,25 @@ from brain._gateway.gateway import Gateway
 from brain._gateway.introspection import IntrospectionVerbs, side_of
 from brain._gateway.rehearsal import rehearse
 from brain._gateway.status import read_status
-from brain.contracts.bodies import storable_text
-from brain.contracts.entries import to_datetime
-from brain.contracts.errors import Refusal, Unavailable
-from brain.contracts.exact_json import read_json
+from brain.contracts.core.bodies import storable_text
+from brain.contracts.core.entries import to_datetime
+from brain.contracts.core.errors import Refusal, Unavailable
+from brain.contracts.core.exact_json import read_json
+from brain.contracts.core.ids import WORKSPACE_MARK, Scope, check_id, type_of
+from brain.contracts.core.protected import Protected
+from brain.contracts.core.synapse import Actor
+from brain.contracts.core.versions import Misfit
 from brain.contracts.graph import GRAPH
-from brain.contracts.ids import WORKSPACE_MARK, Scope, check_id, type_of
-from brain.contracts.protected import Protected
-from brain.contracts.synapse import Actor
-from brain.contracts.versions import Misfit
 from brain.contracts.workspace import MEMBERSHIP_NEURON
 from brain.kernel.catalog.stored import Stored
 from brain.kernel.delivery import CLIENT, OUTCOMES
 from brain.kernel.host.state import HeldState
 from brain.kernel.hub.deletion import tell_of_deletion
-from brain.kernel.store import admission, dead_letters, interventions, journals
-from brain.kernel.store.neurons import NeuronRow, read_neurons
-from brain.kernel.store.query import run_query
+from brain.kernel.store.journals import reads
+from brain.kernel.store.journals.query import run_query
 from brain.kernel.store.sql import StoreUnavailable
+from brain.kernel.store.turns import dead_letters, deduplication, interventions
+from brain.kernel.store.turns.neurons import NeuronRow, read_neurons
 
 # A waiting read looks again after this long, in case its hint was lost or its token revoked.
 _RECHECK_SECONDS = 1.0
@@ -59,7 +60,7 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
     async def count_keys(self, target: str, is_of_type: bool, prefix: str) -> int:
         neuron = self._caller.resolve(target)
         targets = f"{type_of(neuron)}/" if is_of_type else neuron
-        return admission.count_keys(
+        return deduplication.count_keys(
             self._world.database.reader, targets, self._caller.id, storable_text(prefix)
         )
 
@@ -100,15 +101,15 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
         generation: int | None,
         limit: int,
         follow: bool,
-    ) -> journals.Page:
+    ) -> reads.Page:
         neuron = self._caller.resolve(target)
         if type(after) is not int or not 0 <= after < 2**62:
             raise Refusal("invalid", f"A cursor is 0 or the last sequence that you saw, not {after!r}.")
         side = side_of(direction)
-        limit = max(1, min(limit, journals.PAGE_ENTRIES_MAX))
+        limit = max(1, min(limit, reads.PAGE_ENTRIES_MAX))
         give_up_at = self._world.clock.elapsed() + _LONG_POLL_SECONDS
         while True:
-            page = journals.read_page(
+            page = reads.read_page(
                 self._world.database.reader, neuron, side, after, limit, aliases, generation
             )
             if (
@@ -129,9 +130,9 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
             # The outbox first: a request leaves it in the commit that journals its outcome.
             is_known = is_known or any(
                 (row[0], row[2]) == (request_id, actor)
-                for row in journals.read_waiting(database.reader, request_id)
+                for row in reads.read_waiting(database.reader, request_id)
             )
-            if found := journals.read_outcomes(database.reader, [request_id]).get((request_id, actor)):
+            if found := reads.read_outcomes(database.reader, [request_id]).get((request_id, actor)):
                 return self._world.catalog.upgraded_reply(found)
             if not is_known:
                 reason = f"You have no request {request_id}, or its journal entries have been trimmed."
@@ -144,8 +145,8 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
     async def trace(self, correlation_id: str) -> dict[str, Any]:
         check_id(correlation_id)
         sql = self._world.database.reader
-        waiting = journals.read_waiting(sql, correlation_id)
-        entries, is_whole = journals.read_flow(sql, correlation_id)
+        waiting = reads.read_waiting(sql, correlation_id)
+        entries, is_whole = reads.read_flow(sql, correlation_id)
         return {
             "entries": self._visible(entries),
             "waiting": [row for row in waiting if self._caller.may_see(row[1], row[2])],
@@ -221,14 +222,14 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
         self._caller.check()
         return answer
 
-    async def feed(self, after: int) -> tuple[list[journals.EntryRow], int]:
+    async def feed(self, after: int) -> tuple[list[reads.EntryRow], int]:
         self._caller.require(to="follow every journal")
         sql = self._world.database.reader
-        if (last := journals.last_position(sql)) <= after:
+        if (last := reads.last_position(sql)) <= after:
             await self._hub.wait_for_commit(None, _RECHECK_SECONDS)
             return [], after
         await self._world.database.wait_for_writers()
-        entries = journals.read_feed(sql, after, last)
+        entries = reads.read_feed(sql, after, last)
         return entries, entries[-1].position if entries else last
 
     async def protect(self, text: str, expires_at_us: int | None, member: str | None) -> str:
@@ -277,5 +278,5 @@ class Verbs(AccountVerbs, IntrospectionVerbs):
             caller.require("admin", "owner", to=f"{verb} what is shared")
         return interventions.Act(act_id, verb, caller.client_neuron, caller.id, self._world.clock.now_us())
 
-    def _visible(self, entries: list[journals.EntryRow]) -> list[journals.EntryRow]:
+    def _visible(self, entries: list[reads.EntryRow]) -> list[reads.EntryRow]:
         return [entry for entry in entries if self._caller.may_read(entry)]

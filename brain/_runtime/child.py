@@ -12,7 +12,7 @@ from pathlib import Path
 
 from brain._runtime.shipping import files_of
 from brain._runtime.up import load_configuration, up
-from brain.contracts.errors import BrainError
+from brain.contracts.core.errors import BrainError
 from brain.kernel.catalog.loading import Source
 
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from brain._client.discovery import URL_FILE
-from brain.contracts.errors import Unavailable
+from brain.contracts.core.errors import Unavailable
 
 DATABASE_FILE = "database"  # Names the database, if that is not in the folder.
 RAY_TOKEN_FILE = "ray-token"

@@ -5,9 +5,9 @@ from __future__ import annotations
 from random import Random
 
 from brain._client.clients import Clients
-from brain._gateway.vault import SealedVault
-from brain._runtime.blueprint import follow_blueprint
-from brain._runtime.switchboard import Switchboard
+from brain._runtime.actor_spec import follow_blueprint
+from brain._runtime.tunnel import Switchboard
+from brain.kernel.access.vault import SealedVault
 from brain.kernel.api import Vault
 from brain.kernel.cluster.watchdog import guard
 from brain.kernel.host.host import Host

@@ -6,7 +6,7 @@ import secrets
 from pathlib import Path
 
 from brain._runtime.folder import DataFolder
-from brain.contracts.errors import ModuleError
+from brain.contracts.core.errors import ModuleError
 
 KEY_FILE = "key"
 _KEY_LENGTH_MIN = 32

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from brain._runtime.blueprint import follow_blueprint
-from brain._runtime.serving import Serving
-from brain._runtime.switchboard import Switchboard
+from brain._runtime.actor_spec import follow_blueprint
+from brain._runtime.service_runner import Serving
+from brain._runtime.tunnel import Switchboard
 from brain.kernel.catalog.catalog import Catalog
 
 FACTORY = f"{__name__}:open_service"

@@ -16,8 +16,8 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from brain._client.discovery import DEFAULT_FOLDER, SETTINGS_FILE
 from brain._client.settings_file import read_settings_file
 from brain._runtime.folder import DATABASE_FILE, DataFolder
-from brain.contracts.errors import ModuleError, Unavailable
-from brain.contracts.ids import choices
+from brain.contracts.core.errors import ModuleError, Unavailable
+from brain.contracts.core.ids import choices
 from brain.kernel.catalog.catalog import Catalog
 from brain.kernel.catalog.loading import Loaded
 from brain.kernel.options import Options

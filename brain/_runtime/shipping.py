@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from brain.contracts.errors import ModuleError
+from brain.contracts.core.errors import ModuleError
 from brain.kernel.catalog.loading import Source
 
 PARCEL_BYTES_MAX = 50 * 2**20

@@ -13,12 +13,12 @@ from typing import Any
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
 from brain._gateway.session import Session, local_line
-from brain._runtime.serving import Serving
-from brain._runtime.switchboard import Carriers
-from brain.contracts.errors import BrainError, ModuleError, Refusal
+from brain._runtime.service_runner import Serving
+from brain._runtime.tunnel import Carriers
+from brain.contracts.core.errors import BrainError, ModuleError, Refusal
 from brain.kernel.api import Own, Service
-from brain.kernel.hub.router import DRAIN_SECONDS
-from brain.kernel.hub.transport import ActorFailed, ActorLost, RemoteActor
+from brain.kernel.hub.placement.router import DRAIN_SECONDS
+from brain.kernel.transport import ActorFailed, ActorLost, RemoteActor
 from brain.kernel.world import log
 
 _PAUSE_SECONDS_MAX = 30.0

@@ -12,13 +12,13 @@ from functools import partial
 from typing import Any
 
 from brain._runtime import shipping
-from brain._runtime.blueprint import draw_blueprint
+from brain._runtime.actor_spec import draw_blueprint
 from brain._runtime.folder import DATABASE_FILE, RAY_TOKEN_FILE, DataFolder
 from brain._runtime.keys import read_keys
-from brain._runtime.listeners import listen
 from brain._runtime.logs import show_logs
+from brain._runtime.ports import listen
 from brain._runtime.settings import Configuration, Settings, configure, core_settings
-from brain.contracts.errors import ModuleError
+from brain.contracts.core.errors import ModuleError
 from brain.kernel.catalog.loading import Source, default_sources, load, locate
 from brain.kernel.cluster.start import prepare_environment, ray_running
 from brain.kernel.store.database import SQLITE, open_database, split_schema
@@ -69,7 +69,7 @@ def up(named: Sequence[Source], flags: Mapping[str, Any]) -> None:
         begun = {} if settings.ray else begin_first_host(nodes.own, imports)
 
         # Only now, so that this process and the first host import SQLAlchemy at the same time.
-        from brain._runtime.assembly import run_gateway
+        from brain._runtime.gateway_process import run_gateway
 
         run_gateway(configuration, folder, keys, listeners, nodes, begun, draw)
 
@@ -97,7 +97,7 @@ def _refuse_forgotten_database(settings: Settings, folder: DataFolder) -> None:
 
 
 def _has_run(url: str) -> bool:
-    from brain.kernel.store.setup import format_of
+    from brain.kernel.store.maintenance.setup import format_of
 
     with closing(open_database(url)) as database, database.snapshot() as reading:
         return format_of(reading) is not None

@@ -11,10 +11,10 @@ from typing import Any, Literal, NoReturn
 
 from sqlalchemy import Connection
 
-from brain.contracts.ids import choices
-from brain.kernel.hub.transport import ActorLost
+from brain.contracts.core.ids import choices
 from brain.kernel.store.database import Database, Lead, Parameters, Result, T
 from brain.kernel.store.sql import Sql, Stale, StoreUnavailable
+from brain.kernel.transport import ActorLost
 from brain.kernel.world import Clock
 
 Fault = Literal[

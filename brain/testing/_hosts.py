@@ -10,8 +10,8 @@ from typing import Any
 
 from brain.kernel.host.host import Host
 from brain.kernel.host.messages import Notices
-from brain.kernel.hub.transport import ActorLost
 from brain.kernel.store.sql import StoreUnavailable
+from brain.kernel.transport import ActorLost
 from brain.kernel.world import World
 from brain.testing._faults import Fate, FaultyDatabase
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from brain._runtime.settings import database_url
 from brain.kernel.store.database import POSTGRESQL, Database, open_database
-from brain.kernel.store.setup import prepare
-from brain.kernel.store.sqlite import Sqlite
+from brain.kernel.store.engines.sqlite import Sqlite
+from brain.kernel.store.maintenance.setup import prepare
 
 
 @contextmanager
@@ -45,7 +45,7 @@ def _on_postgres(server: str) -> Iterator[Database]:
     open_database(server).close()  # For its message, if the extra is missing.
     import psycopg
 
-    from brain.kernel.store.postgres import Postgres
+    from brain.kernel.store.engines.postgres import Postgres
 
     # A schema, since a database takes longer to create than most simulations take to run.
     name = f"brain_simulation_{secrets.token_hex(8)}"

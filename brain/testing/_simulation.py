@@ -13,23 +13,23 @@ from typing import Any, Self
 from brain._client.asynchronous import AsyncBrain
 from brain._client.blocking import Brain
 from brain._client.clients import Clients
-from brain._client.line import Line
+from brain._client.connection import Line
 from brain._gateway.caller import Agent, Caller
 from brain._gateway.gateway import Gateway
 from brain._gateway.session import LocalChannel, Session
-from brain._gateway.vault import SealedVault
 from brain._runtime.settings import configure
 from brain._runtime.supervisor import Supervisor
-from brain.contracts.entries import to_datetime, to_microseconds
-from brain.contracts.measures import Duration, seconds
+from brain.contracts.core.entries import to_datetime, to_microseconds
+from brain.contracts.core.measures import Duration, seconds
+from brain.kernel.access.vault import SealedVault
 from brain.kernel.api import Vault
 from brain.kernel.catalog.loading import ModuleLike, load_in_process
 from brain.kernel.hub.hub import Hub, prepare_database
 from brain.kernel.identity import Principal, Role, token_digest
-from brain.kernel.store import members
+from brain.kernel.store.accounts import members
 from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.world import World
-from brain.testing._driving import BridgedLine, Driver
+from brain.testing._driver import BridgedLine, Driver
 from brain.testing._faults import Fate, Fault, Faults, FaultyDatabase
 from brain.testing._hosts import LocalTransport
 from brain.testing._scratch import scratch_database

@@ -1,6 +1,6 @@
 """What module authors use. It imports neither Ray nor SQLAlchemy; `brain` re-exports all of it."""
 
-from brain.contracts.measures import Bytes, Seconds
+from brain.contracts.core.measures import Bytes, Seconds
 from brain.kernel.api.background import NEXT_START, Background, Outside, PlainData, Started, TurnControl
 from brain.kernel.api.collections import DurableList, DurableMap
 from brain.kernel.api.handlers import Retry, capability, handles

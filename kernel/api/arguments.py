@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import ConfigDict, Field, create_model
 from pydantic_core import to_json
 
-from brain.contracts.forms import form_of
-from brain.contracts.versions import version_of
+from brain.contracts.core.forms import form_of
+from brain.contracts.core.versions import version_of
 
 
 class Arguments:

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from brain.contracts.synapse import Actor, Synapse
+from brain.contracts.core.synapse import Actor, Synapse
 from brain.kernel.api.placement import Own
 from brain.kernel.api.resources import Resource
 

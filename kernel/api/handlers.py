@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar, overload
 
-from brain.contracts.ids import choices
-from brain.contracts.measures import Duration, seconds
-from brain.contracts.synapse import Synapse
+from brain.contracts.core.ids import choices
+from brain.contracts.core.measures import Duration, seconds
+from brain.contracts.core.synapse import Synapse
 
 MethodT = TypeVar("MethodT", bound=Callable[..., Any])
 Sent = type[Synapse] | Callable[..., Any]  # A synapse's class, or a capability.

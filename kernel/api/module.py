@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from brain.contracts.synapse import Synapse
+from brain.contracts.core.synapse import Synapse
 from brain.kernel.api.service import Service
 
 

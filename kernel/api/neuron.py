@@ -20,9 +20,9 @@ from uuid import UUID
 from pydantic import BaseModel
 from typing_extensions import TypeVar
 
-from brain.contracts.ids import Scope, address, checked_name
-from brain.contracts.measures import Duration
-from brain.contracts.synapse import Envelope, ReplyT, Request, Synapse
+from brain.contracts.core.ids import Scope, address, checked_name
+from brain.contracts.core.measures import Duration
+from brain.contracts.core.synapse import Envelope, ReplyT, Request, Synapse
 from brain.kernel.api.background import Outside
 from brain.kernel.api.placement import Auto, Placement
 from brain.kernel.api.resources import Resource

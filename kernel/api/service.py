@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, Protocol, TypeVar, overload
 
-from brain.contracts.entries import Entry
+from brain.contracts.core.entries import Entry
 from brain.kernel.api.placement import Own
 
 if TYPE_CHECKING:

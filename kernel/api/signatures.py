@@ -11,13 +11,13 @@ from typing import Any, get_type_hints
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from brain.contracts.bodies import dump, explain
-from brain.contracts.errors import Refusal
-from brain.contracts.exact_json import quote_decimals, write_json
-from brain.contracts.forms import Form, form_of
-from brain.contracts.outcomes import Outcome
-from brain.contracts.storable import extra_for_input
-from brain.contracts.synapse import Synapse
+from brain.contracts.core.bodies import dump, explain
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.exact_json import quote_decimals, write_json
+from brain.contracts.core.forms import Form, form_of
+from brain.contracts.core.outcomes import Outcome
+from brain.contracts.core.storable import extra_for_input
+from brain.contracts.core.synapse import Synapse
 from brain.kernel.api.arguments import Arguments
 from brain.kernel.api.handlers import marking_of
 

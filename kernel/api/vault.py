@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from brain.contracts.protected import Protected
-from brain.contracts.synapse import Actor
+from brain.contracts.core.protected import Protected
+from brain.contracts.core.synapse import Actor
 
 
 class Vault:

@@ -12,14 +12,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from brain.contracts.errors import ModuleError, Refusal
-from brain.contracts.ids import WORKSPACE_MARK, checked_name, choices, type_of
-from brain.contracts.outcomes import Outcome
-from brain.contracts.storable import check_storable
-from brain.contracts.synapse import Request, Synapse, reply_type
-from brain.contracts.versions import Misfit, upgraded
+from brain.contracts.core.errors import ModuleError, Refusal
+from brain.contracts.core.ids import WORKSPACE_MARK, checked_name, choices, type_of
+from brain.contracts.core.outcomes import Outcome
+from brain.contracts.core.storable import check_storable
+from brain.contracts.core.synapse import Request, Synapse, reply_type
+from brain.contracts.core.versions import Misfit, upgraded
+from brain.kernel.access.membership import Workspace
+from brain.kernel.access.roles import is_guarded
 from brain.kernel.api import Connection, Module, Neuron, Own, Service, Shared
-from brain.kernel.catalog.access import is_guarded
 from brain.kernel.catalog.loading import Loaded
 from brain.kernel.catalog.neuron_types import (
     NeuronType,
@@ -31,7 +32,6 @@ from brain.kernel.catalog.neuron_types import (
 from brain.kernel.delivery import CLIENT
 from brain.kernel.graph.neuron import Graph
 from brain.kernel.identity import WORKSPACE, split_private
-from brain.kernel.membership import Workspace
 
 _RESOLVED_MAX = 100_000
 

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from brain.contracts.storable import public_attributes
+from brain.contracts.core.storable import public_attributes
 
 _CONTAINERS = (list, dict, set, deque, bytearray)
 

@@ -14,9 +14,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from brain.contracts.errors import ModuleError
-from brain.contracts.ids import choices
-from brain.contracts.synapse import Synapse
+from brain.contracts.core.errors import ModuleError
+from brain.contracts.core.ids import choices
+from brain.contracts.core.synapse import Synapse
 from brain.kernel.api import Module, Neuron
 
 # What `Brain.start` and `Simulation` accept: a path, a name, an imported module, or something defined in one.

@@ -13,18 +13,18 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, PydanticUserError, ValidationError
 
-from brain.contracts.bodies import explain
-from brain.contracts.errors import ModuleError, Refusal
-from brain.contracts.ids import ALIAS, checked_name
-from brain.contracts.measures import seconds
-from brain.contracts.storable import check_storable
-from brain.contracts.synapse import Failed, Replied, Request, Synapse, reply_type
+from brain.contracts.core.bodies import explain
+from brain.contracts.core.errors import ModuleError, Refusal
+from brain.contracts.core.ids import ALIAS, checked_name
+from brain.contracts.core.measures import seconds
+from brain.contracts.core.storable import check_storable
+from brain.contracts.core.synapse import Failed, Replied, Request, Synapse, reply_type
 from brain.kernel.api import Auto, DurableList, DurableMap, Neuron, Own, Shared
 from brain.kernel.api.handlers import BATCH_SIZE, Accepts, Marking, marking_of
 from brain.kernel.api.neuron import state_class
 from brain.kernel.api.signatures import Signature, signature_of
+from brain.kernel.catalog.class_checks import check_member
 from brain.kernel.catalog.class_data import ClassData
-from brain.kernel.catalog.oversights import check_member
 from brain.kernel.catalog.stored import Stored, StoredType
 
 _RESERVED = {name for name in vars(Neuron) if not name.startswith("__")} | {"state", "_turn"}

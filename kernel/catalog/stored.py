@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from brain.contracts.bodies import dump, explain
-from brain.contracts.forms import Form, Lossy, form_of, refuse
-from brain.contracts.losses import Comparison
-from brain.contracts.storable import check_storable
-from brain.contracts.versions import Misfit
-from brain.contracts.zones import Zoned, find_zones, put_zones
+from brain.contracts.core.bodies import dump, explain
+from brain.contracts.core.forms import Form, Lossy, form_of, refuse
+from brain.contracts.core.losses import Comparison
+from brain.contracts.core.storable import check_storable
+from brain.contracts.core.versions import Misfit
+from brain.contracts.core.zones import Zoned, find_zones, put_zones
 from brain.kernel.api import PlainData
 
 STATE_BYTES_MAX = 8 * 2**20

@@ -23,7 +23,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from brain.kernel.cluster.nodes import Nodes
 from brain.kernel.cluster.start import NAMESPACE
-from brain.kernel.hub.transport import ActorFailed, ActorLost, shared_host
+from brain.kernel.transport import ActorFailed, ActorLost, shared_host
 
 _PULSE_SECONDS = 2.0
 _TICK_SECONDS = 0.5

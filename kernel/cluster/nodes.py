@@ -11,7 +11,7 @@ from typing import Self
 
 import ray
 
-from brain.contracts.errors import Unavailable
+from brain.contracts.core.errors import Unavailable
 from brain.kernel.world import log
 
 _PERIOD_SECONDS = 1.0

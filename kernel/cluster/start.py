@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from brain.contracts.errors import Unavailable
+from brain.contracts.core.errors import Unavailable
 from brain.kernel.cluster.log_files import sweeping
 
 NAMESPACE = "brain"

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from brain.contracts.entries import to_microseconds
-from brain.contracts.errors import Refusal
+from brain.contracts.core.entries import to_microseconds
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import Scope, checked_name, type_of
+from brain.contracts.core.synapse import Synapse
 from brain.contracts.graph import GRAPH, Connect, Connected, Disconnect, Disconnected
-from brain.contracts.ids import Scope, checked_name, type_of
-from brain.contracts.synapse import Synapse
 from brain.contracts.workspace import MemberRemoved
 from brain.kernel.api import DurableMap, Neuron, Shared, handles
 from brain.kernel.graph.routes import StoredConnection, build_route, default_id, endpoint

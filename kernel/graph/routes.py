@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from brain.contracts.errors import ModuleError, Refusal
-from brain.contracts.ids import WORKSPACE_MARK, checked_name, choices
+from brain.contracts.core.errors import ModuleError, Refusal
+from brain.contracts.core.ids import WORKSPACE_MARK, checked_name, choices
 from brain.kernel.catalog.neuron_types import blaming
 from brain.kernel.graph.transforms import Transform, build_transform, kinds_at, value_at
 from brain.kernel.identity import split_private

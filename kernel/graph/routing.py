@@ -6,16 +6,16 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 
-from brain.contracts.bodies import dump_synapse
-from brain.contracts.errors import Refusal
+from brain.contracts.core.bodies import dump_synapse
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import type_of
+from brain.contracts.core.outcomes import Outcome
+from brain.contracts.core.versions import upgraded
 from brain.contracts.graph import GRAPH
-from brain.contracts.ids import type_of
-from brain.contracts.outcomes import Outcome
-from brain.contracts.versions import upgraded
 from brain.kernel.delivery import SEND, Delivery, stored_values
 from brain.kernel.graph.routes import Route, StoredConnection, build_route, declared_routes
-from brain.kernel.store.neurons import read_graph, read_graph_revision
 from brain.kernel.store.sql import Sql
+from brain.kernel.store.turns.neurons import read_graph, read_graph_revision
 from brain.kernel.world import World, log
 
 _ANY_SOURCE = "*"

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, get_args, get_type_hints
 
 from pydantic import ValidationError
 
-from brain.contracts.bodies import explain
-from brain.contracts.errors import Refusal
-from brain.contracts.exact_json import read_json, with_decimals
-from brain.contracts.ids import choices
-from brain.contracts.synapse import Synapse
+from brain.contracts.core.bodies import explain
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.exact_json import read_json, with_decimals
+from brain.contracts.core.ids import choices
+from brain.contracts.core.synapse import Synapse
 
 if TYPE_CHECKING:
     from brain.kernel.catalog.catalog import Catalog

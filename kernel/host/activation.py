@@ -22,28 +22,28 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from brain.contracts.bodies import explain, storable_text
-from brain.contracts.errors import Refusal, first_cause
-from brain.contracts.forms import Lossy
+from brain.contracts.core.bodies import explain, storable_text
+from brain.contracts.core.errors import Refusal, first_cause
+from brain.contracts.core.forms import Lossy
+from brain.contracts.core.outcomes import Outcome
+from brain.contracts.core.versions import Misfit
 from brain.contracts.graph import GRAPH
-from brain.contracts.outcomes import Outcome
-from brain.contracts.versions import Misfit
+from brain.kernel.access.roles import require_right_to_send
 from brain.kernel.api import Retry
 from brain.kernel.api.handlers import TRIES
-from brain.kernel.catalog.access import require_right_to_send
 from brain.kernel.catalog.catalog import UnknownType
 from brain.kernel.catalog.neuron_types import Handler
 from brain.kernel.delivery import ALARM, ASK, CALL, DEPTH_MAX, EMIT, OUTCOMES, POST, Delivery
 from brain.kernel.host.control import Misplaced
 from brain.kernel.host.dispatch import HANDLED, find_handler, invoke, outcome_of
-from brain.kernel.host.ledger import Ledger
 from brain.kernel.host.resources import NotOpen
 from brain.kernel.host.state import HeldState
 from brain.kernel.host.turn import Turn
 from brain.kernel.host.unawaited import Unawaited
-from brain.kernel.store.calls import PLACE_MAX, Answer
-from brain.kernel.store.neurons import NeuronRow
+from brain.kernel.host.write_buffer import Ledger
 from brain.kernel.store.sql import Stale, StoreUnavailable
+from brain.kernel.store.turns.calls import PLACE_MAX, Answer
+from brain.kernel.store.turns.neurons import NeuronRow
 from brain.kernel.world import SECOND_US, log
 
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from brain.contracts.synapse import Actor, Synapse
+from brain.contracts.core.synapse import Actor, Synapse
 from brain.kernel.api import Own, TurnControl
 from brain.kernel.catalog.stored import Stored, read_state
-from brain.kernel.store.neurons import read_neurons
+from brain.kernel.store.turns.neurons import read_neurons
 
 if TYPE_CHECKING:
     from brain.kernel.host.turn import Turn

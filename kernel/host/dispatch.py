@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from brain.contracts import outcomes
-from brain.contracts.bodies import dump_synapse
-from brain.contracts.errors import Refusal
-from brain.contracts.forms import form_of
-from brain.contracts.ids import choices
-from brain.contracts.outcomes import Outcome, detail_of
-from brain.contracts.synapse import Failed, Replied, Synapse, reply_type
+from brain.contracts.core import outcomes
+from brain.contracts.core.bodies import dump_synapse
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.forms import form_of
+from brain.contracts.core.ids import choices
+from brain.contracts.core.outcomes import Outcome, detail_of
+from brain.contracts.core.synapse import Failed, Replied, Synapse, reply_type
 from brain.kernel.catalog.neuron_types import Handler, NeuronType
 from brain.kernel.delivery import FAILURE, OUTCOMES, REPLY, Delivery
 

@@ -17,25 +17,25 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from brain.contracts.bodies import storable_text
-from brain.contracts.ids import type_of
+from brain.contracts.core.bodies import storable_text
+from brain.contracts.core.ids import type_of
 from brain.kernel.delivery import CALL, POST, Delivery
 from brain.kernel.graph.neuron import Surroundings
 from brain.kernel.graph.routing import Routing
 from brain.kernel.host import unawaited
 from brain.kernel.host.activation import Activation
+from brain.kernel.host.activation_cache import Residents
 from brain.kernel.host.messages import Notices, Orders
 from brain.kernel.host.outside import Hints
 from brain.kernel.host.quarantine import Quarantine
-from brain.kernel.host.residents import Residents
 from brain.kernel.host.resources import Resources
-from brain.kernel.store import interventions, outbox
-from brain.kernel.store.calls import read_answers
-from brain.kernel.store.commit import Changes, Commit, find_stale, write
-from brain.kernel.store.members import read_members
-from brain.kernel.store.neurons import NeuronRow, read_neurons
-from brain.kernel.store.retention import may_be_overgrown
+from brain.kernel.store.accounts.members import read_members
+from brain.kernel.store.journals.retention import may_be_overgrown
 from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
+from brain.kernel.store.turns import interventions, outbox
+from brain.kernel.store.turns.calls import read_answers
+from brain.kernel.store.turns.commit import Changes, Commit, find_stale, write
+from brain.kernel.store.turns.neurons import NeuronRow, read_neurons
 from brain.kernel.world import World, log
 
 if TYPE_CHECKING:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import msgpack
 
-from brain.contracts.bodies import BODY_BYTES_MAX, dump_synapse
-from brain.contracts.entries import to_datetime
-from brain.contracts.ids import checked_name
-from brain.contracts.synapse import Synapse
+from brain.contracts.core.bodies import BODY_BYTES_MAX, dump_synapse
+from brain.contracts.core.entries import to_datetime
+from brain.contracts.core.ids import checked_name
+from brain.contracts.core.synapse import Synapse
 from brain.kernel.delivery import POST, Delivery, alarm_sender
 from brain.kernel.host.resources import NotOpen
-from brain.kernel.store import outbox
+from brain.kernel.store.turns import outbox
 
 if TYPE_CHECKING:
     from brain.kernel.host.host import Host

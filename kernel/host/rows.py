@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from brain.contracts.versions import Misfit
+from brain.contracts.core.versions import Misfit
 from brain.kernel.catalog.neuron_types import Collection
 from brain.kernel.catalog.stored import Stored
-from brain.kernel.store.neurons import Item, read_item, read_items, read_keys
+from brain.kernel.store.turns.neurons import Item, read_item, read_items, read_keys
 
 if TYPE_CHECKING:
     from brain.kernel.host.turn import Turn

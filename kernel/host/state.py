@@ -6,7 +6,7 @@ from typing import Any
 
 from brain.kernel.catalog.neuron_types import NeuronType
 from brain.kernel.catalog.stored import Carried, Stored
-from brain.kernel.store.neurons import NeuronRow
+from brain.kernel.store.turns.neurons import NeuronRow
 
 
 class HeldState:

@@ -13,15 +13,15 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
-from brain.contracts.bodies import dump_synapse, load_synapse
-from brain.contracts.entries import to_datetime, to_microseconds
-from brain.contracts.errors import Refusal
-from brain.contracts.forms import form_of
-from brain.contracts.ids import SYNAPSE_ID, checked_name, new_id
-from brain.contracts.measures import Duration, seconds
-from brain.contracts.outcomes import CAPABILITY_REQUESTED
-from brain.contracts.synapse import Actor, Envelope, Request, Synapse, reply_type
-from brain.contracts.versions import Misfit
+from brain.contracts.core.bodies import dump_synapse, load_synapse
+from brain.contracts.core.entries import to_datetime, to_microseconds
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.forms import form_of
+from brain.contracts.core.ids import SYNAPSE_ID, checked_name, new_id
+from brain.contracts.core.measures import Duration, seconds
+from brain.contracts.core.outcomes import CAPABILITY_REQUESTED
+from brain.contracts.core.synapse import Actor, Envelope, Request, Synapse, reply_type
+from brain.contracts.core.versions import Misfit
 from brain.kernel.api import DurableList, DurableMap, TurnControl
 from brain.kernel.api.resources import Resource
 from brain.kernel.api.signatures import signature_of
@@ -31,8 +31,8 @@ from brain.kernel.host.control import Control
 from brain.kernel.host.outside import Outside
 from brain.kernel.host.rows import TurnRows
 from brain.kernel.host.unawaited import Unawaited
-from brain.kernel.store.calls import Answer, Call, read_calls
 from brain.kernel.store.sql import Stale, StoreUnavailable
+from brain.kernel.store.turns.calls import Answer, Call, read_calls
 from brain.kernel.world import SECOND_US
 
 if TYPE_CHECKING:

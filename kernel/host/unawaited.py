@@ -16,7 +16,7 @@ from types import NoneType
 from typing import Any
 from uuid import UUID
 
-from brain.contracts.storable import field_names
+from brain.contracts.core.storable import field_names
 
 _CALLS = {"Turn.ask": "self.ask", "Turn.call": "self.call"}
 _IMMUTABLE = (Number, str, bytes, tuple, frozenset, Enum, date, time, timedelta, UUID, PurePath, NoneType)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from brain.kernel.store import waits
+from brain.kernel.store.turns import waits
 from brain.kernel.world import SECOND_US, World, log
 
 _STEP_US_MIN = SECOND_US

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from brain.contracts.bodies import dump_synapse
+from brain.contracts.core.bodies import dump_synapse
 from brain.kernel.catalog.stored import Stored, read_state
 from brain.kernel.delivery import SEND, Delivery
-from brain.kernel.store.neurons import NeuronRow
+from brain.kernel.store.turns.neurons import NeuronRow
 from brain.kernel.world import World, log
 
 

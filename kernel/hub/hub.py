@@ -7,24 +7,25 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
 
-from brain.contracts.entries import to_microseconds
-from brain.contracts.outcomes import Outcome
-from brain.contracts.synapse import Restored
+from brain.contracts.core.entries import to_microseconds
+from brain.contracts.core.outcomes import Outcome
+from brain.contracts.core.synapse import Restored
 from brain.kernel.api import NEXT_START, Started
 from brain.kernel.delivery import CLIENT, SEND, Delivery, stored_values
 from brain.kernel.graph.routes import declared_routes
 from brain.kernel.host.messages import Notices
+from brain.kernel.hub.backpressure import Pressure
 from brain.kernel.hub.intake import Intake
-from brain.kernel.hub.keeper import Keeper
-from brain.kernel.hub.pressure import Pressure
-from brain.kernel.hub.router import DRAIN_SECONDS, Router
+from brain.kernel.hub.placement.router import DRAIN_SECONDS, Router
+from brain.kernel.hub.scheduler import Keeper
 from brain.kernel.hub.streams import Streams
-from brain.kernel.hub.transport import Transport
 from brain.kernel.hub.trimmer import Trimmer
 from brain.kernel.identity import WORKSPACE
-from brain.kernel.store import backlogs, interventions, outbox, restoring
-from brain.kernel.store.setup import prepare
+from brain.kernel.store.maintenance import restoring
+from brain.kernel.store.maintenance.setup import prepare
 from brain.kernel.store.sql import Sql, StoreUnavailable
+from brain.kernel.store.turns import backlogs, interventions, outbox
+from brain.kernel.transport import Transport
 from brain.kernel.world import World, log
 
 

@@ -13,15 +13,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
-from brain.contracts.bodies import storable_text
-from brain.contracts.errors import Refusal
-from brain.contracts.outcomes import Outcome
+from brain.contracts.core.bodies import storable_text
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.outcomes import Outcome
 from brain.kernel.delivery import SEND, Delivery
-from brain.kernel.hub.link import Link
-from brain.kernel.hub.router import Router
-from brain.kernel.store.admission import Pair, Receipt, admit
-from brain.kernel.store.journals import read_outcomes
+from brain.kernel.hub.placement.link import Link
+from brain.kernel.hub.placement.router import Router
+from brain.kernel.store.journals.reads import read_outcomes
 from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
+from brain.kernel.store.turns.deduplication import Pair, Receipt, admit
 from brain.kernel.world import World, log
 
 _OFFER_SECONDS = 0.25

@@ -8,10 +8,10 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from brain.contracts.ids import type_of
-from brain.kernel.store import retention
-from brain.kernel.store.neurons import read_neurons
+from brain.contracts.core.ids import type_of
+from brain.kernel.store.journals import retention
 from brain.kernel.store.sql import Sql, Stale, StoreUnavailable
+from brain.kernel.store.turns.neurons import read_neurons
 from brain.kernel.world import SECOND_US, World, log
 
 # Hints gather for this long, so that a busy journal is trimmed by many entries at a time.

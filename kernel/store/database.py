@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
-from brain.contracts.errors import Unavailable
+from brain.contracts.core.errors import Unavailable
 
 if TYPE_CHECKING:  # A service's actor reads this file, and starts sooner without SQLAlchemy.
     from sqlalchemy import Connection
@@ -115,11 +115,11 @@ def with_schema(url: str, schema: str | None) -> str:
 
 def open_database(url: str, *, may_be_standby: bool = False) -> Database:
     if url.startswith(SQLITE):
-        from brain.kernel.store.sqlite import Sqlite
+        from brain.kernel.store.engines.sqlite import Sqlite
 
         return Sqlite(url.removeprefix(SQLITE))
     try:
-        from brain.kernel.store.postgres import Postgres
+        from brain.kernel.store.engines.postgres import Postgres
     except ImportError as error:
         raise Unavailable(
             f'PostgreSQL needs an extra: pip install "durable-brain[postgres]" ({error})'

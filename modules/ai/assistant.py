@@ -24,7 +24,7 @@ from brain.contracts.chat import (
     Prompt,
     WatchExecution,
 )
-from brain.contracts.errors import HandlerFailed, Refusal
+from brain.contracts.core.errors import HandlerFailed, Refusal
 from brain.modules.ai import tools
 from brain.modules.ai.exchange import Acted, Call, Exchange, Spoken, Step, Trouble
 from brain.modules.ai.models import models, pause_after

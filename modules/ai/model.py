@@ -6,7 +6,7 @@ import asyncio
 from functools import partial
 
 from brain.contracts.ai import Generate, Generated
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.kernel.api import Neuron, Shared, handles
 from brain.modules.ai.exchange import Exchange, Spoken, Step
 from brain.modules.ai.models import models, pause_after

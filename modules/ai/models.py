@@ -14,7 +14,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from brain.contracts.bodies import storable_text
+from brain.contracts.core.bodies import storable_text
 from brain.kernel.api import resource
 from brain.modules.ai.exchange import STEP_BYTES_MAX, CutShort, Exchange, Step, Trouble
 from brain.modules.ai.providers import Provider, open_provider

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, Protocol
 
-from brain.contracts.errors import Refusal
-from brain.contracts.exact_json import Number, parse_number
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.exact_json import Number, parse_number
 from brain.modules.ai.exchange import Call, CutShort, Exchange, Hear, Spoken, Step
 from brain.modules.ai.settings import ModelSettings
 

@@ -10,15 +10,15 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from brain import AsyncBrain
-from brain.contracts.bodies import explain
 from brain.contracts.chat import ChartCard, OfferedCard, SendMessage, TimerCard, reminder_id
-from brain.contracts.errors import HandlerFailed, Pending, Refusal
-from brain.contracts.exact_json import read_json
+from brain.contracts.core.bodies import explain
+from brain.contracts.core.errors import HandlerFailed, Pending, Refusal
+from brain.contracts.core.exact_json import read_json
+from brain.contracts.core.ids import WORKSPACE_MARK, Scope, checked_name, choices
+from brain.contracts.core.protected import Protected
 from brain.contracts.execution import EXECUTION, Finished, Snapshot, Start
 from brain.contracts.graph import Connect
-from brain.contracts.ids import WORKSPACE_MARK, Scope, checked_name, choices
 from brain.contracts.integrations import INTEGRATION, REGISTRY, CallTool, ListProviders, ListTools
-from brain.contracts.protected import Protected
 from brain.contracts.time import TimerElapsed, TimerScheduled
 from brain.contracts.ui import ButtonActivated, ButtonClicked
 from brain.modules.ai.exchange import Call, Tool

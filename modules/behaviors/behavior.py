@@ -24,11 +24,11 @@ from brain.contracts.behaviors import (
     RollBack,
     Status,
 )
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.synapse import Actor, Request, Synapse
 from brain.contracts.execution import Cancel
 from brain.contracts.graph import GRAPH, Connect, Disconnect
 from brain.contracts.integrations import REGISTRY, ListProviders
-from brain.contracts.synapse import Actor, Request, Synapse
 from brain.kernel.api import DurableMap, Neuron, Shared, handles
 from brain.modules.behaviors.needs import check_needs
 from brain.modules.behaviors.permissions import (

@@ -24,8 +24,8 @@ from brain.contracts.behaviors import (
     RollBack,
     RunBehavior,
 )
-from brain.contracts.errors import Refusal
-from brain.contracts.text_files import read_lines
+from brain.contracts.core.errors import Refusal
+from brain.files.text import read_lines
 from brain.modules.behaviors.behavior import Behavior, Ledger, check_name, no_such_behavior
 from brain.modules.behaviors.reading import read_ledgers, source_changes, summary_of
 from brain.modules.behaviors.runner import Runner

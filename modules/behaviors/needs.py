@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from brain.contracts.behaviors import Manifest
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import WORKSPACE_MARK, choices, type_of
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import WORKSPACE_MARK, choices, type_of
 from brain.modules.behaviors.permissions import require_bounded
 
 

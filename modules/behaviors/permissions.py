@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from brain.contracts.behaviors import MANIFEST_BYTES_MAX, SOURCE_BYTES_MAX, Manifest
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import ALIAS, checked_name
-from brain.contracts.synapse import RANKS, Actor, imported_synapses
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import ALIAS, checked_name
+from brain.contracts.core.synapse import RANKS, Actor, imported_synapses
 
 SOURCE_LINES_MAX = 2000
 PERMISSIONS_MAX = 200

@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import APIRouter
 
 from brain.contracts.behaviors import Review, Reviewed
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.http import Client
 from brain.modules.behaviors.behavior import Behavior, check_name, no_such_behavior
 from brain.modules.behaviors.reading import read_ledgers, source_changes, summary_of

@@ -22,9 +22,9 @@ from brain.contracts.behaviors import (
     RunBehavior,
     RunStarted,
 )
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.synapse import Failed, Replied, Synapse
 from brain.contracts.execution import EXECUTION, Launch, Read
-from brain.contracts.synapse import Failed, Replied, Synapse
 from brain.kernel.api import DurableMap, Neuron, Retry, Shared, handles
 from brain.modules.behaviors.behavior import ReadActive, Track, check_name
 from brain.modules.behaviors.permissions import check_input, require_right_to_run

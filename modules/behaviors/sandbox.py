@@ -17,7 +17,7 @@ from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from brain.contracts.behaviors import Manifest
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.kernel.api import resource
 from brain.modules.behaviors.jail import launcher
 from brain.modules.behaviors.settings import Settings

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from brain.contracts import outcomes
+from brain.contracts.core import outcomes
+from brain.contracts.core.ids import type_of
 from brain.contracts.execution import EXECUTION
-from brain.contracts.ids import type_of
 from brain.modules.connectome.traffic import Flow
 from brain.modules.connectome.wiring import CLIENT, Connection, Wiring, is_client
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
-from brain.contracts.ids import type_of
+from brain.contracts.core.ids import type_of
 from brain.contracts.senses import Sense
 from brain.contracts.stimuli import Stimulus, Subscribe
 from brain.modules.connectome.links import Link, Links, Read, Way

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import type_of
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import type_of
 
 CLIENT = "db.client"
 WORKSPACE = "workspace"

@@ -27,7 +27,7 @@ from brain.contracts.chat import (
     SendMessage,
     TurnLifecycle,
 )
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.modules.conversation.conversation import Conversation
 from brain.modules.conversation.following import click, follow_drafts, journal_end, wait_for_turn
 

@@ -9,7 +9,6 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from brain.contracts import ui
-from brain.contracts.bodies import explain
 from brain.contracts.chat import (
     CHAT,
     ENDED,
@@ -39,7 +38,9 @@ from brain.contracts.chat import (
     WatchExecution,
     reminder_id,
 )
-from brain.contracts.errors import HandlerFailed, Refusal
+from brain.contracts.core.bodies import explain
+from brain.contracts.core.errors import HandlerFailed, Refusal
+from brain.contracts.core.synapse import Failed, Replied, Synapse
 from brain.contracts.execution import (
     Blocker,
     Cancel,
@@ -51,7 +52,6 @@ from brain.contracts.execution import (
     full_execution_id,
 )
 from brain.contracts.graph import GRAPH, Connect, Disconnect
-from brain.contracts.synapse import Failed, Replied, Synapse
 from brain.kernel.api import Shared, handles
 from brain.modules.conversation.settings import Settings
 from brain.modules.conversation.transcript import shortened

@@ -10,8 +10,8 @@ from typing import Any
 from brain import AsyncBrain, AsyncHandle
 from brain.contracts import ui
 from brain.contracts.chat import ENDED, Noted, ReadTranscript, ReadTurn, TurnLifecycle, TurnRead
-from brain.contracts.errors import Refusal, Unavailable
-from brain.contracts.synapse import Synapse
+from brain.contracts.core.errors import Refusal, Unavailable
+from brain.contracts.core.synapse import Synapse
 from brain.modules.conversation.conversation import Conversation
 
 Tell = Callable[[dict[str, Any]], None]

@@ -22,10 +22,10 @@ from brain.contracts.chat import (
     Status,
     TurnLifecycle,
 )
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.synapse import Synapse
 from brain.contracts.execution import EXECUTION, Blocker, Start, Unblock, Waiting
 from brain.contracts.graph import GRAPH, Connect, Disconnect
-from brain.contracts.synapse import Synapse
 from brain.kernel.api import DurableMap, Neuron
 from brain.modules.conversation.settings import Settings
 from brain.modules.conversation.transcript import Transcript, shortened

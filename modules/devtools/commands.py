@@ -8,8 +8,8 @@ from datetime import datetime
 from typing import Any
 
 from brain.commands import Query, open_sql, safe
-from brain.contracts.entries import to_microseconds
-from brain.contracts.outcomes import CAPABILITY_REQUESTED
+from brain.contracts.core.entries import to_microseconds
+from brain.contracts.core.outcomes import CAPABILITY_REQUESTED
 from brain.modules.connectome.wiring import QUERIES, QUERY_SECONDS, Wiring
 from brain.modules.devtools import protocols
 from brain.modules.devtools.activity import Activity, Record

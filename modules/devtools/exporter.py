@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, field_validator
 
-from brain.contracts.entries import Entry, to_microseconds
-from brain.contracts.errors import ModuleError
+from brain.contracts.core.entries import Entry, to_microseconds
+from brain.contracts.core.errors import ModuleError
+from brain.contracts.core.outcomes import CAPABILITY_REQUESTED
 from brain.contracts.graph import GRAPH
-from brain.contracts.outcomes import CAPABILITY_REQUESTED
 from brain.kernel.api import Own, Service
 from brain.modules.connectome.wiring import QUERIES, Wiring, is_client
 from brain.modules.devtools import protocols

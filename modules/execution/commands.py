@@ -11,7 +11,7 @@ from typing import Any, get_args
 
 from brain import Brain
 from brain.commands import json_argument, print_table
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.contracts.execution import BlockerKind, Operation, Resolution, Snapshot, State
 from brain.modules.execution.handles import ExecutionHandle
 from brain.modules.execution.terminal import advice, name_of, printable

@@ -26,7 +26,11 @@ from typing import (
     overload,
 )
 
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import Scope
+from brain.contracts.core.measures import Duration, seconds
+from brain.contracts.core.storable import check_storable
+from brain.contracts.core.synapse import Request, Restored, Synapse
 from brain.contracts.execution import (
     GOAL_BYTES_MAX,
     Finished,
@@ -37,11 +41,6 @@ from brain.contracts.execution import (
     Waiting,
     finished_alias,
 )
-from brain.contracts.ids import Scope
-from brain.contracts.measures import Duration, seconds
-from brain.contracts.rhythm import first_due
-from brain.contracts.storable import check_storable
-from brain.contracts.synapse import Request, Restored, Synapse
 from brain.contracts.time import ArmSchedule
 from brain.kernel.api import Neuron, Own
 from brain.modules.execution.definitions import Definition, Rate, Tries, definitions
@@ -51,6 +50,7 @@ from brain.modules.execution.handles import AsyncExecutionHandle, ExecutionHandl
 from brain.modules.execution.queue import Cron, Queue
 from brain.modules.execution.run import Child, Run
 from brain.modules.execution.values import Shape
+from brain.modules.time.occurrences import first_due
 
 if TYPE_CHECKING:
     from brain import AsyncBrain, Brain

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import traceback
 
-from brain.contracts.bodies import storable_text
-from brain.contracts.errors import BrainError, Refusal
+from brain.contracts.core.bodies import storable_text
+from brain.contracts.core.errors import BrainError, Refusal
 from brain.contracts.execution import Failure, Snapshot
 from brain.kernel.api import Retry
 

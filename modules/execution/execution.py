@@ -7,8 +7,10 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from brain.contracts.bodies import dump_synapse
-from brain.contracts.errors import Refusal
+from brain.contracts.core.bodies import dump_synapse
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import choices
+from brain.contracts.core.synapse import Failed, Replied, Request, Restored, Synapse
 from brain.contracts.execution import (
     EXECUTION,
     GOAL_BYTES_MAX,
@@ -27,17 +29,15 @@ from brain.contracts.execution import (
     Unblock,
     Waiting,
 )
-from brain.contracts.ids import choices
-from brain.contracts.synapse import Failed, Replied, Request, Restored, Synapse
 from brain.kernel.api import Shared, handles
 from brain.modules.execution.definitions import definition_of, definitions
 from brain.modules.execution.errors import failure_of
+from brain.modules.execution.executor import Outcome
 from brain.modules.execution.lifecycle import Lifecycle, ending_of, log, tell_of_deletion
 from brain.modules.execution.messages import Admit, Ended, Enqueue, Progress, Ring, Watch, Withdraw
 from brain.modules.execution.record import OPERATION, ChildRow, Open, Record, Signal
 from brain.modules.execution.roster import Enlist, Revoke
 from brain.modules.execution.values import ANYTHING
-from brain.modules.execution.workshop import Outcome
 
 WATCHERS_MAX = 1000
 SIGNALS_MAX = 10_000

@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self
 
 from typing_extensions import TypeVar
 
-from brain.contracts.errors import Overdue, Refusal
+from brain.contracts.core.errors import Overdue, Refusal
+from brain.contracts.core.ids import WORKSPACE_MARK, Scope
+from brain.contracts.core.measures import Duration, seconds
+from brain.contracts.core.synapse import Synapse
 from brain.contracts.execution import (
     EXECUTION,
     RESPONSE_BYTES_MAX,
@@ -28,9 +31,6 @@ from brain.contracts.execution import (
     Unblock,
     Waiting,
 )
-from brain.contracts.ids import WORKSPACE_MARK, Scope
-from brain.contracts.measures import Duration, seconds
-from brain.contracts.synapse import Synapse
 from brain.modules.execution.definitions import definitions
 from brain.modules.execution.errors import ExecutionFailed
 from brain.modules.execution.execution import Execution

@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.contracts.execution import RESPONSE_BYTES_MAX, Operation, Operations, Snapshot
 from brain.kernel.api import DurableList, DurableMap, Neuron, TurnControl
+from brain.modules.execution.executor import Work, workshop
 from brain.modules.execution.job import Job, Row
 from brain.modules.execution.record import (
     OPERATION,
@@ -20,7 +21,6 @@ from brain.modules.execution.record import (
     Signal,
     WaitRow,
 )
-from brain.modules.execution.workshop import Work, workshop
 
 _PAST_OPERATIONS_MAX = 100_000
 

@@ -17,9 +17,9 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any, NoReturn
 
-from brain.contracts.errors import Refusal, first_cause
+from brain.contracts.core.errors import Refusal, first_cause
+from brain.contracts.core.versions import Misfit
 from brain.contracts.execution import Evidence
-from brain.contracts.versions import Misfit
 from brain.modules.execution import frames
 from brain.modules.execution.record import OPERATION, STOP, WAIT, Kind, Open, OperationRow, WaitRow
 from brain.modules.execution.scheduler import Scheduler, Task

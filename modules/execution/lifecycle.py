@@ -11,7 +11,8 @@ from datetime import datetime, timedelta
 from functools import cached_property, partial
 from typing import Any
 
-from brain.contracts.errors import Refusal, first_cause
+from brain.contracts.core.errors import Refusal, first_cause
+from brain.contracts.core.synapse import Synapse
 from brain.contracts.execution import (
     BLOCKERS_LISTED_MAX,
     EXECUTION,
@@ -24,7 +25,6 @@ from brain.contracts.execution import (
     Snapshot,
     Waiting,
 )
-from brain.contracts.synapse import Synapse
 from brain.kernel.api import NEXT_START, Retry
 from brain.modules.execution.definitions import Definition, Tries, definition_of, definitions
 from brain.modules.execution.errors import FINAL_ERRORS, failure_in, failure_of

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pydantic import AwareDatetime
 
+from brain.contracts.core.synapse import Synapse
 from brain.contracts.execution import Finished, Phase
-from brain.contracts.synapse import Synapse
 
 
 class Ring(Synapse, alias="db.execution.alarm", least_role="system"):

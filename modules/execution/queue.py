@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 from pydantic import BaseModel
 
 from brain.contracts.execution import EXECUTION
-from brain.contracts.rhythm import first_due
 from brain.kernel.api import NEXT_START, DurableList, DurableMap, Neuron, Shared, Started, handles
 from brain.modules.execution.definitions import Definition
 from brain.modules.execution.messages import Admit, Enqueue, Tick
+from brain.modules.time.occurrences import first_due
 
 _ADMITTED_PER_TURN = 1000
 

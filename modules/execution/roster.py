@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from brain.contracts.synapse import Synapse
+from brain.contracts.core.synapse import Synapse
 from brain.contracts.workspace import MemberRemoved
 from brain.kernel.api import DurableMap, Neuron, Shared, handles
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
+from brain.contracts.core.ids import Scope
 from brain.contracts.execution import Operation, Snapshot
-from brain.contracts.ids import Scope
 from brain.http import Client, Me, System
 from brain.modules.execution.handles import AsyncExecutionHandle
 from brain.modules.execution.listing import Showing, list_executions, read_operations

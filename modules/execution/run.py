@@ -15,8 +15,12 @@ from uuid import UUID
 
 from pydantic import ValidationError
 
-from brain.contracts.bodies import dump_synapse, explain
-from brain.contracts.errors import Refusal
+from brain.contracts.core.bodies import dump_synapse, explain
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.forms import form_of
+from brain.contracts.core.ids import WORKSPACE_MARK, Scope, address, checked_name
+from brain.contracts.core.measures import Duration, seconds
+from brain.contracts.core.synapse import Actor, ReplyT, Request, Synapse, reply_type
 from brain.contracts.execution import (
     EXECUTION,
     GOAL_BYTES_MAX,
@@ -35,10 +39,6 @@ from brain.contracts.execution import (
     WorkerBlocker,
     full_execution_id,
 )
-from brain.contracts.forms import form_of
-from brain.contracts.ids import WORKSPACE_MARK, Scope, address, checked_name
-from brain.contracts.measures import Duration, seconds
-from brain.contracts.synapse import Actor, ReplyT, Request, Synapse, reply_type
 from brain.kernel.api import Outside, Resource
 from brain.modules.execution import scheduler
 from brain.modules.execution.definitions import Definition, Tries

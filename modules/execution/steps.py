@@ -6,16 +6,16 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.versions import Misfit
 from brain.contracts.execution import Blocker, BlockerKind, Failure, Hint
-from brain.contracts.versions import Misfit
 from brain.modules.execution import frames
 from brain.modules.execution.errors import failure_of
+from brain.modules.execution.executor import Outcome
 from brain.modules.execution.history import History
 from brain.modules.execution.job import Job, Step
 from brain.modules.execution.messages import Watch, Withdraw
 from brain.modules.execution.record import OPERATION, ChildRow, Open, Signal, WaitRow
-from brain.modules.execution.workshop import Outcome
 
 # As long as a join waits for the start of what it joins.
 _START_ALLOWED = timedelta(seconds=25)

@@ -20,13 +20,13 @@ from uuid import UUID
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json, to_jsonable_python
 
-from brain.contracts.bodies import dump, explain
-from brain.contracts.errors import Refusal
-from brain.contracts.forms import Form, refuse
-from brain.contracts.losses import Comparison
-from brain.contracts.storable import check_storable, extra_for_input
-from brain.contracts.versions import Misfit
-from brain.contracts.zones import Zoned, find_zones, put_zones
+from brain.contracts.core.bodies import dump, explain
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.forms import Form, refuse
+from brain.contracts.core.losses import Comparison
+from brain.contracts.core.storable import check_storable, extra_for_input
+from brain.contracts.core.versions import Misfit
+from brain.contracts.core.zones import Zoned, find_zones, put_zones
 from brain.modules.execution.errors import misuse
 
 _DIGEST_DEPTH_MAX = 50

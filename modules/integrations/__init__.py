@@ -1,4 +1,4 @@
-"""Members' accounts in outside systems, on one rail: MCP with OAuth.
+"""Members' accounts in outside systems, all reached in one way: MCP with OAuth.
 
 integration  the neuron `mcp`, one for each member and provider; `signing_in` holds its tokens
 calls        the workers, which take a call through sign-in, policy and approval

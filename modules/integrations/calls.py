@@ -12,7 +12,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.protected import Protected
+from brain.contracts.core.synapse import Request, Synapse
 from brain.contracts.execution import TEXT_CHARACTERS_MAX
 from brain.contracts.integrations import (
     INTEGRATION,
@@ -24,8 +26,6 @@ from brain.contracts.integrations import (
     ToolReturned,
     ToolsListed,
 )
-from brain.contracts.protected import Protected
-from brain.contracts.synapse import Request, Synapse
 from brain.kernel.api import Retry, Vault
 from brain.modules.execution import OperationFailed, Run, worker
 from brain.modules.integrations.settings import Settings
@@ -67,7 +67,7 @@ async def list_tools(run: Run, goal: Listing) -> ToolsListed:
     server = _Server(run, goal.provider)
 
     async def listing(access: Access) -> list[Tool]:
-        return await server.reach("rail:list_tools", access, goal.tool)  # type: ignore[no-any-return]
+        return await server.reach("mcp_session:list_tools", access, goal.tool)  # type: ignore[no-any-return]
 
     return ToolsListed(tools=tuple(await server.step("list", listing, is_safe=True)))
 
@@ -99,12 +99,12 @@ async def _call_as_it_stands(run: Run, goal: Call) -> Protected | None:
     server, tool = _Server(run, goal.provider), goal.request.tool
 
     async def describe(access: Access) -> tuple[bool, str]:
-        return await server.reach("rail:describe", access, tool)  # type: ignore[no-any-return]
+        return await server.reach("mcp_session:describe", access, tool)  # type: ignore[no-any-return]
 
     async def call(access: Access, digest: str, writes: bool) -> Protected | None:
         vault, kept = await run.use(Vault), timedelta(seconds=(await run.use(Settings)).results_kept)
         expires_at = await run.now() + kept
-        content = await server.reach("rail:call", access, tool, goal.request.arguments, digest)
+        content = await server.reach("mcp_session:call", access, tool, goal.request.arguments, digest)
         try:
             return await vault.protect(content, run.actor, expires_at=expires_at)
         except Refusal as refusal:

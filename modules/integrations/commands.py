@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from brain import Brain
 from brain.commands import json_argument, print_table, safe
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.contracts.execution import Snapshot
 from brain.contracts.integrations import (
     REGISTRY,

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.synapse import Failed
 from brain.contracts.execution import Launch
 from brain.contracts.integrations import (
     INTEGRATION,
@@ -15,7 +16,6 @@ from brain.contracts.integrations import (
     ToolReturned,
     ToolsListed,
 )
-from brain.contracts.synapse import Failed
 from brain.kernel.api import Shared, Vault, handles
 from brain.modules.execution import Finished, Waiting, Worker
 from brain.modules.integrations import calls

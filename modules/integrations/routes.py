@@ -10,8 +10,8 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from brain import AsyncBrain
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import SYNAPSE_ID
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import SYNAPSE_ID
 from brain.contracts.integrations import (
     AuthorizationCompleted,
     AuthorizationDenied,

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import ALIAS, choices
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import ALIAS, choices
 from brain.contracts.integrations import Rule
 from brain.kernel.api import Seconds
 

@@ -21,7 +21,9 @@ from urllib.parse import parse_qsl, urlencode
 from pydantic import BaseModel
 
 from brain import Clients
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.protected import Protected
+from brain.contracts.core.synapse import Request, Synapse
 from brain.contracts.execution import Unblock
 from brain.contracts.integrations import (
     REGISTRY,
@@ -34,8 +36,6 @@ from brain.contracts.integrations import (
     SignInEnded,
     SignOut,
 )
-from brain.contracts.protected import Protected
-from brain.contracts.synapse import Request, Synapse
 from brain.kernel.api import Neuron, Shared, Vault, handles
 from brain.modules.integrations.registry import Register
 from brain.modules.integrations.settings import ProviderSettings, Settings

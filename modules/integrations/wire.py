@@ -1,4 +1,4 @@
-"""Runs `rail` and `oauth` in threads, so that neither their import nor a large answer stalls an actor."""
+"""Runs `mcp_session` and `oauth` in threads, so that neither their import nor a large answer stalls an actor."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from typing import Any
 
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.kernel.api import resource
 
 _CALLS_AT_ONCE = 32
@@ -32,12 +32,12 @@ class Wire:
     def __init__(self) -> None:
         # Slow calls must not use up the threads that a turn waits for.
         self._threads = {
-            part: ThreadPoolExecutor(_CALLS_AT_ONCE, f"brain-{part}") for part in ("rail", "oauth")
+            part: ThreadPoolExecutor(_CALLS_AT_ONCE, f"brain-{part}") for part in ("mcp_session", "oauth")
         }
         self._answers: dict[str, Any] = {}
 
     async def run(self, function: str, *arguments: Any) -> Any:
-        """`function` is an async one of this package, such as "rail:call"."""
+        """`function` is an async one of this package, such as "mcp_session:call"."""
 
         def work() -> Any:
             return asyncio.run(pkgutil.resolve_name(f"{__package__}.{function}")(*arguments))

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pydantic_core import to_json
 
 from brain import Clients
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.synapse import Synapse
 from brain.contracts.memory import (
     SYSTEM_PREFIX,
     Match,
@@ -24,7 +25,6 @@ from brain.contracts.memory import (
     VectorsStored,
     VectorStored,
 )
-from brain.contracts.synapse import Synapse
 from brain.kernel.api import DurableMap, Neuron, Shared, handles
 from brain.modules.memory.embedder import Embedder
 from brain.modules.memory.rows import Namespace, Reindexing, Row, row_key

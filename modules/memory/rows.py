@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from pydantic import BaseModel
 
-from brain.contracts.errors import Refusal
-from brain.contracts.protected import Protected
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.protected import Protected
 
 
 class Reindexing(BaseModel):

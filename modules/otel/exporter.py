@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from brain.contracts.entries import Entry
-from brain.contracts.errors import ModuleError
-from brain.contracts.synapse import Synapse
+from brain.contracts.core.entries import Entry
+from brain.contracts.core.errors import ModuleError
+from brain.contracts.core.synapse import Synapse
 from brain.kernel.api import Neuron, Own, Service, Shared, handles
 
 _ENTRIES_AT_ONCE = 1000

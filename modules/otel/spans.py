@@ -15,8 +15,8 @@ from opentelemetry.sdk.trace.export import SpanExportResult
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import SpanContext, SpanKind, Status, StatusCode, TraceFlags
 
-from brain.contracts.entries import Entry, to_microseconds
-from brain.contracts.ids import time_of, type_of
+from brain.contracts.core.entries import Entry, to_microseconds
+from brain.contracts.core.ids import time_of, type_of
 
 _EMITS_REMEMBERED = 100_000
 _EXPORT_SECONDS = 5

@@ -4,27 +4,28 @@
 """
 
 from brain.kernel.api import Module
-from brain.modules.sensors import device_neuron, registry, transport_neuron  # noqa: F401  For their neurons.
-from brain.modules.sensors.codec import Codec
-from brain.modules.sensors.device_views import BAD_FRAMES_BY_CAUSE, BAD_FRAMES_BY_DEVICE, devices_view
-from brain.modules.sensors.listener import Listener
-from brain.modules.sensors.readings import value_in
-from brain.modules.sensors.readings_view import readings_view
-from brain.modules.sensors.sender import Device
+from brain.modules.sensors.device import neuron  # noqa: F401  For their neurons.
+from brain.modules.sensors.device.readings_view import readings_view
+from brain.modules.sensors.device.sender import Device
+from brain.modules.sensors.device.views import BAD_FRAMES_BY_CAUSE, BAD_FRAMES_BY_DEVICE, devices_view
+from brain.modules.sensors.hub import registry, transport_neuron  # noqa: F401  For their neurons.
+from brain.modules.sensors.hub.codec import Codec
+from brain.modules.sensors.hub.listener import Listener
 from brain.modules.sensors.settings import Settings
+from brain.modules.sensors.wire.readings import value_in
 
 module = Module(
     "sensors",
     description="A hub for sensor devices, with a neuron for each.",
     settings=Settings,
     services=[Codec, Listener],
-    commands={"sensors": "brain.modules.sensors.commands:main"},
+    commands={"sensors": "brain.modules.sensors.cli.main:main"},
     views={
         "readings": readings_view,
         "bad_frames": BAD_FRAMES_BY_DEVICE,
         "devices": devices_view,
     },
-    routes="brain.modules.sensors.device_routes:router",
+    routes="brain.modules.sensors.device.routes:router",
     pages={"Devices": "pages/devices.js"},
     counters={"sensors.device.bad": BAD_FRAMES_BY_CAUSE},
 )

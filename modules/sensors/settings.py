@@ -11,12 +11,12 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from brain.kernel.api import Seconds
-from brain.modules.sensors.id_ranges import ASSIGNABLE, id_range, merged
-from brain.modules.sensors.readings import WIRE_SCALE
 from brain.modules.sensors.transports import Transport
 from brain.modules.sensors.transports.network import host_and_port
 from brain.modules.sensors.transports.schemes import transport_at
-from brain.modules.sensors.units import Unit, unit_named
+from brain.modules.sensors.wire.id_ranges import ASSIGNABLE, id_range, merged
+from brain.modules.sensors.wire.readings import WIRE_SCALE
+from brain.modules.sensors.wire.units import Unit, unit_named
 
 _TEMPLATE_IDS = 256
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
-from brain.contracts.errors import Refusal, Unavailable
+from brain.contracts.core.errors import Refusal, Unavailable
 from brain.contracts.stimuli import Ref
 from brain.kernel.api import Bytes, resource
 

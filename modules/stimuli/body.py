@@ -7,8 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import choices
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import choices
+from brain.contracts.core.synapse import Failed
 from brain.contracts.senses import Sense, TextSense
 from brain.contracts.sensors import Readings
 from brain.contracts.stimuli import (
@@ -22,7 +23,6 @@ from brain.contracts.stimuli import (
     Stimulus,
     Subscribe,
 )
-from brain.contracts.synapse import Failed
 from brain.kernel.api import DurableMap, Neuron, Shared, handles
 from brain.modules.stimuli.devices import senses_and_data
 from brain.modules.stimuli.perception import check_schema, data_of

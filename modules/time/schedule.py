@@ -7,12 +7,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from brain.contracts.errors import Refusal
-from brain.contracts.rhythm import catch_up, first_due
-from brain.contracts.synapse import Failed
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.synapse import Failed
 from brain.contracts.time import ArmSchedule, CancelSchedule, ScheduleArmed, ScheduleCancelled, ScheduleTick
 from brain.kernel.api import Neuron, Shared, handles
 from brain.modules.time.due import ALARM, Due, require_own_alarm, resolution_of
+from brain.modules.time.occurrences import catch_up, first_due
 
 
 class ScheduleState(BaseModel):

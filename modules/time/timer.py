@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from brain.contracts.errors import Refusal
-from brain.contracts.synapse import Failed
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.synapse import Failed
 from brain.contracts.time import (
     SECONDS_MAX,
     CancelTimer,

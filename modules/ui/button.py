@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import choices
 from brain.contracts.graph import GRAPH, Connect, Disconnect
-from brain.contracts.ids import choices
 from brain.contracts.ui import (
     Button,
     ButtonActivated,

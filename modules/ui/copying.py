@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from brain.contracts.errors import Refusal
-from brain.contracts.synapse import Request
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.synapse import Request
 from brain.contracts.ui import ElementChanged
 from brain.kernel.api import Neuron, Shared, handles
 

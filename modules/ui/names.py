@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import re
 
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import WORKSPACE_MARK, checked_name, type_of
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import WORKSPACE_MARK, checked_name, type_of
 from brain.contracts.ui import LiveElement
 
 WORKSPACE = "workspace"

@@ -4,8 +4,8 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import Scope
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import Scope
 from brain.http import Client, Events, Me
 from brain.modules.ui.button import Buttons
 from brain.modules.ui.chart import Chart

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel, Field
 
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import choices
+from brain.contracts.core.synapse import Request
 from brain.contracts.graph import GRAPH, Connect, Disconnect
-from brain.contracts.ids import choices
-from brain.contracts.synapse import Request
 from brain.contracts.ui import (
     ELEMENTS_MAX,
     CloseSurface,

@@ -9,7 +9,7 @@ import sys
 from typing import Any, get_args
 
 from brain import AsyncBrain
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.contracts.webhooks import Provider, Unsubscribe
 from brain.modules.webhooks.managing import subscribe
 from brain.modules.webhooks.subscription import Subscription, check_name, no_such_webhook

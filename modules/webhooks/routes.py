@@ -7,8 +7,8 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import from_json, to_json
 
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import checked_name
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import checked_name
 from brain.contracts.webhooks import Provider, Unsubscribe, Unsubscribed
 from brain.http import Client, System
 from brain.modules.webhooks.managing import subscribe

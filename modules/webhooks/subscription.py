@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from brain.contracts.errors import Refusal
-from brain.contracts.protected import Protected
-from brain.contracts.synapse import Request, Synapse
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.protected import Protected
+from brain.contracts.core.synapse import Request, Synapse
 from brain.contracts.webhooks import (
     DeliveryAccepted,
     DeliveryConflict,

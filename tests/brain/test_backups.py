@@ -13,15 +13,15 @@ from making import load_sqlite
 
 from brain import Refusal
 from brain._cli.main import main
-from brain._runtime.belongings import settle_in
+from brain._runtime.data_files import settle_in
 from brain._runtime.folder import DataFolder
 from brain._runtime.keys import read_keys
 from brain._runtime.settings import core_settings
 from brain.kernel.identity import token_digest
-from brain.kernel.store import members
-from brain.kernel.store.postgres import Postgres
-from brain.kernel.store.setup import prepare
-from brain.kernel.store.sqlite import Sqlite
+from brain.kernel.store.accounts import members
+from brain.kernel.store.engines.postgres import Postgres
+from brain.kernel.store.engines.sqlite import Sqlite
+from brain.kernel.store.maintenance.setup import prepare
 from brain.modules.stimuli import BlobStore
 from brain.testing import Simulation
 

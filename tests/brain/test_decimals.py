@@ -32,7 +32,7 @@ from serving import Served
 from typing_extensions import TypedDict
 
 from brain.commands import json_argument
-from brain.contracts.exact_json import quote_decimals, read_json, with_decimals, write_json
+from brain.contracts.core.exact_json import quote_decimals, read_json, with_decimals, write_json
 
 D = Decimal
 JSON = {"Content-Type": "application/json"}

@@ -10,8 +10,8 @@ from running import PACKED, SUPPORT, Up, run_brain, wait_until
 
 from brain import Restored, handles
 from brain._cli.main import main
-from brain.kernel.store import backups
-from brain.kernel.store.sqlite import Sqlite
+from brain.kernel.store.engines.sqlite import Sqlite
+from brain.kernel.store.maintenance import backups
 
 NOTES = SUPPORT / "notes.py"
 

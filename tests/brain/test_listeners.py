@@ -13,7 +13,7 @@ from running import BRAIN, wait_until
 from serving import PASSWORD, Person
 
 from brain import BrainError
-from brain._runtime.listeners import listen
+from brain._runtime.ports import listen
 from brain._runtime.settings import core_settings
 
 HTTPS = {"listen": 0, "certificate": "tls.pem", "key": "tls.key"}

@@ -4,9 +4,9 @@ import pytest
 from desk import Clerk
 
 from brain import ModuleError, Refusal
-from brain._gateway.vault import SealedVault
 from brain._runtime.folder import DataFolder
 from brain._runtime.keys import read_keys
+from brain.kernel.access.vault import SealedVault
 from brain.testing._simulation import _KEYS
 
 
@@ -51,7 +51,7 @@ def test_a_text_expires_and_is_then_removed(simulation):
 
 
 def test_each_member_has_a_quota_that_forgetting_and_expiry_free(simulation, monkeypatch):
-    monkeypatch.setattr("brain._gateway.vault.MEMBER_BYTES_MAX", 3 * 4096)
+    monkeypatch.setattr("brain.kernel.access.vault.MEMBER_BYTES_MAX", 3 * 4096)
     ann = simulation.client("ann")
     first = ann.protect("a")
     ann.protect("b" * 6000, expires_at=simulation.now + timedelta(hours=1))

@@ -15,8 +15,8 @@ import pytest
 import shop
 from running import BRAIN, PACKED, SUPPORT, Up, wait_until
 
-from brain._cli import send_file
 from brain._cli.main import main
+from brain._cli.send import from_file
 
 CLEAN = 'item,count,unit_price,note\nKäse,2,1.5,\n"nuts, salted",1200,1234.25,"say ""hi""\nthen go"\n'
 GERMAN = 'item;count;unit_price;note\nKäse;2;1,5;\nnuts, salted;1.200;1.234,25;"say ""hi""\nthen go"\n'
@@ -45,7 +45,7 @@ def simulation(simulate):
 @pytest.fixture
 def send(simulation, monkeypatch, capsys):
     """Runs the command, and returns what it printed. An error is printed as `error: ...`."""
-    monkeypatch.setattr(send_file, "Brain", lambda *_, **__: nullcontext(simulation.client()))
+    monkeypatch.setattr(from_file, "Brain", lambda *_, **__: nullcontext(simulation.client()))
 
     def send(content, *options, to="shop.till/a", alias="shop.sale", name="sales.csv"):
         if content is not None:

@@ -19,7 +19,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from brain import Brain, Pending, Refusal, Unavailable
-from brain._client import protocol
+from brain._protocol import frames
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
@@ -192,7 +192,7 @@ def test_the_token_is_needed_and_private(up):
     headers = {
         "Authorization": f"Bearer {token}",
         "Brain-Client": "0" * 20,
-        "Brain-Protocol": protocol.VERSION,
+        "Brain-Protocol": frames.VERSION,
     }
     for options in ({}, {"additional_headers": headers, "origin": "http://example.test"}):
         with pytest.raises(InvalidStatus, match=r"HTTP 40[13]"):

@@ -18,12 +18,13 @@ from brain import DurableMap, ModuleError, Neuron, Refusal, Shared, Unavailable,
 from brain._runtime.settings import core_settings
 from brain.contracts.graph import GRAPH
 from brain.kernel.identity import Principal
-from brain.kernel.store import commit, members, neurons
+from brain.kernel.store.accounts import members
 from brain.kernel.store.database import open_database
-from brain.kernel.store.json_arrows import without_arrows
-from brain.kernel.store.query import run_query
-from brain.kernel.store.setup import migrate, prepare
+from brain.kernel.store.engines.sqlite_arrows import without_arrows
+from brain.kernel.store.journals.query import run_query
+from brain.kernel.store.maintenance.setup import migrate, prepare
 from brain.kernel.store.sql import StoreUnavailable, Violation
+from brain.kernel.store.turns import commit, neurons
 
 
 class Stock(Neuron, alias="databases.stock", placement=Shared()):

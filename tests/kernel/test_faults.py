@@ -12,8 +12,9 @@ from benchmarks.chaos import bank
 from benchmarks.chaos.checker import check
 from benchmarks.chaos.teller import Teller
 from brain import Neuron, Request, Synapse, handles
-from brain.kernel.store import admission, commit, schema
+from brain.kernel.store import schema
 from brain.kernel.store.sql import upserting
+from brain.kernel.store.turns import commit, deduplication
 from brain.testing import Simulation
 from brain.testing._faults import Fault
 
@@ -120,7 +121,7 @@ def test_a_seed_replays_and_every_fault_fires():
 
 
 def dedupe_off(monkeypatch, simulation):
-    monkeypatch.setattr(admission.Marks, "take", lambda *_: True)
+    monkeypatch.setattr(deduplication.Marks, "take", lambda *_: True)
 
 
 def fencing_off(monkeypatch, simulation):

@@ -3,7 +3,7 @@ from notes import Archive, Diary, Note, Notebook, Noted, Read, Write
 
 from brain import Neuron, Refusal, Synapse, capability, handles
 from brain.kernel.identity import token_digest
-from brain.kernel.store import members
+from brain.kernel.store.accounts import members
 
 
 def id_of(username):

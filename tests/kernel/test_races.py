@@ -98,7 +98,7 @@ def test_a_neuron_is_messaged_just_as_it_unloads(simulate, monkeypatch):
 RACER = """
 import sys
 from brain.kernel.store.database import open_database
-from brain.kernel.store.setup import known_formats, prepare
+from brain.kernel.store.maintenance.setup import known_formats, prepare
 
 known_formats()
 database = open_database(sys.argv[1])

@@ -4,10 +4,11 @@ from contextlib import closing
 import pytest
 
 from brain.kernel.delivery import Delivery, stored_values
-from brain.kernel.store import outbox, schema
+from brain.kernel.store import schema
 from brain.kernel.store.database import open_database
-from brain.kernel.store.setup import prepare
+from brain.kernel.store.maintenance.setup import prepare
 from brain.kernel.store.sql import StoreUnavailable, inserting
+from brain.kernel.store.turns import outbox
 
 
 @pytest.mark.parametrize("count", [31, 32, 33, 100])

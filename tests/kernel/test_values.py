@@ -40,7 +40,7 @@ from brain import (
     handles,
     upgrades,
 )
-from brain.contracts.bodies import dump_synapse
+from brain.contracts.core.bodies import dump_synapse
 from brain.kernel.catalog.stored import StoredType
 
 BERLIN, PARIS, LONDON = map(ZoneInfo, ("Europe/Berlin", "Europe/Paris", "Europe/London"))

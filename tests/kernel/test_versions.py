@@ -18,7 +18,7 @@ from brain import (
     handles,
     upgrades,
 )
-from brain.contracts.outcomes import Outcome
+from brain.contracts.core.outcomes import Outcome
 from brain.kernel.api.signatures import signature_of
 
 BERLIN = ZoneInfo("Europe/Berlin")

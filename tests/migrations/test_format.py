@@ -4,8 +4,8 @@ from alembic.runtime.migration import MigrationContext
 
 from brain import Unavailable
 from brain.kernel.store.database import open_database
+from brain.kernel.store.maintenance.setup import prepare
 from brain.kernel.store.schema import metadata
-from brain.kernel.store.setup import prepare
 from brain.migrations import VERSION_TABLE
 
 PROMISED = {

@@ -2,7 +2,7 @@
 
 from brain.contracts.workspace import Member, MemberRemoved
 from brain.kernel.identity import token_digest
-from brain.kernel.store import members
+from brain.kernel.store.accounts import members
 
 
 def remove_member(simulation, username, *, is_announced=False):

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from brain import AsyncBrain, Vault
-from brain._client.line import Line
+from brain._client.connection import Line
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
 from brain._gateway.session import LocalChannel, Session

@@ -1,7 +1,7 @@
 """Restores a simulation to a backup taken just now."""
 
-from brain.contracts.entries import to_microseconds
-from brain.kernel.store.restoring import mark_restored
+from brain.contracts.core.entries import to_microseconds
+from brain.kernel.store.maintenance.restoring import mark_restored
 
 
 def restore(simulation, lost_seconds=0):

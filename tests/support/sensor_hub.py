@@ -10,9 +10,9 @@ from running import wait_until
 
 from brain import AsyncBrain, Brain
 from brain.contracts.sensors import Readings
-from brain.modules.sensors.codec import Codec
-from brain.modules.sensors.device_neuron import DeviceNeuron
-from brain.modules.sensors.listener import Listener
+from brain.modules.sensors.device.neuron import DeviceNeuron
+from brain.modules.sensors.hub.codec import Codec
+from brain.modules.sensors.hub.listener import Listener
 from brain.modules.sensors.settings import Settings
 from brain.modules.sensors.transports.schemes import dial
 from brain.native.codec import Encoder

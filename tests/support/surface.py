@@ -28,9 +28,9 @@ from brain._gateway.web import mcp_tools
 from brain._gateway.web.applications import build_applications
 from brain._gateway.web.events import EventStreams
 from brain._runtime.settings import Settings
-from brain.contracts.synapse import reply_type
+from brain.contracts.core.synapse import reply_type
 from brain.kernel.catalog.loading import Source, built_ins, load
-from brain.kernel.store.views import public_views
+from brain.kernel.store.journals.views import public_views
 from brain.native import codec
 from brain.testing import Simulation
 

@@ -6,9 +6,9 @@ from fastapi import APIRouter
 from pydantic import AwareDatetime, BaseModel, Field
 
 from brain._gateway.web.visit import Client, Here, Strict
-from brain.contracts.ids import check_id
-from brain.contracts.protected import Protected
-from brain.contracts.synapse import Role
+from brain.contracts.core.ids import check_id
+from brain.contracts.core.protected import Protected
+from brain.contracts.core.synapse import Role
 from brain.contracts.workspace import Member
 
 router = APIRouter()

@@ -20,8 +20,8 @@ from brain._gateway.web.console import routes as console_routes
 from brain._gateway.web.openapi import describe
 from brain._gateway.web.refusals import EXPECTED, Problem, as_json, refused
 from brain._gateway.web.visit import SCOPE_KEY
-from brain.contracts.errors import Refusal
-from brain.contracts.exact_json import has_decimals, read_json, with_decimals
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.exact_json import has_decimals, read_json, with_decimals
 from brain.kernel.world import log
 
 

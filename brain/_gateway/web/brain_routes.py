@@ -13,12 +13,12 @@ from brain._gateway.web.events import Events
 from brain._gateway.web.reading import read_journal, read_trace
 from brain._gateway.web.refusals import as_json
 from brain._gateway.web.visit import Here, Strict
-from brain.contracts.entries import Direction, time_text
-from brain.contracts.errors import Unavailable
-from brain.contracts.exact_json import read_json
+from brain.contracts.core.entries import Direction, time_text
+from brain.contracts.core.errors import Unavailable
+from brain.contracts.core.exact_json import read_json
+from brain.contracts.core.ids import ALIAS, WORKSPACE_MARK, Scope
 from brain.contracts.graph import GRAPH, Connected, Disconnected
-from brain.contracts.ids import ALIAS, WORKSPACE_MARK, Scope
-from brain.kernel.store.journals import PAGE_ENTRIES_MAX, last_position
+from brain.kernel.store.journals.reads import PAGE_ENTRIES_MAX, last_position
 
 router, open_router = APIRouter(), APIRouter()
 

@@ -6,8 +6,8 @@ from functools import partial
 
 from brain._gateway.accounts import DAY_US
 from brain._gateway.web.visit import Visit
-from brain.contracts.errors import Refusal
-from brain.kernel.store import credentials
+from brain.contracts.core.errors import Refusal
+from brain.kernel.store.accounts import credentials
 from brain.kernel.world import SECOND_US
 
 LASTS_US = 14 * DAY_US

@@ -14,8 +14,8 @@ from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 from brain._gateway.web.reading import entry_fields
 from brain._gateway.web.refusals import problem_of
 from brain._gateway.web.visit import Here, Visit
-from brain.contracts.entries import Direction
-from brain.contracts.errors import Refusal
+from brain.contracts.core.entries import Direction
+from brain.contracts.core.errors import Refusal
 from brain.kernel.store.sql import StoreUnavailable
 
 _PING_SECONDS = 15.0

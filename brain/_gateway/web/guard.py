@@ -14,7 +14,6 @@ from pydantic_core import from_json
 from starlette.requests import cookie_parser
 from starlette.types import Message, Receive, Scope, Send
 
-from brain._client import protocol
 from brain._gateway.caller import Caller
 from brain._gateway.origins import check_host, check_origin
 from brain._gateway.web.applications import build_applications
@@ -23,7 +22,8 @@ from brain._gateway.web.edge import Edge
 from brain._gateway.web.refusals import EXPECTED, HttpRefusal, refused
 from brain._gateway.web.scripts import serve_script
 from brain._gateway.web.visit import SCOPE_KEY, Visit
-from brain.contracts.errors import Refusal
+from brain._protocol import frames
+from brain.contracts.core.errors import Refusal
 from brain.kernel.identity import token_digest
 from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.world import log
@@ -66,7 +66,7 @@ class Guard:
 
         try:
             headers = _read_head(scope)
-            if scope["type"] == "websocket" and scope["path"] == protocol.PATH:
+            if scope["type"] == "websocket" and scope["path"] == frames.PATH:
                 return await serve_script(self._gateway, headers, scope, receive, send_with_headers)
             visit = scope[SCOPE_KEY] = self._admit(scope, headers)
             if scope["type"] == "http":

@@ -9,7 +9,7 @@ from typing import Any
 from starlette.types import Receive, Scope, Send
 
 from brain._gateway.gateway import Gateway
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 
 
 class McpDoor:

@@ -21,10 +21,10 @@ from brain._gateway.gateway import Gateway
 from brain._gateway.web import mcp_tools
 from brain._gateway.web.refusals import EXPECTED, problem_of
 from brain._gateway.web.visit import SCOPE_KEY, Visit
-from brain.contracts.bodies import explain
-from brain.contracts.errors import Pending, Refusal
-from brain.contracts.exact_json import read_json, with_decimals
-from brain.contracts.ids import choices
+from brain.contracts.core.bodies import explain
+from brain.contracts.core.errors import Pending, Refusal
+from brain.contracts.core.exact_json import read_json, with_decimals
+from brain.contracts.core.ids import choices
 from brain.kernel.api.arguments import Arguments
 from brain.kernel.world import log
 

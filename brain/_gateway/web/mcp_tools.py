@@ -9,9 +9,9 @@ from brain._client.results import fired
 from brain._gateway.firing import WAIT_SECONDS, WAIT_SECONDS_MAX
 from brain._gateway.web.reading import read_journal
 from brain._gateway.web.visit import Visit
-from brain.contracts.entries import Direction
-from brain.contracts.ids import Scope, address
-from brain.kernel.store.journals import PAGE_ENTRIES_MAX
+from brain.contracts.core.entries import Direction
+from brain.contracts.core.ids import Scope, address
+from brain.kernel.store.journals.reads import PAGE_ENTRIES_MAX
 
 _Wait = Annotated[float, Field(ge=0, le=WAIT_SECONDS_MAX)]
 

@@ -14,10 +14,10 @@ from prometheus_client.exposition import choose_encoder
 
 from brain._gateway.gateway import Gateway
 from brain._gateway.status import run_aside
-from brain.contracts.errors import Refusal
-from brain.contracts.ids import time_of, type_of
-from brain.kernel.store import journals, overview
-from brain.kernel.store.interventions import DELETED_TURNS
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import time_of, type_of
+from brain.kernel.store.journals import overview, reads
+from brain.kernel.store.turns.interventions import DELETED_TURNS
 from brain.kernel.world import SECOND_US
 
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
@@ -51,7 +51,7 @@ class Metrics:
 
     async def _sample_latency(self) -> None:
         database = self._gateway.hub.world.database
-        last = journals.last_position(database.reader)
+        last = reads.last_position(database.reader)
         most = _STRETCHES * _STRETCH_ENTRIES
         start = max(0, last - most) if self._sampled_until is None else self._sampled_until
         self._sampled_until = last

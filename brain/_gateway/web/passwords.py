@@ -17,9 +17,9 @@ from brain._gateway.accounts import issue
 from brain._gateway.caller import Caller
 from brain._gateway.web.cookies import LASTS_US
 from brain._gateway.web.refusals import HttpRefusal
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.kernel.identity import Principal, token_digest
-from brain.kernel.store import credentials, members
+from brain.kernel.store.accounts import credentials, members
 from brain.kernel.store.sql import Sql
 from brain.kernel.world import SECOND_US, World
 

@@ -6,9 +6,9 @@ import json
 from typing import Any
 
 from brain._gateway.verbs import Verbs
-from brain.contracts.entries import time_text
-from brain.contracts.errors import Refusal
-from brain.kernel.store.journals import EntryRow
+from brain.contracts.core.entries import time_text
+from brain.contracts.core.errors import Refusal
+from brain.kernel.store.journals.reads import EntryRow
 from brain.kernel.store.schema import OUTGOING
 
 

@@ -13,8 +13,8 @@ from starlette.responses import Response
 
 from brain._gateway.firing import Congested
 from brain._gateway.server import DATABASE_FAILING
-from brain.contracts.bodies import storable_text
-from brain.contracts.errors import (
+from brain.contracts.core.bodies import storable_text
+from brain.contracts.core.errors import (
     HTTP_STATUSES,
     BrainError,
     Code,

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from starlette.types import Receive, Scope, Send
 
-from brain._client import protocol
 from brain._gateway.gateway import Gateway
 from brain._gateway.server import NOT_THIS_PROTOCOL, admit_script, converse
 from brain._gateway.session import Session
+from brain._protocol import frames
 
 
 async def serve_script(
@@ -30,7 +30,7 @@ async def serve_script(
     await send({"type": "websocket.accept"})
     try:
         await converse(
-            Session(gateway, caller, headers[protocol.CLIENT_HEADER.lower()]), next_frame, send_frame
+            Session(gateway, caller, headers[frames.CLIENT_HEADER.lower()]), next_frame, send_frame
         )
     except (ValueError, TypeError):
         await send({"type": "websocket.close", "code": 1002, "reason": NOT_THIS_PROTOCOL})

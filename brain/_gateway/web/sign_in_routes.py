@@ -18,9 +18,9 @@ from brain._gateway.web.cookies import cookie_header
 from brain._gateway.web.passwords import LENGTH_MAX
 from brain._gateway.web.refusals import as_json
 from brain._gateway.web.visit import Here, Strict
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.kernel.identity import token_digest
-from brain.kernel.store import credentials
+from brain.kernel.store.accounts import credentials
 
 router, open_router = APIRouter(), APIRouter()
 

@@ -14,7 +14,7 @@ from brain._gateway.gateway import Gateway
 from brain._gateway.web.edge import Edge
 from brain._gateway.web.guard import BODY_BYTES_MAX, HEAD_BYTES_MAX, Guard
 from brain._gateway.web.refusals import refused
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 
 CONNECTIONS_MAX = 2000
 _HEAD_SECONDS = 10.0

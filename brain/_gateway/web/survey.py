@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
-from brain.contracts.entries import time_text
-from brain.contracts.ids import checked_name, type_of
+from brain.contracts.core.entries import time_text
+from brain.contracts.core.ids import checked_name, type_of
 from brain.kernel.identity import WORKSPACE
-from brain.kernel.store import overview
-from brain.kernel.store.query import run_query
+from brain.kernel.store.journals import overview
+from brain.kernel.store.journals.query import run_query
 from brain.kernel.store.schema import INCOMING
 from brain.kernel.world import SECOND_US
 

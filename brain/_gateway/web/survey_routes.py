@@ -14,7 +14,7 @@ from brain._gateway.web.brain_routes import Subject
 from brain._gateway.web.refusals import as_json
 from brain._gateway.web.survey import Survey
 from brain._gateway.web.visit import Here, Strict
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.kernel.graph.transforms import build_transform
 
 router = APIRouter()

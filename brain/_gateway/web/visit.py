@@ -12,7 +12,7 @@ from brain._client.asynchronous import AsyncBrain
 from brain._gateway.caller import Caller
 from brain._gateway.session import local_line
 from brain._gateway.verbs import Verbs
-from brain.contracts.errors import Refusal
+from brain.contracts.core.errors import Refusal
 from brain.contracts.workspace import Member
 
 if TYPE_CHECKING:

@@ -30,11 +30,11 @@ from pydantic import Field, SecretStr, field_validator, model_validator
 
 from brain.contracts.sensors import RECENT_FRAMES
 from brain.kernel.api import Seconds
-from brain.modules.sensors.control import read_query
 from brain.modules.sensors.transports.base import Inlet, Link
 from brain.modules.sensors.transports.mqtt_session import SESSION_SECONDS, Session
 from brain.modules.sensors.transports.network import NetworkTransport, spelled, unsent
 from brain.modules.sensors.transports.reconnecting import kept_connected
+from brain.modules.sensors.wire.control import read_query
 
 _DEVICE_TOPIC = "os/sensors/raw"
 # The hub publishes under this alone, whatever response topic a message names.

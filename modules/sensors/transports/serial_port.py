@@ -13,11 +13,11 @@ from pydantic import Field, field_validator
 from serial import Serial
 
 from brain.kernel.api import Seconds
-from brain.modules.sensors.control import read_query, read_reply
 from brain.modules.sensors.transports.base import Inlet, Link, Transport
 from brain.modules.sensors.transports.network import unsent
 from brain.modules.sensors.transports.reconnecting import kept_connected
 from brain.modules.sensors.transports.serial_framing import Deframer, Framing, unwrapped, wrapped
+from brain.modules.sensors.wire.control import read_query, read_reply
 from brain.native.codec import FRAME_BYTES_MAX
 
 # Each scheme's speed and framing, as OpenSynaptic has them.

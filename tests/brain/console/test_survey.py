@@ -16,7 +16,7 @@ from brain._gateway.web.console.pages import ASSETS, file_in, gather_pages
 from brain.contracts.sensors import Frames
 from brain.kernel.identity import token_digest
 from brain.modules.execution.listing import list_executions, read_operations
-from brain.modules.sensors.device_routes import list_devices
+from brain.modules.sensors.device.routes import list_devices
 from brain.native.codec import Encoder, scaled
 from brain.testing import Simulation
 from brain.testing._simulation import _OWNER

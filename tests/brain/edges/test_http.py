@@ -17,7 +17,7 @@ from running import needs, wait_until
 from serving import events_of
 from websockets.sync.client import connect
 
-from brain._client import protocol
+from brain._protocol import frames
 
 
 @pytest.fixture(scope="module")
@@ -253,7 +253,7 @@ def test_behind_a_proxy_the_public_name_counts_and_a_used_connection_can_carry_a
         heard = b""
         while not heard.endswith(b"}\n"):
             heard += reused.recv(4096)
-        headers = ann.headers | {"Brain-Protocol": protocol.VERSION, "Brain-Client": secrets.token_hex(10)}
+        headers = ann.headers | {"Brain-Protocol": frames.VERSION, "Brain-Client": secrets.token_hex(10)}
         with connect("ws://localhost/client", sock=reused, additional_headers=headers) as websocket:
             websocket.send(msgpack.packb([[1, "me"]]))
             assert msgpack.unpackb(websocket.recv(30))[0][2]["username"] == ann.username
@@ -266,7 +266,7 @@ def test_a_script_whose_first_bytes_trickle_in_is_still_a_script(brain, ann):
         "Upgrade": "websocket",
         "Sec-WebSocket-Version": "13",
     }
-    head |= {"Sec-WebSocket-Key": base64.b64encode(bytes(16)).decode(), "Brain-Protocol": protocol.VERSION}
+    head |= {"Sec-WebSocket-Key": base64.b64encode(bytes(16)).decode(), "Brain-Protocol": frames.VERSION}
     head |= {"Brain-Client": "0" * 20, **ann.headers}
     with socket.create_connection(("127.0.0.1", int(brain.url.rpartition(":")[2]))) as slow:
         slow.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -22,8 +22,8 @@ from websockets.sync.client import connect
 from workshop import sell
 
 from brain import HandlerFailed, Refusal
-from brain._client import protocol
 from brain._gateway.verbs import Verbs
+from brain._protocol import frames
 
 OPEN = {
     "GET /",
@@ -195,7 +195,7 @@ def answer_to(person, route, url, options):
 
 
 def dial(brain, headers):
-    ours = {"Brain-Protocol": protocol.VERSION, "Brain-Client": secrets.token_hex(10)}
+    ours = {"Brain-Protocol": frames.VERSION, "Brain-Client": secrets.token_hex(10)}
     return connect(f"ws{brain.url[4:]}/client", additional_headers=ours | headers, proxy=None, max_size=None)
 
 
@@ -390,7 +390,7 @@ def test_a_foreign_origin_or_host_is_refused_everywhere(brain, victim, descripti
     upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
     upgrade |= {
         "Sec-WebSocket-Key": "A" * 22 + "==",
-        "Brain-Protocol": protocol.VERSION,
+        "Brain-Protocol": frames.VERSION,
         "Brain-Client": "0" * 20,
     }
     for path in ("/client", "/desk/socket"):

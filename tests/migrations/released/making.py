@@ -21,9 +21,9 @@ from providers import Provider
 from benchmarks.servers import Postgres
 from brain.contracts.sensors import Frames, Readings
 from brain.contracts.time import ScheduleTick, TimerElapsed
-from brain.kernel.store.postgres import Postgres as PostgresDatabase
-from brain.kernel.store.setup import known_formats
-from brain.kernel.store.sqlite import Sqlite
+from brain.kernel.store.engines.postgres import Postgres as PostgresDatabase
+from brain.kernel.store.engines.sqlite import Sqlite
+from brain.kernel.store.maintenance.setup import known_formats
 from brain.native.codec import Encoder
 from brain.testing import Simulation
 

@@ -7,7 +7,7 @@ from running import SUPPORT
 
 from brain import Refusal, Synapse
 from brain.contracts.behaviors import Review
-from brain.contracts.synapse import imported_synapses
+from brain.contracts.core.synapse import imported_synapses
 from brain.kernel.catalog.loading import built_ins
 from brain.modules.behaviors.permissions import require_bounded
 from brain.testing import Simulation

@@ -16,7 +16,7 @@ from pydantic import SecretStr
 from running import ROOT
 
 from brain import Own, Refusal, resource
-from brain.contracts.errors import Overdue
+from brain.contracts.core.errors import Overdue
 from brain.modules.execution import (
     OperationFailed,
     Run,

@@ -151,8 +151,8 @@ def test_no_write_happens_twice_under_faults(join):
 
 
 def test_limits(ann, monkeypatch):
-    monkeypatch.setattr("brain._gateway.vault.TEXT_BYTES_MAX", 5000)
-    monkeypatch.setattr("brain.modules.integrations.rail.ANSWER_BYTES_MAX", 100_000)
+    monkeypatch.setattr("brain.kernel.access.vault.TEXT_BYTES_MAX", 5000)
+    monkeypatch.setattr("brain.modules.integrations.mcp_session.ANSWER_BYTES_MAX", 100_000)
     monkeypatch.setattr("brain.modules.integrations.integration.WORK_MAX", 1)
     assert "limit: The result cannot be kept" in ann.failure_of(ann.call("inbox", repeats=100))
     assert "is over" in ann.failure_of(ann.call("inbox", repeats=2000))

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from brain import Refusal
-from brain.modules.sensors.commands import main
-from brain.modules.sensors.frame_files import LINE_CHARACTERS_MAX
+from brain.modules.sensors.cli.main import main
+from brain.modules.sensors.importing.frame_files import LINE_CHARACTERS_MAX
 
 BODY = "42;N1.1.AY4j8UwA|T1>K.A:cmwc|"
 
@@ -101,7 +101,7 @@ def test_a_missing_file(action):
 
 def test_standard_input(framed):
     program = (
-        "from brain.modules.sensors.commands import main; raise SystemExit(main(['decode', '-', '--json']))"
+        "from brain.modules.sensors.cli.main import main; raise SystemExit(main(['decode', '-', '--json']))"
     )
     given = framed(BODY).hex().encode("utf-16")
     done = subprocess.run([sys.executable, "-c", program], input=given, capture_output=True, check=True)

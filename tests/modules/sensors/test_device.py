@@ -4,7 +4,7 @@ import pytest
 
 from brain.contracts.sensors import RECENT_FRAMES, Frames, Offline, Online, Readings
 from brain.modules.sensors import Device, module, value_in
-from brain.modules.sensors.device_neuron import DeviceNeuron
+from brain.modules.sensors.device.neuron import DeviceNeuron
 from brain.native.codec import Encoder
 from brain.testing import Simulation
 

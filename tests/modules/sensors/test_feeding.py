@@ -10,8 +10,8 @@ from running import ROOT
 
 import brain
 from brain import Refusal
-from brain.modules.sensors.commands import main
-from brain.modules.sensors.readings import readings_of
+from brain.modules.sensors.cli.main import main
+from brain.modules.sensors.wire.readings import readings_of
 from brain.native.codec import Decoder, device_of
 from brain.testing import Simulation
 

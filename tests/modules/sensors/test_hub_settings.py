@@ -7,7 +7,7 @@ import pytest
 from running import ROOT
 
 from brain._runtime.settings import configure
-from brain.contracts.errors import ModuleError
+from brain.contracts.core.errors import ModuleError
 from brain.kernel.catalog.loading import load, locate
 from brain.modules.sensors.settings import Settings
 

@@ -8,12 +8,12 @@ import pytest
 from running import wait_until
 from sensor_hub import SensorHub, frames_of
 
-from brain.contracts.errors import ModuleError, Unavailable
+from brain.contracts.core.errors import ModuleError, Unavailable
 from brain.contracts.sensors import REGISTRY, ReleaseIds
-from brain.modules.sensors import listener, pacing
-from brain.modules.sensors.admission import Admission
-from brain.modules.sensors.device_neuron import DeviceNeuron
-from brain.modules.sensors.inbox import FRAME_OVERHEAD_BYTES, Inbox
+from brain.modules.sensors.device.neuron import DeviceNeuron
+from brain.modules.sensors.hub import listener, pacing
+from brain.modules.sensors.hub.access_control import Admission
+from brain.modules.sensors.hub.inbox import FRAME_OVERHEAD_BYTES, Inbox
 from brain.modules.sensors.settings import Settings
 from brain.modules.sensors.transports.network import host_and_port
 from brain.modules.sensors.transports.schemes import transport_at

@@ -8,7 +8,7 @@ from paho.mqtt.publish import single
 from running import wait_until
 from sensor_hub import SensorHub, frames_of
 
-from brain.contracts.errors import Unavailable
+from brain.contracts.core.errors import Unavailable
 from brain.modules.sensors.transports.schemes import dial
 
 in_both_versions = pytest.mark.parametrize("version", ["5", "3.1.1"])

@@ -1,11 +1,11 @@
 import asyncio
 
 from brain import Retry
-from brain.contracts.errors import Unavailable
+from brain.contracts.core.errors import Unavailable
 from brain.contracts.sensors import Frames
-from brain.modules.sensors import pacing
-from brain.modules.sensors.device_neuron import DeviceNeuron
-from brain.modules.sensors.pacing import BACKLOG, BACKLOG_MAX, Pacer
+from brain.modules.sensors.device.neuron import DeviceNeuron
+from brain.modules.sensors.hub import pacing
+from brain.modules.sensors.hub.pacing import BACKLOG, BACKLOG_MAX, Pacer
 from brain.testing import Simulation
 
 

@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from brain.contracts.sensors import Frames
-from brain.modules.sensors.packing import Packer
-from brain.modules.sensors.readings import readings_of
-from brain.modules.sensors.units import table, unit_named
+from brain.modules.sensors.wire.packing import Packer
+from brain.modules.sensors.wire.readings import readings_of
+from brain.modules.sensors.wire.units import table, unit_named
 from brain.native.codec import Decoder
 from brain.testing import Simulation
 

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from brain.contracts.bodies import dump_synapse
+from brain.contracts.core.bodies import dump_synapse
 from brain.contracts.sensors import FRAMES_MAX, Frames, Reading, Readings
 from brain.modules.sensors import value_in
-from brain.modules.sensors.readings import readings_of
-from brain.modules.sensors.units import unit_named
+from brain.modules.sensors.wire.readings import readings_of
+from brain.modules.sensors.wire.units import unit_named
 from brain.native.codec import FRAME_BYTES_MAX, SENSORS_MAX, Decoder
 
 

@@ -16,9 +16,9 @@ from running import ROOT, Up, is_running, wait_until
 from sensor_hub import frames_of
 
 from brain._cli.main import main
-from brain.modules.sensors import control
 from brain.modules.sensors.transports.network import host_and_port
 from brain.modules.sensors.transports.schemes import dial
+from brain.modules.sensors.wire import control
 
 SETTINGS = """
 placement = "shared"

@@ -6,7 +6,7 @@ from sensor_hub import TS, SensorHub, frames_of
 
 from brain import Refusal
 from brain.contracts.sensors import REGISTRY, AssignIds, Frames, ImportedLease, Readings, ReleaseIds
-from brain.modules.sensors.device_neuron import DeviceNeuron
+from brain.modules.sensors.device.neuron import DeviceNeuron
 from brain.testing import Simulation
 
 

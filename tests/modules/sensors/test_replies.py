@@ -5,9 +5,9 @@ import time
 import pytest
 from sensor_hub import TS, SensorHub, frames_of
 
-from brain.modules.sensors import control
-from brain.modules.sensors.control import Command, read_reply
-from brain.modules.sensors.replies import Rations, identity_of
+from brain.modules.sensors.hub.replies import Rations, identity_of
+from brain.modules.sensors.wire import control
+from brain.modules.sensors.wire.control import Command, read_reply
 from brain.native.codec import Encoder
 
 

@@ -18,7 +18,7 @@ from running import ROOT
 
 from brain import Refusal, Unavailable
 from brain.modules.sensors import Device
-from brain.modules.sensors.readings import readings_of
+from brain.modules.sensors.wire.readings import readings_of
 from brain.native.codec import Decoder
 from brain.testing import Simulation
 

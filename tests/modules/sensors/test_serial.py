@@ -12,7 +12,7 @@ import pytest
 from running import wait_until
 from sensor_hub import TS, SensorHub, frames_of
 
-from brain.contracts.errors import Unavailable
+from brain.contracts.core.errors import Unavailable
 from brain.modules.sensors import Device
 from brain.modules.sensors.transports.schemes import dial
 from brain.modules.sensors.transports.serial_framing import Deframer, wrapped

@@ -14,13 +14,14 @@ from running import wait_until
 from sensor_hub import TS, SensorHub, frames_of
 
 from benchmarks.servers import free_port
-from brain.contracts.errors import ModuleError, Unavailable
+from brain.contracts.core.errors import ModuleError, Unavailable
 from brain.contracts.sensors import RECENT_FRAMES
-from brain.modules.sensors import Device, control
-from brain.modules.sensors.commands import main
+from brain.modules.sensors import Device
+from brain.modules.sensors.cli.main import main
 from brain.modules.sensors.transports import mqtt, quic, tcp
 from brain.modules.sensors.transports.network import host_and_port
 from brain.modules.sensors.transports.schemes import dial
+from brain.modules.sensors.wire import control
 from brain.native.codec import Encoder
 
 PLUG_IN = """

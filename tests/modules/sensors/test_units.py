@@ -3,7 +3,7 @@ from importlib.resources import files
 
 import pytest
 
-from brain.modules.sensors.units import unit_named, unit_of
+from brain.modules.sensors.wire.units import unit_named, unit_of
 
 PYTHON, FIRMWARE = True, False
 

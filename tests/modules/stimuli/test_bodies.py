@@ -11,8 +11,8 @@ from brain._cli.main import main
 from brain.contracts.sensors import Frames
 from brain.contracts.stimuli import BodyReading, FindSenses, Senses, Stimulus, Subscribe
 from brain.kernel.identity import token_digest
-from brain.kernel.store import members
-from brain.modules.sensors.packing import Packer
+from brain.kernel.store.accounts import members
+from brain.modules.sensors.wire.packing import Packer
 from brain.modules.stimuli import Body, BodyClient
 from brain.testing import Simulation
 
@@ -299,6 +299,6 @@ def test_deleting_a_device_erases_its_body(simulate, monkeypatch):
     brain.settle()
     bodies = "select name from neurons where type = 'stimuli.body'"
     assert brain.sql(bodies) == [("device-42",)]
-    monkeypatch.setattr("brain.modules.sensors.hub_commands.Brain", lambda _: simulation.client())
+    monkeypatch.setattr("brain.modules.sensors.cli.devices.Brain", lambda _: simulation.client())
     assert main(["sensors", "delete", "42", "--yes"]) == 0
     assert brain.sql(bodies) == []

@@ -8,9 +8,9 @@ import pytest
 from leaving import remove_member
 
 from brain import Refusal
-from brain.contracts.rhythm import COUNTED_MAX, catch_up, first_due
 from brain.contracts.time import ArmSchedule, CancelSchedule, ScheduleTick
 from brain.modules.time import Schedule
+from brain.modules.time.occurrences import COUNTED_MAX, catch_up, first_due
 from brain.testing import Simulation
 
 BERLIN = ZoneInfo("Europe/Berlin")

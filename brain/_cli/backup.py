@@ -1,0 +1,197 @@
+"""The commands that move a whole brain: backup, restore and copy."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sqlite3
+import sys
+import tempfile
+import time
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from brain._cli.output import safe
+from brain._runtime.data_files import Belongings
+from brain._runtime.folder import DataFolder
+from brain._runtime.keys import keys_in
+from brain._runtime.settings import given_settings, stored_database_url
+from brain.contracts.core.entries import to_datetime
+from brain.contracts.core.errors import Refusal, Unavailable
+from brain.kernel.access.vault import id_of_key
+from brain.kernel.store.database import SQLITE, Database, open_database
+from brain.kernel.store.engines.sqlite import Sqlite
+from brain.kernel.store.maintenance import backups, files
+from brain.kernel.store.maintenance.copying import copy_brain, holds_a_brain
+from brain.kernel.store.maintenance.setup import format_of
+from brain.kernel.store.sql import StoreUnavailable
+
+_MEMBERS_KEPT = "Members, roles, tokens and passwords are as they were before the restore."
+_CREDENTIALS_ENDED = (
+    "Every member's credential is revoked, and the next start writes a new token to the data folder. "
+    "Check `brain users` and `brain webhooks`, then let each member in with `brain users link NAME`."
+)
+
+
+def backup(options: Namespace) -> None:
+    file = Path(options.file).absolute()
+    for taken in filter(Path.exists, (file, key_file := _key_file_of(file))):
+        raise Refusal("conflict", f"{taken} exists already.", fix="Choose a new name, or remove it first.")
+    try:
+        # Under another name until it is whole and on the disk.
+        with (
+            _opened(stored_database_url(options.data, options.database), may_be_standby=True) as source,
+            tempfile.TemporaryDirectory(prefix=f".{file.name}-", dir=file.parent) as scratch,
+        ):
+            draft, belongings = Path(scratch, "draft"), Belongings(source, given_settings(options.data, None))
+            with _counting() as on_rows:
+                backups.write_backup(source, draft, time.time_ns() // 1000, on_rows)
+            # After the database, so that all that it refers to is there.
+            file_count, keys = files.pack(draft, belongings.all_folders()), belongings.keys()
+            lacking = [str(folder) for folder in belongings.folders.values() if not folder.is_dir()]
+            if backups.sealing_keys(draft) - set(map(id_of_key, keys)):
+                lacking.append(f"the key of some protected texts, which is not in {belongings.key_file}")
+            if keys:
+                DataFolder(file.parent).write(key_file.name, "\n".join(keys))
+            backups.add_checksum(draft)
+            draft.chmod(0o600)
+            _sync(draft)
+            draft.rename(file)
+        _sync(file.parent)
+    except (OSError, sqlite3.Error) as error:
+        raise Unavailable(f"{file} cannot be written: {error}.") from None
+    with_files = f", with {file_count:,} of its modules' files" if file_count else ""
+    print(safe(f"backed up {source.description} to {file}, {file.stat().st_size:,} bytes{with_files}"))
+    if keys:
+        print(safe(f"Keep {key_file.name} with it. It opens the protected texts."))
+    if lacking:
+        fix = "Back up where the brain runs, and name its data folder with --data."
+        raise Refusal("not_found", f"That backup lacks {' and '.join(lacking)}.", fix=fix)
+
+
+def restore(options: Namespace) -> None:
+    url = stored_database_url(options.data, options.database, must_exist=False)
+    settings = given_settings(options.data, None)
+    with tempfile.TemporaryDirectory() as scratch:
+        backup_at = backups.unpack_backup(Path(options.file), unpacked := Path(scratch, "backup"))
+        try:
+            DataFolder(settings.data).create()
+            with _opened(f"{SQLITE}{unpacked}") as source, _opened(url) as target, _stopped(target):
+                with target.snapshot() as reading:
+                    if holds_a_brain(reading) and not options.replace:
+                        fix = "Add --replace to give up what it holds, perhaps after a `brain backup`."
+                        raise Refusal("conflict", f"{target.description} holds a brain.", fix=fix)
+                # These only add to what is there, so they can come first.
+                with target.altering() as writing:
+                    format_of(writing)  # A database that would be refused gets no files.
+                _restore_keys(options, unpacked, belongings := Belongings(target, settings))
+                files.unpack(unpacked, belongings.restored)
+                with _counting() as on_rows:
+                    now, ends = time.time_ns() // 1000, options.revoke_credentials
+                    is_kept = backups.restore(source, target, backup_at, now, on_rows, ends_credentials=ends)
+        except OSError as error:
+            raise Unavailable(
+                f"The database is as it was, because a file cannot be written: {error}."
+            ) from None
+    print(safe(f"restored {target.description} to {to_datetime(backup_at):%Y-%m-%d %H:%M:%S} UTC"))
+    print("What happened after that is forgotten, and work that was waiting then will be done again.")
+    print(_MEMBERS_KEPT if is_kept and not ends else _CREDENTIALS_ENDED)
+
+
+def _restore_keys(options: Namespace, unpacked: Path, belongings: Belongings) -> None:
+    needed = backups.sealing_keys(unpacked) - set(map(id_of_key, belongings.keys()))
+    beside = _key_file_of(Path(options.file))
+    found = {id_of_key(key): key for key in keys_in(beside)} if needed and beside.exists() else {}
+    if needed - found.keys() and not options.without_key:
+        fix = (
+            f"Copy the brain's key file to {beside}. If it is lost, add --without-key to give those texts up."
+        )
+        raise Refusal("not_found", "This backup has protected texts, and their key is not here.", fix=fix)
+    backups.give_up_texts(unpacked, needed - found.keys())
+    if found:
+        belongings.add_keys(list(found.values()))
+
+
+def _key_file_of(backup: Path) -> Path:
+    return backup.with_name(f"{backup.name}.key")
+
+
+def copy(options: Namespace) -> None:
+    with (
+        _opened(stored_database_url(options.data, options.database)) as source,
+        _stopped(source),
+        _opened(given_settings(options.data, None).url_of(options.target)) as target,
+        _stopped(target),
+        target.altering() as writing,
+        _counting() as on_rows,
+    ):
+        if holds_a_brain(writing):
+            raise Refusal(
+                "conflict", f"{target.description} holds a brain.", fix="Copy to an empty database."
+            )
+        if isinstance(target, Sqlite):
+            target.path.chmod(0o600)
+        copy_brain(source, writing, on_rows, with_paths=True)
+    print(safe(f"copied {source.description} to {target.description}"))
+    has_secret = "password" in options.target or options.target.partition("@")[0].count(":") > 1
+    print(safe(f"From now on: brain up --database {'URL' if has_secret else shlex.quote(options.target)}"))
+
+
+@contextmanager
+def _opened(url: str, *, may_be_standby: bool = False) -> Iterator[Database]:
+    try:
+        if url.startswith(SQLITE):
+            Path(url.removeprefix(SQLITE)).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with closing(open_database(url, may_be_standby=may_be_standby)) as database:
+            yield database
+    except StoreUnavailable as outage:
+        is_damaged = "not a database" in str(outage) or "malformed" in str(outage)
+        fix = " Move that file away, with its -wal and -shm, and restore a backup." if is_damaged else ""
+        raise Unavailable(f"Nothing was changed, because a database failed. {outage}.{fix}") from None
+
+
+@contextmanager
+def _stopped(database: Database) -> Iterator[None]:
+    with database.snapshot() as reading:
+        is_blank = format_of(reading) is None
+    lead = database.lead()
+    give_up_at = time.monotonic() + lead.lapse_seconds
+    try:
+        while not is_blank and not lead.claim().is_leading:
+            if time.monotonic() > give_up_at:
+                raise Refusal(
+                    "conflict", f"A brain is running on {database.description}.", fix="Stop it first."
+                )
+            time.sleep(0.5)
+        yield
+    finally:
+        if not is_blank:
+            lead.resign()
+
+
+@contextmanager
+def _counting() -> Iterator[Callable[[int], None]]:
+    total, shown_at = 0, time.monotonic()
+
+    def count(rows: int) -> None:
+        nonlocal total, shown_at
+        total += rows
+        if sys.stderr.isatty() and time.monotonic() - shown_at > 0.2:
+            shown_at = time.monotonic()
+            print(f"\r{total:,} rows", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield count
+    finally:
+        if sys.stderr.isatty():
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

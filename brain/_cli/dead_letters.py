@@ -1,0 +1,91 @@
+"""The commands for when something has gone wrong: dead-letters, pause, resume and delete."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+from typing import Any
+
+from brain._cli.output import confirm, print_json, print_table, safe
+from brain._client.blocking import Brain
+from brain.contracts.core.entries import to_datetime
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import type_of
+
+_COLUMNS = ("delivery", "at", "target", "alias", "tries", "told", "last_error")
+
+
+def dead_letters(options: Namespace) -> None:
+    if options.action != "list" and bool(options.deliveries) == options.all:
+        raise Refusal("invalid", f"Say which to {options.action}: give their ids, or else --all.")
+    with Brain(options.data) as brain:
+        if options.action == "list":
+            _show(_read_letters(brain, options), options.json)
+            return
+        letters = [] if options.deliveries else _read_letters(brain, options)
+        is_careful = options.action == "redrive" and not options.force
+        left = {letter["delivery"]: letter["told"] for letter in letters if is_careful and letter["told"]}
+        deliveries = options.deliveries or [letter["delivery"] for letter in letters]
+        for delivery in deliveries:
+            if delivery not in left:
+                _handle(brain, delivery, options)
+        if not deliveries:
+            _show([], options.json)
+    if left:
+        told = ", ".join(sorted(set(left.values()))[:5])
+        reason = (
+            f"Not redriven: {len(left):,}, whose failure was told to {told}, which may have made up for it."
+        )
+        raise Refusal("conflict", reason, fix="Discard those, or add --force if they are still wanted.")
+
+
+def _handle(brain: Brain, delivery: str, options: Namespace) -> None:
+    if options.action == "discard":
+        brain.discard(delivery)
+    else:
+        brain.redrive(delivery, force=options.force)
+    done = "redriven" if options.action == "redrive" else "discarded"
+    print_json({"delivery": delivery}) if options.json else print(done, delivery)
+
+
+def pause(options: Namespace) -> None:
+    with Brain(options.data) as brain:
+        brain.get(options.neuron).pause()
+    print("paused", safe(options.neuron))
+
+
+def resume(options: Namespace) -> None:
+    with Brain(options.data) as brain:
+        brain.get(options.neuron).resume()
+    print("resumed", safe(options.neuron))
+
+
+def delete(options: Namespace) -> None:
+    if not options.yes:
+        confirm(f"Erase {options.neuron} for good?", "Nothing was deleted.")
+    with Brain(options.data) as brain:
+        brain.get(options.neuron).delete()
+    print("deleted", safe(options.neuron))
+
+
+def _read_letters(brain: Brain, options: Namespace) -> list[dict[str, Any]]:
+    letters, cursor = [], 0
+    while cursor is not None:
+        page, cursor = brain._read("dead_letters", cursor)
+        letters += [
+            letter | {"at": to_datetime(letter["at"]), "body": json.loads(letter["body"])}
+            for letter in page
+            if options.target in (None, letter["target"], type_of(letter["target"]))
+            and (not options.deliveries or letter["delivery"] in options.deliveries)
+        ]
+    return letters
+
+
+def _show(letters: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        for letter in letters:
+            print_json(letter)
+    elif letters:
+        print_table(_COLUMNS, ([letter[column] for column in _COLUMNS] for letter in letters))
+    else:
+        print("No dead letters.")

@@ -1,0 +1,86 @@
+"""The commands that list: journal and sql."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import Namespace
+from contextlib import suppress
+from typing import Any
+
+from brain._cli.output import print_csv, print_json, print_table, safe
+from brain._client.blocking import Brain
+from brain.commands import open_sql
+from brain.contracts.core.entries import Entry
+from brain.contracts.core.errors import Refusal
+from brain.files.text import read_lines
+
+_JSON_COLUMNS = ("body", "state", "value")
+
+
+def fields_of(entry: Entry[Any]) -> dict[str, Any]:
+    public = {name: value for name, value in vars(entry).items() if not name.startswith("_")}
+    return public | {"body": entry.body}
+
+
+def journal(options: Namespace) -> None:
+    with Brain(options.data) as brain:
+        read = getattr(brain.get(options.neuron), options.direction)
+        entries = read(*options.alias, after=options.after, limit=options.limit, follow=options.follow)
+        reported, is_empty = None, True
+        for entry in entries:
+            is_empty = False
+            if (reset := entries.reset) is not reported and (reported := reset):
+                trimmed = f"entries before {reset.earliest_retained_sequence} have been trimmed"
+                print(
+                    f"({'the brain was restored from a backup' if reset.restored else trimmed})",
+                    file=sys.stderr,
+                )
+            print_json(fields_of(entry)) if options.json else print(safe(_line(entry)), flush=True)
+    if is_empty and not options.json:
+        other = "incoming" if options.direction == "outgoing" else "outgoing"
+        print(f"No {options.direction} entries. The other journal: --direction {other}", file=sys.stderr)
+
+
+def _line(entry: Entry[Any]) -> str:
+    peer = (
+        f"from {entry.source}"
+        if entry.direction == "incoming"
+        else f"to {entry.target}"
+        if entry.target
+        else "emitted"
+    )
+    ending = (
+        f" [{entry.outcome}{f': {entry.error}' if entry.error else ''}]"
+        if entry.outcome not in (None, "handled")
+        else ""
+    )
+    at = f"{entry.at:%Y-%m-%d %H:%M:%S}Z"
+    return (
+        f"{entry.sequence:>5}  {at}  {entry.alias} {entry._json}  {peer}{ending}  flow {entry.correlation_id}"
+    )
+
+
+def sql(options: Namespace) -> None:
+    if options.json and options.csv:
+        raise Refusal("invalid", "Choose one of --json and --csv.")
+    text = options.query
+    if text == "-":
+        with open(sys.stdin.fileno(), "rb", closefd=False) as given:
+            text = "".join(read_lines(given))
+    with open_sql(options.data, options.database) as query:
+        rows = query(text, timeout=options.timeout)
+    if options.json:
+        for row in rows:
+            print_json({name: _unwrapped(name, value) for name, value in dict(row).items()})
+    elif rows:
+        (print_csv if options.csv else print_table)(rows[0].keys(), rows)
+    else:
+        print("(no rows)", file=sys.stderr)
+
+
+def _unwrapped(column: str, value: Any) -> Any:
+    if column in _JSON_COLUMNS and isinstance(value, str) and value.startswith(("{", "[")):
+        with suppress(ValueError):
+            return json.loads(value)
+    return value

@@ -1,0 +1,1 @@
+"""`brain send`, `ask`, `call` and `emit`."""

@@ -1,0 +1,89 @@
+"""The commands that change something: send, ask, call, emit, connect and disconnect."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from argparse import Namespace
+from typing import Any
+
+from brain._cli.output import as_json, print_json, safe
+from brain._client.blocking import Brain, Handle
+from brain.contracts.core.errors import Refusal
+from brain.contracts.core.exact_json import read_json
+
+
+def send(options: Namespace) -> None:
+    if options.file is not None:
+        from brain._cli.send import from_file
+
+        from_file.run(options)
+        return
+    if options.skip or options.decimal or options.encoding:
+        raise Refusal("invalid", "--skip, --decimal and --encoding go with --file.")
+    body = _body(options)
+    with Brain(options.data) as brain:
+        synapse_id = _handle(brain, options).send(options.alias, body)
+    print_json({"synapse_id": synapse_id}) if options.json else print("sent", synapse_id)
+
+
+def ask(options: Namespace) -> None:
+    body = _body(options)
+    with Brain(options.data) as brain:
+        reply = _handle(brain, options).ask(options.alias, body)
+    print(as_json(reply, indent=None if options.json else 2))
+
+
+def call(options: Namespace) -> None:
+    arguments = _body(options)
+    with Brain(options.data) as brain:
+        result = _handle(brain, options).call(options.method, **arguments)
+    print(as_json(result, indent=None if options.json else 2))
+
+
+def emit(options: Namespace) -> None:
+    body = _body(options)
+    with Brain(options.data) as brain:
+        brain.emit(options.alias, body)
+    print("emitted", options.alias)
+
+
+def connect(options: Namespace) -> None:
+    details = {
+        name: getattr(options, name) for name in ("transform", "connection_id", "expires_at", "intent")
+    }
+    with Brain(options.data) as brain:
+        connected = brain.connect(options.source, options.alias, options.target, **details)
+    if options.json:
+        print_json(connected.model_dump(mode="json"))
+    else:
+        print("connected", safe(shlex.quote(connected.connection_id)))
+        for warning in connected.warnings:
+            print("warning:", safe(warning), file=sys.stderr)
+
+
+def disconnect(options: Namespace) -> None:
+    connection_id = " ".join(options.connection_id)
+    with Brain(options.data) as brain:
+        removed = brain.disconnect(connection_id)
+    if options.json:
+        print_json({"connection_id": connection_id, "removed": removed})
+    elif removed:
+        print("disconnected", safe(shlex.quote(connection_id)))
+    else:
+        print("There was no such connection. List them: brain sql 'select * from connections'")
+
+
+def _handle(brain: Brain, options: Namespace) -> Handle[Any]:
+    return brain.get(options.neuron).options(idempotency_key=options.idempotency_key, timeout=options.timeout)
+
+
+def _body(options: Namespace) -> dict[str, Any]:
+    fix = """Write it like '{"name": "value"}', with double quotes inside single ones."""
+    try:
+        body = read_json(sys.stdin.buffer.read() if options.body == "-" else options.body or "{}")
+    except (ValueError, RecursionError) as error:
+        raise Refusal("invalid", f"The body is not JSON: {error}.", fix=fix) from None
+    if not isinstance(body, dict):
+        raise Refusal("invalid", "The body must be a JSON object.", fix=fix)
+    return body

@@ -1,0 +1,41 @@
+"""The plain data from which an actor builds itself."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import msgpack
+from pydantic_core import to_json
+
+from brain._runtime import shipping
+from brain._runtime.garbage_collection import calm_collector
+from brain._runtime.logs import show_logs
+from brain._runtime.settings import Configuration, configure
+from brain.kernel.catalog.loading import Source, load
+
+
+def draw_blueprint(
+    sources: list[Source], configuration: Configuration, parcel: bytes | None, **more: Any
+) -> bytes:
+    plan = {
+        "sources": sources,
+        "settings": configuration.given | {"data": configuration.settings.data.absolute()},
+        "database": configuration.settings.database_url,
+    }
+    packed: bytes = msgpack.packb([to_json(plan | more), parcel])
+    return packed
+
+
+def follow_blueprint(blueprint: bytes) -> tuple[dict[str, Any], Configuration]:
+    show_logs()
+    packed_plan, parcel = msgpack.unpackb(blueprint)
+    plan = json.loads(packed_plan)
+    sources = [Source(*source) for source in plan["sources"]]
+    if parcel:
+        from brain.kernel.cluster.actors import node_folder
+
+        sources = shipping.unpack(parcel, sources, node_folder())
+    configuration = configure(load(sources), plan["settings"], isolated=True)
+    calm_collector()
+    return plan, configuration

@@ -1,0 +1,135 @@
+"""Builds the gateway on its database and on a running Ray, and runs it."""
+
+from __future__ import annotations
+
+import asyncio
+import getpass
+import os
+import secrets
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from random import Random
+from typing import Any
+
+from brain._client.discovery import TOKEN_FILE
+from brain._gateway.caller import Agent
+from brain._gateway.gateway import Gateway
+from brain._gateway.listener import Listener
+from brain._gateway.session import Session
+from brain._runtime import host_actor, service_actor
+from brain._runtime.data_files import settle_in
+from brain._runtime.folder import DATABASE_FILE, DataFolder
+from brain._runtime.garbage_collection import calm_collector
+from brain._runtime.lifecycle import STOP_SIGNALS, live
+from brain._runtime.settings import Configuration
+from brain._runtime.tunnel import Carriers, CarryingTransport
+from brain.contracts.core.errors import Unavailable
+from brain.kernel.access.vault import SealedVault
+from brain.kernel.api import Own
+from brain.kernel.cluster.actors import RayTransport, Recipe
+from brain.kernel.cluster.nodes import Nodes
+from brain.kernel.cluster.start import NAMESPACE
+from brain.kernel.hub.hub import Hub, prepare_database
+from brain.kernel.identity import token_digest
+from brain.kernel.store.accounts import members
+from brain.kernel.store.database import open_database
+from brain.kernel.store.maintenance import restoring
+from brain.kernel.store.sql import Sql, StoreUnavailable
+from brain.kernel.transport import RemoteActor
+from brain.kernel.world import Clock, World
+
+
+def run_gateway(
+    configuration: Configuration,
+    folder: DataFolder,
+    keys: list[str],
+    listeners: list[Listener],
+    nodes: Nodes,
+    begun: dict[str, Any],
+    draw_blueprint: Callable[..., bytes],
+) -> None:
+    """Returns after a signal has stopped the brain."""
+    settings = configuration.settings
+    with _opened_world(configuration, folder) as world:
+        host = Recipe(host_actor.FACTORY, draw_blueprint(keys=keys))
+        # Actors are replaced by name, so on a shared cluster each brain needs names of its own.
+        namespace = (
+            f"{NAMESPACE}-{restoring.incarnation(world.database.reader)}" if settings.ray else NAMESPACE
+        )
+        transport = RayTransport(
+            nodes, namespace, host, begun, settings.silence_max, world.database.is_locked_by
+        )
+
+        async def start_service(alias: str, own: Own) -> RemoteActor:
+            recipe = Recipe(service_actor.FACTORY, draw_blueprint(service=alias))
+            return await transport.start_service(alias, own.ray_options, recipe)
+
+        def open_session(client_id: str, member: str | None, name: str) -> Session:
+            return Session(gateway, Agent(world, member, name), client_id)
+
+        hub = Hub(world, CarryingTransport(transport, Carriers(open_session)))
+        gateway = Gateway(hub, SealedVault(world, keys))
+        gateway.public_url = settings.public_url or listeners[0].url
+        gateway.facts = {
+            "url": listeners[0].url,
+            "pid": os.getpid(),
+            "data": str(folder.path),
+            "database": world.database.description,
+            "ray": {"address": nodes.address, "namespace": namespace},
+            "public_url": gateway.public_url,
+        }
+        if settings.https:
+            gateway.reports["https"] = listeners[1].url
+        calm_collector()
+        try:
+            asyncio.run(live(gateway, folder, listeners, start_service))
+        except ExceptionGroup as group:
+            raise _first_in(group) from None
+        finally:
+            for stop_signal in STOP_SIGNALS:  # Ray's processes must be ended and awaited, come what may.
+                signal.signal(stop_signal, signal.SIG_IGN)
+
+
+@contextmanager
+def _opened_world(configuration: Configuration, folder: DataFolder) -> Iterator[World]:
+    settings = configuration.settings
+    with closing(open_database(settings.database_url)) as database:
+        world = World(configuration.catalog, settings, database, Clock(), Random())
+        try:
+            prepare_database(world)
+            settle_in(database, settings, world.catalog.folders())
+            asyncio.run(_provide_owner_token(world, folder))
+        except StoreUnavailable as outage:
+            raise Unavailable(f"The database cannot be opened. {outage}") from None
+        if settings.database_url != settings.own_database_url:
+            folder.write(DATABASE_FILE, settings.database_url)
+        else:
+            folder.remove(DATABASE_FILE)
+        yield world
+
+
+def _first_in(error: Exception) -> Exception:
+    return _first_in(error.exceptions[0]) if isinstance(error, ExceptionGroup) else error
+
+
+async def _provide_owner_token(world: World, folder: DataFolder) -> None:
+    """Whoever can start a brain can read its database, so a lost token is simply replaced."""
+    known = folder.read(TOKEN_FILE)
+    if known and members.authenticate(world.database.reader, token_digest(known)):
+        return
+    token = f"brain_{secrets.token_urlsafe(32)}"
+
+    def issue(sql: Sql) -> None:
+        owner = members.first_owner(sql, secrets.token_hex(16), _username())
+        members.add_token(sql, owner.id, token, world.clock.now_us())
+
+    await world.database.write(issue)
+    folder.write(TOKEN_FILE, token)
+
+
+def _username() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "owner"

@@ -1,0 +1,44 @@
+"""Lines of text from a file, however it was saved. Memory stays bounded whatever the file holds."""
+
+from __future__ import annotations
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from itertools import count
+
+from brain.contracts.core.errors import Refusal
+
+LINE_CHARACTERS_MAX = 2 * 2**20
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_lines(file: io.BufferedReader, encoding: str | None = None) -> Iterator[str]:
+    """Each line, ended by "\\n" whatever ended it. Without `encoding`, the file is UTF-8, -16 or -32."""
+    start = file.peek(4)[:4]
+    if start in _WORKBOOKS:
+        raise Refusal("invalid", "It is a workbook or an archive, not text.", fix="Save it as CSV UTF-8.")
+    try:
+        text = io.TextIOWrapper(file, encoding or json.detect_encoding(start), errors="surrogateescape")
+    except LookupError:
+        raise Refusal("invalid", f"{encoding!r} is not an encoding.", fix="Try cp1252.") from None
+    fix = "Save the file as UTF-8, or name its encoding, as in --encoding cp1252."
+    for number in count(1):
+        try:
+            line = text.readline(LINE_CHARACTERS_MAX + 1)
+        except UnicodeError:
+            raise Refusal(
+                "invalid", f"Line {number} or a later one is not {text.encoding}.", fix=fix
+            ) from None
+        if not line:
+            return
+        if len(line) > LINE_CHARACTERS_MAX:
+            raise Refusal("limit", f"Line {number} has more than {LINE_CHARACTERS_MAX:,} characters.")
+        if found := _NOT_TEXT.search(line):
+            fault = "holds NUL" if found[0] == "\0" else f"is not {text.encoding}"
+            raise Refusal("invalid", f"Line {number} {fault}.", fix=fix)
+        # Files that were joined have byte order marks inside, and DOS tools end a file with Ctrl-Z.
+        yield line.lstrip("\ufeff").removesuffix("\x1a")

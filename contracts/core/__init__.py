@@ -1,0 +1,1 @@
+"""What all contracts are made of: synapses, ids, errors, bodies and versions. Only `brain` offers it."""

@@ -1,0 +1,79 @@
+"""Journal entries, as readers get them."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Any, Generic, Literal, TypeVar
+
+from brain.contracts.core.bodies import load_synapse
+
+T_co = TypeVar("T_co", covariant=True)
+
+Direction = Literal["incoming", "outgoing"]
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def to_datetime(microseconds: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=microseconds)
+
+
+def to_microseconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // timedelta(microseconds=1)
+
+
+def time_text(microseconds: int) -> str:
+    return to_datetime(microseconds).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+@dataclass(frozen=True)
+class Entry(Generic[T_co]):
+    """`sequence` is its place in one journal, and `position` its place among all of them.
+
+    `outcome` is `handled`, `refused` or `abandoned` for an incoming entry, and `unrouted` for an emit
+    that nobody heard. `error` is the reason for a refusal or abandonment.
+    """
+
+    position: int
+    neuron: str
+    direction: Direction
+    sequence: int
+    at: datetime
+    alias: str
+    source: str
+    target: str | None
+    synapse_id: str
+    correlation_id: str
+    causation_id: str | None
+    actor: str | None
+    outcome: str | None
+    error: str | None
+    schema_version: int
+    _json: str = field(repr=False)
+
+    @cached_property
+    def body(self) -> dict[str, Any]:
+        return json.loads(self._json)  # type: ignore[no-any-return]
+
+    @cached_property
+    def synapse(self) -> T_co:
+        """The body as an instance of its class, or as a dict if that class has not been imported."""
+        return load_synapse(self.alias, self._json, self.schema_version)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Reset:
+    """The journal as it stands, for a reader whose cursor no longer fits it.
+
+    The cursor fell off the start, lies beyond the end, or, if `restored`, counts entries now undone.
+    """
+
+    total_recorded: int
+    last_sequence: int
+    earliest_retained_sequence: int
+    retained_count: int
+    tallies: dict[str, int]
+    restored: bool = False

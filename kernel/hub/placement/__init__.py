@@ -1,0 +1,1 @@
+"""Which host serves each neuron, and the hub's links to the hosts."""

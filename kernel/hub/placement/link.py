@@ -1,0 +1,136 @@
+"""The hub's line to one host. It starts the host, and starts it again whenever it dies."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Protocol
+
+from brain.kernel.delivery import Delivery
+from brain.kernel.host.messages import Notices, Orders
+from brain.kernel.transport import ActorFailed, ActorLost, RemoteActor
+from brain.kernel.world import log
+
+if TYPE_CHECKING:
+    from brain.kernel.hub.placement.router import Router
+
+_DEATHS_REMEMBERED_SECONDS = 120.0
+_RESTART_PAUSE_SECONDS_MAX = 3.0
+
+
+class Offer(Protocol):
+    """Asks that are to go to a host with its next orders."""
+
+    def send_off(self) -> list[Delivery]: ...
+
+    def resolve(self, taken: list[str]) -> None: ...
+
+
+class Link:
+    def __init__(
+        self, router: Router, name: str, ray_options: Mapping[str, Any], node: str | None = None
+    ) -> None:
+        self._router = router
+        self._ray_options = ray_options
+        self.name = name
+        self.node = node
+        self.actor: RemoteActor | None = None
+        self.error: str | None = None  # Why the last start failed.
+        self.offer: Offer | None = None
+        self.is_late = False  # Its last offer has not been answered in time.
+        self.used_at = router.world.clock.elapsed()
+        self._wakes: dict[str, None] = {}
+        self._releases: dict[str, None] = {}
+        self._is_reshuffled = False
+        self._deaths: list[float] = []
+        self._has_orders = asyncio.Event()
+        self.task = asyncio.create_task(self._run())
+
+    def wake(self, neuron: str) -> None:
+        if self.actor:  # A host that starts is told of all that waits.
+            self._wakes[neuron] = None
+            self._has_orders.set()
+
+    def release(self, neuron: str) -> None:
+        self._wakes.pop(neuron, None)
+        self._releases[neuron] = None
+        self._has_orders.set()
+
+    def reshuffle(self) -> None:
+        self._is_reshuffled = True
+        self._has_orders.set()
+
+    def make_offer(self, offer: Offer) -> None:
+        self.offer = offer
+        self._has_orders.set()
+
+    async def drain(self, seconds_max: float | None = None) -> None:
+        """Let the host finish what it has begun and close its resources. Background work gets more time."""
+        if actor := self.actor:
+            with suppress(ActorLost, TimeoutError):
+                async with asyncio.timeout(seconds_max) as limit:
+                    more = await actor.call("stop")
+                    if seconds_max is not None:
+                        limit.reschedule(asyncio.get_running_loop().time() + seconds_max + more)
+                    self._router.heard(self, Notices.unpack(await actor.call("close")))
+
+    async def progress(self) -> int | None:
+        with suppress(ActorLost):
+            return await self.actor.call("progress") if self.actor else 0
+        return 0
+
+    async def _run(self) -> None:
+        clock, failures = self._router.world.clock, 0
+        while True:
+            try:
+                actor = await self._router.transport.start_host(self.name, self._ray_options, self.node)
+            except ActorLost as error:
+                self.error, failures = str(error), failures + 1
+                self._router.failed_to_start(self)
+                await asyncio.sleep(min(0.1 * 2 ** min(failures, 10), _RESTART_PAUSE_SECONDS_MAX))
+                continue
+            self.actor, self.error, self.is_late, failures = actor, None, False, 0
+            self._deaths = [at for at in self._deaths if clock.elapsed() - at < _DEATHS_REMEMBERED_SECONDS]
+            # Not a TaskGroup, which swallows a cancellation that comes together with the actor's death.
+            talks = [asyncio.create_task(talk(actor)) for talk in (self._give_orders, self._listen)]
+            try:
+                self._router.came_up(self)
+                await asyncio.wait(talks, return_when=asyncio.FIRST_COMPLETED)
+                next(talk for talk in talks if talk.done()).result()
+            except (ActorLost, ActorFailed) as lost:
+                log.warning("The actor %s died and is being restarted: %s", self.name, lost)
+                self._deaths.append(clock.elapsed())
+            finally:
+                for talk in talks:
+                    talk.cancel()
+                actor.kill()
+                self.actor, self._wakes, self._releases = None, {}, {}
+                if offer := self.offer:
+                    offer.resolve([])
+                await asyncio.gather(*talks, return_exceptions=True)
+            self._router.went_down(self)
+
+    async def _give_orders(self, actor: RemoteActor) -> None:
+        """One exchange at a time: that keeps asks in order, and the next batch gathers meanwhile."""
+        deaths = len(self._deaths)
+        while True:
+            await self._has_orders.wait()
+            self._has_orders.clear()
+            offer, self.offer = self.offer, None
+            asks = offer.send_off() if offer else []
+            own = None if self.node else self.name
+            orders = Orders(asks, list(self._wakes), list(self._releases), self._is_reshuffled, deaths, own)
+            self._wakes, self._releases, self._is_reshuffled, deaths = {}, {}, False, 0
+            notices = Notices()
+            try:
+                notices = Notices.unpack(await actor.call("exchange", orders.pack()))
+                self.is_late = False
+                self._router.heard(self, notices)
+            finally:
+                if offer:
+                    offer.resolve(notices.taken)
+
+    async def _listen(self, actor: RemoteActor) -> None:
+        while True:
+            self._router.heard(self, Notices.unpack(await actor.call("listen")))

@@ -1,0 +1,52 @@
+"""The shared hosts: some on each node, each with its share of the neurons."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import zlib
+from collections.abc import Callable, Iterable
+
+from brain.kernel.hub.placement.link import Link
+from brain.kernel.transport import shared_host
+
+_SLOTS = 512
+
+
+class Pool:
+    def __init__(self, hosts_per_node: int, start: Callable[[str, str], Link]) -> None:
+        self._hosts_per_node = hosts_per_node
+        self._start = start
+        self.links: list[Link] = []
+        self._slots: list[Link] = []
+
+    def serving(self, neuron: str) -> Link:
+        return self._slots[zlib.crc32(neuron.encode()) % _SLOTS]
+
+    def cover(self, nodes: Iterable[str]) -> list[Link]:
+        """Start hosts on the nodes that have none. Returns the links to the nodes that are gone."""
+        nodes = list(nodes)
+        gone = [link for link in self.links if link.node not in nodes]
+        taken = {link.name for link in self.links}
+        names = (name for name in map(shared_host, itertools.count()) if name not in taken)
+        self.links = [link for link in self.links if link.node in nodes]
+        for node in nodes:
+            if all(link.node != node for link in self.links):
+                self.links += [self._start(next(names), node) for _ in range(self._hosts_per_node)]
+        self.deal()
+        return gone
+
+    def deal(self) -> None:
+        """Share the neurons among the hosts that are up. When one comes or goes, only its share moves."""
+        links = [link for link in self.links if link.actor] or self.links
+        slots = links * _SLOTS if len(links) == 1 else [_drawn(slot, links) for slot in range(_SLOTS)]
+        if slots != self._slots:
+            self._slots = slots
+            for link in links:
+                link.reshuffle()
+
+
+def _drawn(slot: int, links: list[Link]) -> Link:
+    return max(
+        links, key=lambda link: hashlib.md5(f"{slot} {link.name}".encode(), usedforsecurity=False).digest()
+    )

@@ -1,0 +1,250 @@
+"""Knows which host serves each neuron, and moves neurons between hosts.
+
+A move lets the old host finish its turn before the new one starts. That spares a handler from running
+twice, and nothing more: commits are safe wherever a neuron runs.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import pickle
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from brain.contracts.core.errors import Unavailable
+from brain.kernel.api import Auto, Own
+from brain.kernel.host.messages import Notices
+from brain.kernel.hub.placement.link import Link
+from brain.kernel.hub.placement.placer import Placer
+from brain.kernel.hub.placement.pool import Pool
+from brain.kernel.transport import Transport
+from brain.kernel.world import World, log
+
+# A burst of new neurons shows within this time that their type will not fit, and no actor starts in vain.
+_DECISION_DELAY_SECONDS = 0.2
+_STARTING_AT_ONCE = 2
+DRAIN_SECONDS = 10.0
+
+
+class Router:
+    def __init__(
+        self,
+        world: World,
+        transport: Transport,
+        on_notices: Callable[[Notices], None],
+        on_up: Callable[[], None],
+    ) -> None:
+        self.world = world
+        self.transport = transport
+        self.placer = Placer(world)
+        self._on_notices = on_notices
+        self._on_up = on_up
+        self._pool = self._new_pool()
+        self.own: dict[str, Link] = {}
+        self._settled_in: set[str] = set()  # The Auto neurons that their own actors serve.
+        self._placed: dict[str, Own] = {}  # Those that have asked for an actor, whatever their type says.
+        self._moving: dict[str, Link] = {}  # Neurons that no host may start on, until this one has let go.
+        self._retiring: set[asyncio.Task[None]] = set()
+        self._decision: asyncio.TimerHandle | None = None
+        self._started: asyncio.Future[None] | None = None
+        self.is_open = False
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[None]:
+        """Run hosts. Leaving the block lets turns under way finish, unless an error is the cause."""
+        self._started = asyncio.get_running_loop().create_future()
+        try:
+            async with asyncio.TaskGroup() as group:
+                following = group.create_task(self._follow_nodes())
+                await self._started
+                yield
+                following.cancel()
+            self.is_open = False
+            await asyncio.gather(*(link.drain(DRAIN_SECONDS) for link in self._links), return_exceptions=True)
+        finally:
+            self.is_open = False
+            if self._decision:
+                self._decision.cancel()
+            tasks = [*(link.task for link in self._links), *self._retiring]
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            self._pool, self._decision = self._new_pool(), None
+            self.own, self._moving, self._settled_in, self._placed = {}, {}, set(), {}
+
+    @property
+    def _links(self) -> list[Link]:
+        return [*self._pool.links, *self.own.values()]
+
+    async def progress(self) -> list[int | None]:
+        """Of each host's background work."""
+        return await asyncio.gather(*(link.progress() for link in self._links))
+
+    def link_to(self, neuron: str) -> Link | None:
+        """None while the neuron moves, or if its module is not loaded."""
+        neuron_type = neuron.partition("/")[0]
+        placement = self._placed.get(neuron) or self.placer.placements.get(neuron_type)
+        if placement is None or neuron in self._moving or not self.is_open:
+            return None
+        if type(placement) is Own:
+            if neuron not in self.own:
+                self.own[neuron] = Link(self, neuron, placement.ray_options)
+                self._decide_soon()
+            self.own[neuron].used_at = self.world.clock.elapsed()
+            return self.own[neuron]
+        if type(placement) is Auto and self.placer.saw(neuron_type, neuron, self.world.clock.elapsed()):
+            self._decide_soon()
+        return self.serving(neuron)
+
+    def serving(self, neuron: str) -> Link:
+        if neuron in self._settled_in or (neuron in self.own and self._is_own_type(neuron)):
+            return self.own[neuron]
+        return self._pool.serving(neuron)
+
+    def wake(self, neurons: Iterable[str]) -> None:
+        for neuron in neurons:
+            if link := self.link_to(neuron):
+                link.wake(neuron)
+            elif neuron in self._moving:
+                self._moving[neuron].release(neuron)  # Its last turn may be waiting for an answer.
+
+    def evict(self, neuron: str) -> None:
+        """Its row was changed from outside. That fences its host, but only after a turn run in vain."""
+        if self.is_open:
+            self.serving(neuron).release(neuron)
+
+    def heard(self, link: Link, notices: Notices) -> None:
+        now, placer = self.world.clock.elapsed(), self.placer
+        if notices.committed:
+            link.used_at = now
+        # Hosts wake their own neurons without asking, so this is how the hub learns that those are in use.
+        for neuron in notices.committed:
+            neuron_type = neuron.partition("/")[0]
+            if type(placer.placements[neuron_type]) is Auto and placer.saw(neuron_type, neuron, now):
+                self._decide_soon()
+        if len(self._pool.links) > 1 and self.is_open:
+            for neuron in notices.committed:
+                if self.serving(neuron) is not link:
+                    link.release(neuron)
+        for neuron, placement in notices.placed:
+            self._placed[neuron] = pickle.loads(placement)
+        for neuron in notices.released:
+            if self._moving.get(neuron) is link:
+                self._finish_move(neuron)
+        self.wake(notices.wakes)
+        self._on_notices(notices)
+
+    def came_up(self, link: Link) -> None:
+        if link.node:
+            self._pool.deal()
+            self._check_started()
+        elif not self._is_own_type(link.name):
+            self._begin_move(link.name)
+            self._decide_soon()
+        self._on_up()
+
+    def went_down(self, link: Link) -> None:
+        # Until its own actor is back, an Auto neuron answers from a shared one.
+        self._settled_in.discard(link.name)
+        self._pool.deal()
+        for neuron in [neuron for neuron, holder in self._moving.items() if holder is link]:
+            self._finish_move(neuron)
+        self._on_up()
+
+    def failed_to_start(self, link: Link) -> None:
+        if self._started and not self._started.done() and len(self._pool.links) == 1:
+            self._started.set_exception(Unavailable(f"The first actor could not start: {link.error}"))
+        else:
+            log.error("The actor %s could not start, and will be tried again: %s", link.name, link.error)
+
+    def describe(self) -> list[dict[str, Any]]:
+        return [
+            {"actor": link.name, "up": link.actor is not None, "error": link.error}
+            | (link.actor.description if link.actor else {})
+            for link in self._links
+        ]
+
+    def _new_pool(self) -> Pool:
+        return Pool(self.world.options.shared_actors_per_node, lambda name, node: Link(self, name, {}, node))
+
+    async def _follow_nodes(self) -> None:
+        async for nodes in self.transport.nodes():
+            self.placer.cpus = sum(nodes.values())
+            for link in self._pool.cover(nodes):
+                log.warning("The node of %s has left the cluster, and others take its neurons.", link.name)
+                link.task.cancel()
+                self.went_down(link)
+            self.is_open = True
+            self._check_started()
+            self._decide_soon()
+
+    def _check_started(self) -> None:
+        if self._started and not self._started.done() and all(link.actor for link in self._pool.links):
+            self._started.set_result(None)
+
+    def _is_own_type(self, neuron: str) -> bool:
+        return neuron in self._placed or type(self.placer.placements.get(neuron.partition("/")[0])) is Own
+
+    def _begin_move(self, neuron: str) -> None:
+        if neuron not in self._moving:
+            holder = self._moving[neuron] = self.serving(neuron)
+            if holder.actor:
+                holder.release(neuron)
+            else:
+                self._finish_move(neuron)
+
+    def _finish_move(self, neuron: str) -> None:
+        holder, own = self._moving.pop(neuron), self.own.get(neuron)
+        if own is holder:
+            self._retire(neuron)
+        elif own and own.actor:
+            self._settled_in.add(neuron)
+        self._on_up()
+
+    def _retire(self, neuron: str) -> None:
+        async def close(link: Link) -> None:
+            try:
+                await link.drain()
+            finally:
+                link.task.cancel()
+                await asyncio.wait([link.task])
+
+        self._settled_in.discard(neuron)
+        self._placed.pop(neuron, None)
+        task = asyncio.create_task(close(self.own.pop(neuron)))
+        self._retiring.add(task)
+        task.add_done_callback(self._retiring.discard)
+
+    def _decide_soon(self, delay: float = _DECISION_DELAY_SECONDS) -> None:
+        loop = asyncio.get_running_loop()
+        if self.is_open and (self._decision is None or self._decision.when() > loop.time() + delay):
+            if self._decision:
+                self._decision.cancel()
+            self._decision = loop.call_later(delay, self._decide)
+
+    def _decide(self) -> None:
+        self._decision = None
+        now, idle_after = self.world.clock.elapsed(), self.world.options.idle_after
+        reserved = [
+            n for n, link in self.own.items() if self._is_own_type(n) and now - link.used_at < idle_after
+        ]
+        were_packed = self.placer.packed
+        chosen = self.placer.decide(len(reserved), now)
+        for neuron_type in sorted(self.placer.packed - were_packed):
+            log.info("%s has more live neurons than there are actors to spare, so it is packed.", neuron_type)
+
+        for neuron in [
+            n for n in self.own if n not in chosen and n not in reserved and n not in self._moving
+        ]:
+            if self.serving(neuron) is self.own[neuron]:
+                self._begin_move(neuron)
+            else:
+                self._retire(neuron)
+        starting = sum(link.actor is None and link.error is None for link in self.own.values())
+        for neuron in [n for n in chosen if n not in self.own][: max(0, _STARTING_AT_ONCE - starting)]:
+            self.own[neuron] = Link(self, neuron, {})
+        if self._moving or any(neuron not in self.own for neuron in chosen):
+            self._decide_soon(1.0)
+        elif self.own or self.placer.has_live_neurons:
+            self._decide_soon(idle_after / 4)

@@ -1,0 +1,304 @@
+"""SQLite in WAL mode, synced at every commit, shared by the processes of one machine."""
+
+from __future__ import annotations
+
+import asyncio
+import fcntl
+import json
+import os
+import re
+import sqlite3
+import threading
+import time
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from functools import cache, cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Dialect, NullPool, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from brain.contracts.core.errors import Refusal, Unavailable
+from brain.kernel.store.database import Database, Lead, Parameters, Result, Standing, T
+from brain.kernel.store.engines.sqlite_arrows import without_arrows
+from brain.kernel.store.sql import Sql, StoreUnavailable, Violation, outage
+
+# Our own writers queue on a file lock, so SQLite waits only for strangers, such as an open sqlite3 shell.
+_BUSY_SECONDS = 0.25
+_VERSION_MIN = (3, 37)
+_HAS_ARROWS = sqlite3.sqlite_version_info >= (3, 38)
+_HANDOVER_SECONDS = 0.1
+_COMPANY_SECONDS = 3.0
+_ROWS_PER_INSERT = 32
+_INSERT = re.compile(r"INSERT (INTO .+? VALUES) (\([?, ]+\))")
+_PRAGMAS = (
+    "journal_mode=WAL",
+    # Commits rewrite the same pages, so a checkpoint of 32 MiB copies little more than one of the default 4.
+    "wal_autocheckpoint=8192",
+    "cache_size=-32768",
+    "journal_size_limit=67108864",
+    # Some builds zero each freed page, which writes every delivery to disk a second time.
+    "secure_delete=FAST",
+    # On macOS a plain sync leaves the data in the drive's cache.
+    "fullfsync=ON",
+)
+_READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
+
+# Without one, binding a NULL searches for an adapter, and takes twice as long.
+sqlite3.register_adapter(type(None), lambda nothing: nothing)
+
+
+class _Sql(Sql):
+    def __init__(self, db_connection: sqlite3.Connection, dialect: Dialect) -> None:
+        super().__init__(dialect)
+        self.db_connection = db_connection
+
+    def _execute(self, text: str, values: list[Any]) -> sqlite3.Cursor:
+        return self.db_connection.execute(text, [json.dumps(v) if type(v) is list else v for v in values])
+
+    def _execute_many(self, text: str, rows: Sequence[Sequence[Any]]) -> int:
+        if len(rows) < _ROWS_PER_INSERT or not (widened := _widened(text)):
+            return self.db_connection.executemany(text, rows).rowcount
+        whole = len(rows) - len(rows) % _ROWS_PER_INSERT
+        groups = (
+            tuple(chain.from_iterable(rows[first : first + _ROWS_PER_INSERT]))
+            for first in range(0, whole, _ROWS_PER_INSERT)
+        )
+        return self.db_connection.executemany(widened, groups).rowcount + self._execute_many(
+            text, rows[whole:]
+        )
+
+    def _failure(self, error: Exception) -> StoreUnavailable:
+        return (
+            Violation(str(error))
+            if isinstance(error, sqlite3.IntegrityError | sqlite3.DataError)
+            else outage(error)
+        )
+
+    def _stream(self, text: str, values: list[Any]) -> Iterable[Any]:
+        return self._execute(text, values)
+
+
+@cache
+def _widened(text: str) -> str | None:
+    """An insert of many rows at once, which opens the table and its indexes once for all of them."""
+    if not (found := _INSERT.match(text)):
+        return None
+    # An error ends the whole transaction. OR FAIL spares SQLite the journal for undoing one statement.
+    return f"INSERT OR FAIL {found[1]} {', '.join([found[2]] * _ROWS_PER_INSERT)}{text[found.end() :]}"
+
+
+class Sqlite(Database):
+    def __init__(self, path: str, *, is_synced: bool = True) -> None:
+        """Only a simulation, which cannot lose power, goes unsynced."""
+        if sqlite3.sqlite_version_info < _VERSION_MIN:
+            raise Unavailable(
+                f"Brain needs SQLite {'.'.join(map(str, _VERSION_MIN))} or later, and this Python has SQLite "
+                f"{sqlite3.sqlite_version}. Use a newer Python, as from `uv python install`, or PostgreSQL."
+            )
+        self._pragmas = (*_PRAGMAS, f"synchronous={'FULL' if is_synced else 'OFF'}")
+        self.path = Path(path).absolute()
+        self.description = str(self.path)
+        self._engine = create_engine(
+            URL.create("sqlite", database=str(self.path)), creator=self._connect, poolclass=NullPool
+        )
+        self._turnstile = asyncio.Lock()
+        self._waiting_room = ThreadPoolExecutor(1, "sqlite-lock")
+        self._fetching: Future[None] | None = None
+
+    @cached_property
+    def reader(self) -> _Sql:
+        try:
+            return _Sql(self._connect(), self._engine.dialect)
+        except sqlite3.Error as error:
+            raise StoreUnavailable(f"{self.path}: {error}") from error
+
+    async def write(self, work: Callable[[Sql], T]) -> T:
+        # The transaction runs on the event loop. On a thread it would win back the GIL after every row.
+        async with self._turnstile:
+            await self._queue_for_lock()
+            try:
+                self._sign(os.getpid())
+                sql = self.reader
+                sql.run_text("BEGIN IMMEDIATE")
+                try:
+                    result = work(sql)
+                    sql.run_text("COMMIT")
+                    return result
+                except BaseException:
+                    with suppress(sqlite3.Error):
+                        sql.db_connection.rollback()
+                    raise
+            finally:
+                self._sign(0)
+                fcntl.flock(self._lock_file, fcntl.LOCK_UN)
+
+    def is_locked_by(self, pid: int) -> bool:
+        return os.pread(self._lock_file, 8, 0) == pid.to_bytes(8)
+
+    def _sign(self, pid: int) -> None:
+        with suppress(OSError):  # The disk may be full.
+            os.pwrite(self._lock_file, pid.to_bytes(8), 0)
+
+    async def _queue_for_lock(self) -> None:
+        """SQLite's own waiters sleep and poll. The kernel wakes one that waits for a file lock at once."""
+        # A thread that a cancelled writer left waiting shares our lock, and would give it back under us.
+        if self._fetching is None or self._fetching.done():
+            with suppress(BlockingIOError):
+                return fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        while True:
+            handover = _Handover(self._lock_file)
+            self._fetching = self._waiting_room.submit(handover.fetch)
+            await handover.is_offered.wait()
+            if handover.accept():
+                self._fetching = None
+                return None
+
+    @contextmanager
+    def altering(self) -> Iterator[Connection]:
+        fcntl.flock(self._lock_file, fcntl.LOCK_EX)
+        try:
+            with self._engine.begin() as db_connection:
+                db_connection.exec_driver_sql("PRAGMA busy_timeout=10000")
+                db_connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield db_connection
+        except DBAPIError as error:
+            raise StoreUnavailable(f"{self.path}: {error.orig}") from error
+        finally:
+            fcntl.flock(self._lock_file, fcntl.LOCK_UN)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as db_connection:
+                db_connection.exec_driver_sql("BEGIN")
+                yield db_connection
+        except DBAPIError as error:
+            raise StoreUnavailable(f"{self.path}: {error.orig}") from error
+
+    def lead(self) -> Lead:
+        return _FileLead(f"{self.path}-lead")
+
+    def used_bytes(self, sql: Sql) -> int:
+        pages, free, size = (
+            sql.run_text(f"PRAGMA {name}").fetchall()[0][0]
+            for name in ("page_count", "freelist_count", "page_size")
+        )
+        return int((pages - free) * size)
+
+    @contextmanager
+    def query(self, text: str, parameters: Parameters, seconds_max: float) -> Iterator[Result]:
+        deadline = time.monotonic() + seconds_max
+        try:
+            with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)) as db_connection:
+                db_connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 64 * 2**20)
+                db_connection.set_authorizer(_allow_reading)
+                db_connection.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
+                cursor = db_connection.execute(text if _HAS_ARROWS else without_arrows(text), parameters)
+                yield [column[0] for column in cursor.description or ()], cursor
+        except (sqlite3.Error, ValueError, OverflowError) as error:
+            if time.monotonic() > deadline:
+                raise TimeoutError from None
+            if any(word in str(error) for word in ("not authorized", "denied", "readonly", "cannot modify")):
+                raise PermissionError from None
+            raise Refusal("invalid", f"The query failed: {str(error).rstrip('.')}.") from None
+
+    def close(self) -> None:
+        self._waiting_room.shutdown(wait=False, cancel_futures=True)
+        if "reader" in vars(self):
+            vars(self).pop("reader").db_connection.close()
+        if "_lock_file" in vars(self):
+            os.close(vars(self).pop("_lock_file"))
+
+    @cached_property
+    def _lock_file(self) -> int:
+        return os.open(f"{self.path}-writers", os.O_CREAT | os.O_RDWR, 0o600)
+
+    def _connect(self) -> sqlite3.Connection:
+        db_connection = sqlite3.connect(
+            self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        if not _HAS_ARROWS:
+            rewrite_views(db_connection)
+        for pragma in self._pragmas:
+            db_connection.execute(f"PRAGMA {pragma}")
+        return db_connection
+
+
+class _Handover:
+    """A thread waits for the lock, and gives it back unless the event loop comes for it.
+
+    Otherwise a handler that blocks the loop meanwhile would stop every writer of the database.
+    """
+
+    def __init__(self, lock_file: int) -> None:
+        self._lock_file = lock_file
+        self._loop = asyncio.get_running_loop()
+        self._decision = threading.Lock()  # Whichever side takes it decides.
+        self._is_accepted = threading.Event()
+        self.is_offered = asyncio.Event()
+
+    def fetch(self) -> None:
+        fcntl.flock(self._lock_file, fcntl.LOCK_EX)
+        with suppress(RuntimeError):  # The loop may be closed.
+            self._loop.call_soon_threadsafe(self.is_offered.set)
+        if not self._is_accepted.wait(_HANDOVER_SECONDS) and self._decision.acquire(blocking=False):
+            fcntl.flock(self._lock_file, fcntl.LOCK_UN)
+
+    def accept(self) -> bool:
+        is_ours = self._decision.acquire(blocking=False)
+        self._is_accepted.set()
+        return is_ours
+
+
+class _FileLead:
+    """The leader holds a lock on a file. The others touch the file, so that it knows of them."""
+
+    lapse_seconds = 0.0
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._file: int | None = None
+
+    def claim(self) -> Standing:
+        if self._file is None:
+            self._file = os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600)
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.utime(self._file)
+            return Standing(is_leading=False, has_company=True)
+        return Standing(True, has_company=time.time() - os.fstat(self._file).st_mtime < _COMPANY_SECONDS)
+
+    def resign(self) -> None:
+        if self._file is not None:
+            os.close(self._file)
+        self._file = None
+
+    def tell(self, hint: str) -> None:
+        pass
+
+    async def listen(self) -> AsyncIterator[str]:
+        return
+        yield
+
+
+def rewrite_views(db_connection: sqlite3.Connection) -> None:
+    """SQLite 3.37 opens no file that has an arrow in a view, unless it is told to pass over errors."""
+    db_connection.execute("PRAGMA writable_schema=ON")
+    for name, text in db_connection.execute(
+        "SELECT name, sql FROM sqlite_master WHERE type = 'view'"
+    ).fetchall():
+        if (plain := without_arrows(text)) != text:
+            db_connection.execute("UPDATE sqlite_master SET sql = ? WHERE name = ?", [plain, name])
+    db_connection.execute("PRAGMA writable_schema=RESET")
+
+
+def _allow_reading(action: int, subject: str | None, *_: str | None) -> int:
+    # A table-valued function, such as json_each, announces itself as an update of the schema.
+    harmless = action == sqlite3.SQLITE_UPDATE and subject == "sqlite_master"
+    described = action == sqlite3.SQLITE_PRAGMA and subject in ("table_info", "table_list")
+    return sqlite3.SQLITE_OK if action in _READING or harmless or described else sqlite3.SQLITE_DENY

@@ -1,0 +1,1 @@
+"""Reading and trimming the journals, and the public views."""

@@ -1,0 +1,169 @@
+"""Reading journals: by neuron, by flow, and all in commit order. No read waits for a turn."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import bindparam, func, select
+
+from brain.contracts.core.outcomes import Outcome
+from brain.kernel.store.maintenance.restoring import undone_after
+from brain.kernel.store.schema import INCOMING, OUTGOING, delayed, deliveries, entries, trimmed
+from brain.kernel.store.sql import Sql, Statement, one_of
+from brain.kernel.store.turns.neurons import read_neurons
+
+PAGE_ENTRIES_MAX = 1000
+TRACE_ENTRIES_MAX = 10_000
+
+
+class EntryRow(NamedTuple):
+    position: int
+    neuron: str
+    direction: int
+    sequence: int
+    at: int
+    alias: str
+    version: int
+    peer: str | None
+    synapse_id: str
+    correlation_id: str
+    causation_id: str | None
+    actor: str | None
+    outcome: str | None
+    error: str | None
+    body: str
+
+
+class Page(NamedTuple):
+    entries: list[EntryRow]
+    resume_sequence: int
+    last_sequence: int
+    reset: dict[str, Any] | None
+    generation: int
+
+
+def in_journal(table: Any) -> Any:
+    return (table.c.neuron == bindparam("neuron")) & (table.c.direction == bindparam("direction"))
+
+
+_between = (entries.c.sequence > bindparam("after")) & (entries.c.sequence <= bindparam("until"))
+_page = select(entries).where(in_journal(entries), _between).order_by(entries.c.sequence)
+
+_PAGE = Statement(_page.limit(bindparam("limit")))
+_PAGE_OF = Statement(_page.where(one_of(entries.c.alias, "aliases")).limit(bindparam("limit")))
+_EARLIEST = Statement(select(func.min(entries.c.sequence)).where(in_journal(entries)))
+_LAST_KEPT = Statement(
+    select(func.max(entries.c.sequence)).where(
+        in_journal(entries), entries.c.position <= bindparam("position")
+    )
+)
+_RETAINED = Statement(
+    select(entries.c.alias, func.count()).where(in_journal(entries)).group_by(entries.c.alias)
+)
+_TRIMMED = Statement(select(trimmed.c.alias, trimmed.c.entries).where(in_journal(trimmed)))
+_FEED = Statement(
+    select(entries)
+    .where(entries.c.position > bindparam("after"), entries.c.position <= bindparam("until"))
+    .order_by(entries.c.position)
+    .limit(PAGE_ENTRIES_MAX)
+)
+_LAST_POSITION = Statement(select(func.max(entries.c.position)))
+_FLOW = Statement(
+    select(entries)
+    .where(entries.c.correlation_id == bindparam("id"))
+    .order_by(entries.c.position)
+    .limit(TRACE_ENTRIES_MAX)
+)
+# A script's request starts a flow, and its id is that flow's id.
+_REQUESTS = Statement(
+    select(entries)
+    .where(
+        one_of(entries.c.correlation_id, "ids"),
+        (entries.c.synapse_id == entries.c.correlation_id)
+        | (entries.c.causation_id == entries.c.correlation_id),
+    )
+    .order_by(entries.c.position)
+)
+_WAITING = [
+    Statement(
+        select(table.c.synapse_id, table.c.target, table.c.actor, table.c.tries, table.c.last_error)
+        .where(table.c.correlation_id == bindparam("id"))
+        .limit(TRACE_ENTRIES_MAX)
+    )
+    for table in (deliveries, delayed)
+]
+
+# Entries that one read may pass over, so that a rare alias cannot keep the reader busy for long.
+_SCANNED_MAX = 20_000
+
+
+def read_page(
+    sql: Sql, neuron: str, direction: int, after: int, limit: int, aliases: list[str], generation: int | None
+) -> Page:
+    row = read_neurons(sql, [neuron]).get(neuron)
+    last = 0 if row is None else row.incoming if direction == INCOMING else row.outgoing
+    journal = {"neuron": neuron, "direction": direction}
+    generation, common = undone_after(sql, generation)
+    kept = after if common is None else sql.value(_LAST_KEPT, **journal, position=common) or 0
+    is_undone, after = kept < after, min(after, kept)
+    start = max(after, (sql.value(_EARLIEST, **journal) or last + 1) - 1)
+    until = min(last, start + _SCANNED_MAX)
+    statement = _PAGE_OF if aliases else _PAGE
+    rows, whole = sql.page(statement, -1, **journal, after=start, until=until, limit=limit, aliases=aliases)
+    page = [EntryRow(*row) for row in rows]
+    resume = until if whole and len(page) < limit else page[-1].sequence
+
+    # Read again, since trimming may have overtaken the cursor while the page was read.
+    earliest = sql.value(_EARLIEST, **journal) or last + 1
+    if earliest - 1 <= after <= last and not is_undone:
+        return Page(page, resume, last, None, generation)
+    tallies = dict(sql.rows(_TRIMMED, **journal))
+    for alias, count in sql.rows(_RETAINED, **journal):
+        tallies[alias] = tallies.get(alias, 0) + count
+    reset = {
+        "total_recorded": last,
+        "last_sequence": last,
+        "earliest_retained_sequence": earliest,
+        "retained_count": last + 1 - earliest,
+        "tallies": tallies,
+        "restored": is_undone,
+    }
+    return Page(page, resume, last, reset, generation)
+
+
+def last_position(sql: Sql) -> int:
+    return sql.value(_LAST_POSITION) or 0
+
+
+def read_feed(sql: Sql, after: int, until: int) -> list[EntryRow]:
+    return [EntryRow(*row) for row in sql.page(_FEED, -1, after=after, until=until)[0]]
+
+
+def read_flow(sql: Sql, correlation_id: str) -> tuple[list[EntryRow], bool]:
+    """The first entries of a flow, and whether those are all."""
+    rows, whole = sql.page(_FLOW, -1, id=correlation_id)
+    return [EntryRow(*row) for row in rows], whole and len(rows) < TRACE_ENTRIES_MAX
+
+
+def read_waiting(sql: Sql, correlation_id: str) -> list[tuple[str, str, str | None, int, str | None]]:
+    """Synapse id, target, actor, tries and last error of a flow's deliveries that are not yet settled."""
+    return [row for statement in _WAITING for row in sql.rows(statement, id=correlation_id)]
+
+
+def read_outcomes(sql: Sql, request_ids: list[str]) -> dict[tuple[str, str | None], Outcome]:
+    """The outcomes of scripts' requests, by request id and actor."""
+    found: dict[tuple[str, str | None], Outcome] = {}
+    askers: dict[tuple[str, str | None], tuple[str, str | None]] = {}
+    for entry in map(EntryRow._make, sql.rows(_REQUESTS, ids=request_ids)):
+        request = entry.correlation_id, entry.actor
+        if entry.synapse_id != entry.correlation_id:
+            is_reply = entry.direction == OUTGOING and askers.get(request) == (entry.neuron, entry.peer)
+            if is_reply and found[request].status == "handled":
+                found[request] = Outcome("handled", entry.alias, entry.body, entry.version)
+        elif entry.direction == OUTGOING:
+            found[request] = Outcome("handled")
+            askers[request] = ("", None)  # An emit is done once it is journaled, whatever its receivers do.
+        elif askers.get(request) != ("", None):
+            found[request] = Outcome(entry.outcome, "", entry.error or "")  # type: ignore[arg-type]
+            askers[request] = entry.neuron, entry.peer
+    return found

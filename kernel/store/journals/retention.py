@@ -1,0 +1,180 @@
+"""Forgetting: journals past their bounds, and records that have outlived their use."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+from typing import Any
+
+from sqlalchemy import Table, bindparam, delete, func, select, tuple_
+
+from brain.kernel.options import Retention
+from brain.kernel.store import schema
+from brain.kernel.store.journals import traffic
+from brain.kernel.store.journals.reads import in_journal
+from brain.kernel.store.schema import INCOMING, OUTGOING, delayed, deliveries, entries, neurons, trimmed
+from brain.kernel.store.sql import Sql, Stale, Statement, one_of, upserting
+from brain.kernel.store.turns.neurons import NeuronRow
+from brain.kernel.world import SECOND_US
+
+# Bounds each transaction, so that turns never wait long behind one.
+ROWS_AT_ONCE = 2000
+
+_DAY_US = 86400 * SECOND_US
+_is_unsettled = [
+    select(table.c.id)
+    .where(table.c.target == schema.calls.c.neuron, table.c.id == schema.calls.c.turn)
+    .exists()
+    for table in (deliveries, schema.dead)
+]
+# Each with what must hold besides: no record goes while the input that it guards can still run.
+_LIFETIMES: tuple[tuple[Table, Any, int, list[Any]], ...] = (
+    (schema.dead, schema.dead.c.retry_at, 30 * _DAY_US, []),
+    (schema.calls, schema.calls.c.at, 30 * _DAY_US, [~found for found in _is_unsettled]),
+    (schema.receipts, schema.receipts.c.at, 7 * _DAY_US, [schema.receipts.c.outcome.is_not(None)]),
+    (schema.marks, schema.marks.c.at, 7 * _DAY_US, []),
+)
+
+_TRIMMED = Statement(
+    select(func.coalesce(func.sum(trimmed.c.entries), 0), func.coalesce(func.sum(trimmed.c.bytes), 0)).where(
+        in_journal(trimmed)
+    )
+)
+_described = (entries.c.sequence, entries.c.at, entries.c.alias, func.length(entries.c.body))
+_OLDEST = Statement(
+    select(*_described).where(in_journal(entries)).order_by(entries.c.sequence).limit(bindparam("limit"))
+)
+_OLDEST_OF_ALL = Statement(
+    select(entries.c.position, entries.c.neuron, entries.c.direction, *_described)
+    .where(entries.c.position > bindparam("after"))
+    .order_by(entries.c.position)
+    .limit(ROWS_AT_ONCE)
+)
+_DELETE = Statement(delete(entries).where(in_journal(entries), entries.c.sequence <= bindparam("until")))
+_TALLY = upserting(
+    trimmed, lambda new: {"entries": trimmed.c.entries + new.entries, "bytes": trimmed.c.bytes + new.bytes}
+)
+_PENDING = [
+    Statement(
+        select(table.c.source, func.min(table.c.sequence))
+        .where(one_of(table.c.source, "sources"), table.c.sequence > 0)
+        .group_by(table.c.source)
+    )
+    for table in (delayed, deliveries)
+]
+_ALL_NEURONS = Statement(
+    select(neurons).where(neurons.c.id > bindparam("after")).order_by(neurons.c.id).limit(500)
+)
+_EXPIRE = [
+    (
+        Statement(
+            delete(table).where(
+                tuple_(*table.primary_key).in_(
+                    select(*table.primary_key)
+                    .where(since < bindparam("before"), *provided)
+                    .limit(ROWS_AT_ONCE)
+                )
+            )
+        ),
+        lifetime,
+    )
+    for table, since, lifetime, provided in _LIFETIMES
+]
+
+
+def may_be_overgrown(row: NeuronRow, bounds: Retention) -> bool:
+    """By lifetime totals alone, so that a host can tell with no read."""
+    return (bounds.entries is not None and max(row.incoming, row.outgoing) > bounds.entries) or (
+        bounds.size is not None and max(row.incoming_bytes, row.outgoing_bytes) > bounds.size
+    )
+
+
+def read_neurons_after(sql: Sql, after: str) -> list[NeuronRow]:
+    return [NeuronRow(*row) for row in sql.rows(_ALL_NEURONS, after=after)]
+
+
+def first_pending(sql: Sql, sources: list[str]) -> dict[str, int]:
+    """For each neuron, the oldest outgoing entry that is still to be delivered."""
+    first: dict[str, int] = {}
+    for statement in _PENDING:
+        for source, sequence in sql.rows(statement, sources=sources):
+            first[source] = min(sequence, first.get(source, sequence))
+    return first
+
+
+def trim(sql: Sql, row: NeuronRow, bounds: Retention, pending: int | None, now_us: int, limit: int) -> int:
+    """Delete up to `limit` of a neuron's oldest entries that are past its bounds. Returns how many."""
+    count = 0
+    oldest_kept = now_us - int(bounds.age * SECOND_US) if bounds.age else 0
+    for direction, total, total_bytes in (
+        (INCOMING, row.incoming, row.incoming_bytes),
+        (OUTGOING, row.outgoing, row.outgoing_bytes),
+    ):
+        journal = {"neuron": row.id, "direction": direction}
+        gone, gone_bytes = map(int, sql.rows(_TRIMMED, **journal)[0])
+        surplus = total - gone - bounds.entries if bounds.entries else 0
+        surplus_bytes = total_bytes - gone_bytes - bounds.size if bounds.size else 0
+        wanted = limit - count if surplus_bytes > 0 or _starts_before(sql, journal, oldest_kept) else surplus
+        if wanted <= 0:
+            continue
+        doomed = []
+        for entry in sql.rows(_OLDEST, **journal, limit=min(wanted, limit - count)):
+            sequence, at, _, size = entry
+            is_pending = direction == OUTGOING and pending is not None and sequence >= pending
+            if is_pending or sequence > total or (surplus <= 0 and surplus_bytes <= 0 and at >= oldest_kept):
+                break
+            surplus, surplus_bytes = surplus - 1, surplus_bytes - size
+            doomed.append(entry)
+        count += _forget(sql, row.id, direction, doomed)
+    return count
+
+
+def trim_oldest(sql: Sql, after: int, before_us: int, may_trim: Callable[[str], bool]) -> int | None:
+    """Delete the oldest entries of any neuron. Returns the position to go on from, or None at the end."""
+    oldest = list(takewhile(lambda row: row[4] < before_us, sql.rows(_OLDEST_OF_ALL, after=after)))
+    pending = first_pending(sql, list({row[1] for row in oldest}))
+    doomed: dict[tuple[str, int], list[Any]] = defaultdict(list)
+    for _, neuron, direction, *entry in oldest:
+        if may_trim(neuron) and not (direction == OUTGOING and entry[0] >= pending.get(neuron, 2**63)):
+            doomed[neuron, direction].append(entry)
+    for journal, some in doomed.items():
+        # A delivery may have ended since an earlier step spared its entry.
+        if sql.rows(_OLDEST, neuron=journal[0], direction=journal[1], limit=1)[0][0] == some[0][0]:
+            _forget(sql, *journal, some)
+    return oldest[-1][0] if oldest else None
+
+
+def forget_journals(sql: Sql, neuron: str) -> None:
+    for direction in (INCOMING, OUTGOING):
+        while _forget(
+            sql, neuron, direction, sql.rows(_OLDEST, neuron=neuron, direction=direction, limit=50_000)
+        ):
+            pass
+    traffic.erase(sql, neuron)
+
+
+def _forget(sql: Sql, neuron: str, direction: int, oldest: Sequence[Sequence[Any]]) -> int:
+    """Delete a journal's first entries, and keep their tallies."""
+    if not oldest:
+        return 0
+    if direction == INCOMING:
+        traffic.count_trimmed(sql, neuron, oldest[-1][0])
+    if sql.run(_DELETE, neuron=neuron, direction=direction, until=oldest[-1][0]) != len(oldest):
+        raise Stale  # Another process is trimming too.
+    counts, sizes = Counter[str](), Counter[str]()
+    for _, _, alias, size in oldest:
+        counts[alias] += 1
+        sizes[alias] += size
+    sql.run_many(_TALLY, [(neuron, direction, alias, count, sizes[alias]) for alias, count in counts.items()])
+    return len(oldest)
+
+
+def expire(sql: Sql, now_us: int) -> bool:
+    """Returns whether there may be more to expire."""
+    counts = [sql.run(statement, before=now_us - lifetime) for statement, lifetime in _EXPIRE]
+    return ROWS_AT_ONCE in (*counts, traffic.merge_old_hours(sql, now_us, ROWS_AT_ONCE))
+
+
+def _starts_before(sql: Sql, journal: dict[str, object], at_us: int) -> bool:
+    return bool(at_us) and any(row[1] < at_us for row in sql.rows(_OLDEST, **journal, limit=1))

@@ -1,0 +1,1 @@
+"""Work on a whole database: migrating, copying, backing up and restoring."""

@@ -1,0 +1,71 @@
+"""Copies a whole brain, as of one moment, from any database into any other, in one transaction."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from sqlalchemy import Connection, MetaData, Table, func, insert, select, text
+
+from brain import migrations
+from brain.contracts.core.errors import Refusal
+from brain.kernel.store import schema
+from brain.kernel.store.database import Database
+from brain.kernel.store.maintenance.numbering import last_number, number_after
+from brain.kernel.store.maintenance.setup import create_views, format_of, known_formats, migrate
+
+# These describe one database and the processes around it, and not the brain.
+_LOCAL = {migrations.VERSION_TABLE, schema.views.name, schema.lead.name, schema.held.name}
+_NUMBERED = {table.name for table in (schema.entries, schema.deliveries, schema.delayed, schema.dead)}
+_ROWS_AT_ONCE = 200
+
+
+def holds_a_brain(db_connection: Connection) -> bool:
+    if format_of(db_connection) is None:
+        return False
+    return (
+        db_connection.scalar(text("SELECT 1 FROM _neurons UNION ALL SELECT 1 FROM _deliveries LIMIT 1"))
+        is not None
+    )
+
+
+def copy_brain(
+    source: Database, writing: Connection, on_rows: Callable[[int], None], *, with_paths: bool = False
+) -> None:
+    """Replaces all that the target held. `writing` is its `altering` transaction."""
+    with source.snapshot() as reading:
+        found = format_of(reading)
+        if found is None:
+            raise Refusal("not_found", f"{source.description} holds no brain.")
+        if (format_of(writing) or found) > found:
+            raise Refusal(
+                "conflict",
+                "The target has a newer format than this brain.",
+                fix="Start the brain once, to upgrade it.",
+            )
+        # The source's format, so that it need not be changed. The next start brings the copy up to date.
+        migrate(writing, found)
+        if found == known_formats()[0] and not writing.scalar(select(func.count()).select_from(schema.views)):
+            create_views(writing, ())
+        tables = schema.metadata
+        if found != known_formats()[0]:
+            tables = MetaData()
+            tables.reflect(writing, only=lambda name, _: name.startswith("_"))
+        local = _LOCAL if with_paths else {*_LOCAL, schema.paths.name}
+        copied = [table for table in tables.sorted_tables if table.name not in local]
+        _empty(writing, copied)
+        for table in copied:
+            rows = reading.execution_options(yield_per=_ROWS_AT_ONCE).execute(select(table))
+            for some in rows.mappings().partitions():
+                writing.execute(insert(table), some)  # type: ignore[arg-type]
+                on_rows(len(some))
+            if table.name in _NUMBERED:
+                number_after(writing, table, last_number(reading, table))
+
+
+def _empty(db_connection: Connection, tables: list[Table]) -> None:
+    if db_connection.dialect.name == "sqlite":
+        for table in tables:
+            db_connection.execute(table.delete())
+    else:
+        # This also waits for the commits that are under way, and holds off new ones.
+        db_connection.exec_driver_sql(f"TRUNCATE {', '.join(table.name for table in tables)}")

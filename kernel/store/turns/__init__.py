@@ -1,0 +1,1 @@
+"""What turns read and write: neurons, the outbox, and the commit."""

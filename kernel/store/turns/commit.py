@@ -1,0 +1,210 @@
+"""The one place where turns become durable: many neurons' changes in one transaction.
+
+Each assumption that the turns made is checked by the write that depends on it. If one no longer
+holds, `Stale` rolls everything back. That is all the fencing there is, so it is safe for two hosts
+to run one neuron, and for a commit to land long after its host was given up.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any
+
+from sqlalchemy import bindparam, delete, func, select, update
+
+from brain.contracts.core.outcomes import Outcome
+from brain.contracts.graph import GRAPH
+from brain.kernel.delivery import ALARM, CALL, Delivery, stored_values
+from brain.kernel.store import schema
+from brain.kernel.store.accounts.members import MEMBERSHIP
+from brain.kernel.store.schema import INCOMING, counters, deliveries, entries, items, neurons
+from brain.kernel.store.sql import Sql, Stale, Statement, constant, inserting, one_of, upserting
+from brain.kernel.store.turns import calls, outbox
+from brain.kernel.store.turns.calls import Answer, Call
+from brain.kernel.store.turns.deduplication import COMPLETE_RECEIPT, Marks
+from brain.kernel.store.turns.neurons import Item, NeuronRow, neuron_values, read_neurons
+
+# Direction, sequence, time, what it records, and for an incoming entry how it ended.
+Journaled = tuple[int, int, int, Delivery, Outcome | None]
+
+
+@dataclass(slots=True)
+class Changes:
+    """What one neuron has done since its last commit."""
+
+    neuron: NeuronRow
+    entries: list[Journaled] = field(default_factory=list)
+    settled: list[Delivery] = field(default_factory=list)
+    kept: list[Delivery] = field(default_factory=list)  # Inputs that must be in the outbox afterwards.
+    dead: list[Delivery] = field(default_factory=list)
+    outgoing: list[Delivery] = field(default_factory=list)
+    alarms: dict[str, Delivery | None] = field(default_factory=dict)
+    items: dict[tuple[str, str], Item | None] = field(default_factory=dict)
+    callbacks: list[Callable[[], None]] = field(default_factory=list)  # For when it is durable.
+    calls: list[Call] = field(default_factory=list)
+    answers: list[tuple[Delivery, Answer]] = field(default_factory=list)  # For those who wait, or hold a key.
+    forgotten_calls: list[tuple[str, int, int]] = field(
+        default_factory=list
+    )  # A turn, and a range of places.
+
+
+@dataclass(slots=True)
+class Commit:
+    changes: list[Changes]
+    outgoing: list[Delivery]  # All of them, with each emit replaced by its routes.
+    unrouted: set[str]
+    membership_revision: int
+    graph_revision: int | None  # None if nothing was routed.
+    now_us: int
+
+
+_NEURON_COLUMNS = neurons.c.keys()
+
+_REVISIONS = Statement(
+    select(
+        select(counters.c.value).where(counters.c.name == MEMBERSHIP).scalar_subquery(),
+        func.coalesce(select(neurons.c.revision).where(neurons.c.id == GRAPH).scalar_subquery(), 0),
+    )
+)
+SAVE_NEURON = upserting(
+    neurons,
+    lambda new: {name: new[name] for name in _NEURON_COLUMNS[2:]},
+    provided=lambda new: neurons.c.revision + constant(1) == new.revision,
+)
+_FIND = Statement(
+    select(deliveries.c.serial).where(*(deliveries.c[name] == bindparam(name) for name in ("target", "id")))
+)
+_TRY = ("tries", "crashes", "last_error", "retry_at")
+_KEEP = Statement(
+    update(deliveries)
+    .values({name: bindparam(f"new_{name}") for name in _TRY})
+    .where(deliveries.c.serial == bindparam("row")),
+    (*(f"new_{name}" for name in _TRY), "row"),
+)
+_SETTLE = Statement(delete(deliveries).where(one_of(deliveries.c.serial, "rows")))
+_PRESENT = Statement(select(deliveries.c.serial).where(one_of(deliveries.c.serial, "rows")))
+_CLEAR_ALARM = [
+    Statement(
+        delete(table).where(
+            table.c.target == bindparam("target"),
+            table.c.sender == bindparam("sender"),
+            table.c.kind == constant(ALARM),
+        ),
+        ("target", "sender"),
+    )
+    # In the order in which a due alarm moves, so that it cannot slip between the two.
+    for table in (schema.delayed, deliveries)
+]
+ADD_ENTRY = inserting(entries, entries.c.keys()[1:])
+_PUT_ITEM = upserting(items, lambda new: {"value": new.value, "version": new.version, "zones": new.zones})
+_ITEM_KEY = ("neuron", "collection", "key")
+_REMOVE_ITEM = Statement(delete(items).where(*(items.c[n] == bindparam(n) for n in _ITEM_KEY)), _ITEM_KEY)
+
+
+def write(sql: Sql, commit: Commit) -> None:
+    changes = commit.changes
+    sql.lock_rules(to_change=any(change.neuron.id == GRAPH for change in changes))
+    membership, graph = sql.rows(_REVISIONS)[0]
+    if membership != commit.membership_revision or commit.graph_revision not in (None, graph):
+        raise Stale
+    # Sorted, so that two transactions cannot each hold a row that the other waits for.
+    saved = sorted(neuron_values(change.neuron) for change in changes)
+    if sql.run_many(SAVE_NEURON, saved) != len(saved):
+        raise Stale
+    _write_inputs(sql, commit)
+    _write_outputs(sql, commit)
+    sql.run_many(ADD_ENTRY, _entry_rows(commit))
+
+    written = [(c.neuron.id, *key, *(item or ())) for c in changes for key, item in c.items.items()]
+    sql.run_many(_PUT_ITEM, [row for row in written if len(row) > len(_ITEM_KEY)])
+    sql.run_many(_REMOVE_ITEM, [row for row in written if len(row) == len(_ITEM_KEY)])
+
+
+def find_stale(sql: Sql, changes: Sequence[Changes]) -> set[str]:
+    """After `Stale`: the neurons whose turns must be discarded. The others can be committed again."""
+    stored = read_neurons(sql, [change.neuron.id for change in changes])
+    stale = {
+        row.id
+        for row in (change.neuron for change in changes)
+        if row.revision != 1 + (stored[row.id].revision if row.id in stored else 0)
+    }
+    inputs = [delivery for change in changes for delivery in (*change.kept, *change.settled)]
+    present = {row[0] for row in sql.rows(_PRESENT, rows=[d.row for d in inputs if d.row is not None])}
+    stale |= {d.target for d in inputs if d.row is not None and d.row not in present}
+    offered = list(dict.fromkeys(d for d in inputs if d.row is None))
+    marks = Marks(sql, offered)
+    return stale | {d.target for d in offered if not marks.take(d) and _find(sql, d) is None}
+
+
+def _write_inputs(sql: Sql, commit: Commit) -> None:
+    kept = dict.fromkeys(delivery for change in commit.changes for delivery in change.kept)
+    settled = [delivery for change in commit.changes for delivery in change.settled]
+    rows = {delivery: delivery.row for delivery in (*kept, *settled)}
+
+    # A script's request may have come straight from the hub, with no row. The hub may have stored it since.
+    offered = sorted((delivery for delivery, row in rows.items() if row is None), key=attrgetter("number"))
+    marks = Marks(sql, offered)
+    for delivery in offered:
+        if not marks.take(delivery):
+            rows[delivery] = _find(sql, delivery)
+            if rows[delivery] is None:
+                raise Stale
+        elif delivery in kept:
+            sql.run_many(outbox.ADD, [stored_values(delivery)])
+            rows[delivery] = _find(sql, delivery)
+    marks.save(commit.now_us)
+
+    tried = [(d.tries, d.crashes, d.last_error, d.retry_at, rows[d]) for d in kept]
+    if sql.run_many(_KEEP, tried) != len(tried):
+        raise Stale
+    gone = [row for delivery in settled if (row := rows[delivery]) is not None]
+    if gone and sql.run(_SETTLE, rows=gone) != len(gone):
+        raise Stale
+    sql.run_many(outbox.ADD_DEAD, [stored_values(d) for change in commit.changes for d in change.dead])
+
+
+def _write_outputs(sql: Sql, commit: Commit) -> None:
+    changes = commit.changes
+    cleared = [(change.neuron.id, sender) for change in changes for sender in change.alarms]
+    for statement in _CLEAR_ALARM:
+        sql.run_many(statement, cleared)
+    alarms = [alarm for change in changes for alarm in change.alarms.values() if alarm]
+    later = [delivery for delivery in commit.outgoing if delivery.ready_at > delivery.at]
+    sql.run_many(outbox.ADD_DELAYED, [stored_values(delivery) for delivery in (*later, *alarms)])
+    sql.run_many(outbox.ADD, [stored_values(d) for d in commit.outgoing if d.ready_at <= d.at])
+
+    sql.run_many(calls.ADD, [call for change in changes for call in change.calls])
+    sql.run_many(calls.FORGET, [(c.neuron.id, *since) for c in changes for since in c.forgotten_calls])
+    answers = [answer for change in changes for answer in change.answers]
+    sql.run_many(calls.ANSWER, [(json.dumps(answer), d.id) for d, answer in answers if d.kind == CALL])
+    sql.run_many(
+        COMPLETE_RECEIPT,
+        [(json.dumps(a.outcome), d.target, d.actor or "", d.key) for d, a in answers if d.key is not None],
+    )
+
+
+def _entry_rows(commit: Commit) -> list[tuple[Any, ...]]:
+    unrouted = commit.unrouted
+    rows = []
+    for change in commit.changes:
+        neuron = change.neuron.id
+        for direction, sequence, at, d, outcome in change.entries:
+            status: str | None
+            if direction == INCOMING:
+                assert outcome is not None
+                peer, status = d.source, outcome.status
+                error = None if status == "handled" else outcome.body
+            else:
+                peer, status, error = d.target, "unrouted" if d.id in unrouted else None, None
+            rows.append((
+                neuron, direction, sequence, at, d.alias, d.version, peer or None,
+                d.synapse_id, d.correlation_id, d.causation_id, d.actor, status, error, d.body,
+            ))  # fmt: skip
+    return rows
+
+
+def _find(sql: Sql, delivery: Delivery) -> int | None:
+    return sql.value(_FIND, target=delivery.target, id=delivery.id)  # type: ignore[no-any-return]

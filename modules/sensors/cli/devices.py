@@ -1,0 +1,184 @@
+"""`brain sensors list`, `delete`, `import` and `transports`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from brain import Brain
+from brain.commands import Query, open_sql, print_table, safe
+from brain.contracts.core.errors import Refusal
+from brain.contracts.sensors import REGISTRY, ReleaseIds
+from brain.modules.sensors.device.neuron import DeviceNeuron
+from brain.modules.sensors.importing.opensynaptic_hub import OldHub
+from brain.modules.sensors.transports.schemes import schemes, transport_class
+from brain.modules.sensors.wire.id_ranges import id_range, is_among
+
+_STATUSES = ("online", "offline", "unheard")
+_LAYERS = ("application", "transport", "physical", None)
+_RELEASED_AT_ONCE = 1000
+
+
+def add_commands(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
+    listing = commands.add_parser("list", help="list the devices", description="List the devices, by id.")
+    listing.set_defaults(run=_list)
+    deleting = commands.add_parser(
+        "delete",
+        help="erase devices and free their ids",
+        description="Erase devices with their readings and templates, and free their ids for others.",
+    )
+    deleting.set_defaults(run=_delete)
+    for parser, how_many in ((listing, "*"), (deleting, "+")):
+        parser.add_argument("ids", metavar="ID", nargs=how_many, type=_ids, help="such as 42, or 100-199")
+        parser.add_argument("--status", choices=_STATUSES, help="only devices with this status")
+    deleting.add_argument("--yes", action="store_true", help="erase them; without it they are only counted")
+
+    importing = commands.add_parser(
+        "import",
+        help="take over an OpenSynaptic hub's ids, templates and keys",
+        description="Take over an OpenSynaptic hub's ids, templates and keys. It is safe to repeat.",
+    )
+    importing.set_defaults(run=_import)
+    importing.add_argument(
+        "folders", metavar="FOLDER", nargs="+", type=Path, help="with id_allocation.json or device_registry"
+    )
+    transports = commands.add_parser(
+        "transports", help="list the transports", description="List the transports, with their options."
+    )
+    transports.set_defaults(run=_transports)
+    for parser in (listing, deleting, importing):
+        parser.add_argument("--data", metavar="FOLDER", help="the brain's data folder (default: ./.brain)")
+    listing.add_argument("--database", metavar="URL", help="the database, if no data folder names it")
+    for parser in (listing, transports):
+        parser.add_argument("--json", action="store_true", help="print JSON, one object per line")
+
+
+def _ids(text: str) -> range:
+    try:
+        return id_range(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _chosen_devices(query: Query, options: argparse.Namespace) -> list[dict[str, Any]]:
+    devices = []
+    for row in query("select * from devices order by length(device), device", timeout=60):
+        device = dict(zip(row.keys(), row, strict=True))
+        name = device["device"]
+        is_named = not options.ids or (name.isascii() and name.isdigit() and is_among(int(name), options.ids))
+        if is_named and options.status in (None, device["status"]):
+            devices.append(device | {"masked": bool(device["masked"])})
+    return devices
+
+
+def _list(options: argparse.Namespace) -> int:
+    with open_sql(options.data, options.database) as query:
+        devices = _chosen_devices(query, options)
+    if options.json:
+        for device in devices:
+            print(json.dumps(device))
+    elif devices:
+        print_table(
+            ("device", "node", "status", "last heard", "good", "bad", "identity"),
+            [
+                (
+                    each["device"],
+                    each["node"],
+                    each["status"] + (", masked" if each["masked"] else ""),
+                    each["last_heard_at"] and each["last_heard_at"][:19] + "Z",
+                    f"{each['good_frames']:,}",
+                    f"{each['bad_frames']:,}",
+                    each["identity"],
+                )
+                for each in devices
+            ],
+        )
+    elif options.ids or options.status:
+        print("No such devices.")
+    else:
+        print("No devices yet. `brain status` shows where the brain listens, and what it has refused.")
+    return 0
+
+
+def _delete(options: argparse.Namespace) -> int:
+    with Brain(options.data) as brain:
+        devices = _chosen_devices(brain.sql, options)
+        if not devices:
+            raise Refusal("not_found", "There are no such devices.", fix="See `brain sensors list`.")
+        what = f"{_counted(len(devices), 'device')} with {_counted(_total(devices), 'good frame')}"
+        if not options.yes:
+            raise Refusal("invalid", f"This would erase {what}.", fix="To go ahead, add --yes.")
+        # An id is freed last, so that its next holder's frames are not erased.
+        for start in range(0, len(devices), _RELEASED_AT_ONCE):
+            some = devices[start : start + _RELEASED_AT_ONCE]
+            for device in some:
+                # Where stimuli run, a device's body holds its readings too.
+                for neuron in (DeviceNeuron.at(device["device"]), f"stimuli.body/device-{device['device']}"):
+                    try:
+                        brain.get(neuron).delete()
+                    except Refusal as refusal:
+                        if refusal.code != "not_found":  # It may have an id, and never have been heard.
+                            raise
+            brain.get(REGISTRY).ask(ReleaseIds(ids=[int(device["device"]) for device in some]))
+    print(f"Erased {what}.")
+    return 0
+
+
+def _total(devices: list[dict[str, Any]]) -> int:
+    return sum(device["good_frames"] for device in devices)
+
+
+def _import(options: argparse.Namespace) -> int:
+    old = OldHub()
+    for folder in options.folders:
+        if not folder.is_dir():
+            raise Refusal("not_found", f"There is no folder {folder}.")
+        old.read(folder)
+    for fault in old.faults:
+        print(safe(fault), file=sys.stderr)
+    if not old.leases and not old.templates:
+        raise Refusal(
+            "not_found",
+            "There are no ids or templates to import.",
+            fix="Name the folders that hold the hub's id_allocation.json and device_registry.",
+        )
+    with Brain(options.data) as brain:
+        brain.get(REGISTRY).send_many(old.leases.values())
+        brain.send_many((DeviceNeuron.at(str(aid)), imported) for aid, imported in old.imports())
+    templates = sum(len(frames) for _, frames in old.templates.values())
+    print(
+        f"Imported {_counted(len(old.leases), 'id')}, "
+        f"and {_counted(templates, 'template')} of {_counted(len(old.templates), 'device')}."
+    )
+    if not templates:
+        print("Without templates, only FULL frames can be read. Name the folder device_registry too.")
+    return 1 if old.faults else 0
+
+
+def _transports(options: argparse.Namespace) -> int:
+    found: list[dict[str, Any]] = []
+    for scheme in schemes():
+        try:
+            kind = transport_class(scheme)
+        except ValueError as error:
+            found.append({"scheme": scheme, "layer": None, "options": [], "fault": str(error)})
+        else:
+            names = [name for name in kind.model_fields if name not in ("url", "enabled")]
+            found.append({"scheme": scheme, "layer": kind.layer, "options": names, "fault": None})
+    found.sort(key=lambda each: _LAYERS.index(each["layer"]))
+    if options.json:
+        for each in found:
+            print(json.dumps(each))
+    else:
+        rows = [
+            (each["layer"], each["scheme"], each["fault"] or ", ".join(each["options"])) for each in found
+        ]
+        print_table(("layer", "scheme", "options"), rows)
+    return 0
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"

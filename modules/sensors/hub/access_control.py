@@ -1,0 +1,102 @@
+"""Which senders and devices are let in. The wire has no authentication, so this is what bounds a flood.
+
+Devices that are known already are never turned away for lack of room.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from functools import lru_cache
+from ipaddress import ip_address
+from typing import Any, Literal
+
+from brain.contracts.sensors import REGISTRY
+from brain.modules.sensors.settings import Settings
+from brain.modules.sensors.wire.id_ranges import is_among
+
+Refused = Literal["sender", "device", "devices_max", "new_devices_per_sender_max"]
+
+_DAY_SECONDS = 86400
+# By then, a new device's first frame has had its turn.
+_NEW_SECONDS = 120
+
+_KNOWN = f"""
+    select name from neurons where type = 'sensors.device'
+    union select key from items where neuron = '{REGISTRY}' and collection = 'leases'
+"""
+
+
+class Admission:
+    """A host is a sender's IP address. None stands for a broker or a serial line, which have no quota."""
+
+    def __init__(self, settings: Settings, clock: Callable[[], float]) -> None:
+        self.known: set[int] = set()
+        # Since the last load. A lease that ends, or a device that is deleted, makes room unseen.
+        self.has_been_full = False
+        self.allows = lru_cache(maxsize=4096)(self._allows)
+        self._settings = settings
+        self._clock = clock
+        self._admitted_at: dict[int, float] = {}
+        self._first_heard_at: dict[int, float] = {}
+        self._reserved = 0
+        self._brought_in: Counter[str] = Counter()
+        self._day_began = clock()
+
+    async def load(self, sql: Callable[[str], Awaitable[Sequence[Any]]]) -> None:
+        new_since = self._clock() - _NEW_SECONDS
+        stored = {int(name) for (name,) in await sql(_KNOWN) if name.isascii() and name.isdigit()}
+        self._admitted_at = {aid: at for aid, at in self._admitted_at.items() if at > new_since}
+        self._first_heard_at = {aid: at for aid, at in self._first_heard_at.items() if at > new_since}
+        self.known.clear()
+        self.known.update(filter(self._is_listed, stored), self._admitted_at)
+        self.has_been_full = False
+
+    def admit(self, aid: int, host: str | None) -> Refused | None:
+        """For a frame from an id that is not known."""
+        if not self._is_listed(aid):
+            return "device"
+        reserved, refused = self.reserve(host, 1)
+        if reserved:
+            self.redeem(host, reserved, [aid])
+            self._first_heard_at[aid] = self._clock()
+        return refused
+
+    def reserve(self, host: str | None, wanted: int) -> tuple[int, Refused | None]:
+        """How many places are now held for this host, and why if there are none."""
+        if self._clock() - self._day_began > _DAY_SECONDS:
+            self._brought_in, self._day_began = Counter(), self._clock()
+        room = self._settings.devices_max - len(self.known) - self._reserved
+        quota = self._settings.new_devices_per_sender_max - self._brought_in[host] if host else wanted
+        if room <= 0:
+            self.has_been_full = True
+            return 0, "devices_max"
+        if quota <= 0:
+            return 0, "new_devices_per_sender_max"
+        places = min(wanted, room, quota)
+        self._reserved += places
+        if host:
+            self._brought_in[host] += places
+        return places, None
+
+    def redeem(self, host: str | None, reserved: int, new_ids: Sequence[int]) -> None:
+        """Gives the places that were held to these ids, and frees the rest."""
+        self._reserved -= reserved
+        if host and host in self._brought_in:
+            self._brought_in[host] -= reserved - len(new_ids)
+            if self._brought_in[host] <= 0:
+                del self._brought_in[host]
+        self.known.update(new_ids)
+        self._admitted_at |= dict.fromkeys(new_ids, self._clock())
+
+    def was_just_heard(self, aid: int) -> bool:
+        """Whether it came in by its frames so lately that the registry may still think its id free."""
+        return aid in self._first_heard_at and self._first_heard_at[aid] > self._clock() - _NEW_SECONDS
+
+    def _is_listed(self, aid: int) -> bool:
+        return self._settings.allowed_ids is None or is_among(aid, self._settings.allowed_ids)
+
+    def _allows(self, host: str) -> bool:
+        address = ip_address(host)
+        address = getattr(address, "ipv4_mapped", None) or address
+        return any(address in network for network in self._settings.allowed_networks)

@@ -1,0 +1,124 @@
+"""From the transports to the devices' neurons.
+
+Each transport has one batch under way at a time, which keeps each device's order.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+
+from brain.contracts.core.errors import ModuleError, Refusal, Unavailable
+from brain.kernel.api import Service
+from brain.modules.sensors.device.neuron import addressed
+from brain.modules.sensors.hub.access_control import Admission
+from brain.modules.sensors.hub.codec import Codec
+from brain.modules.sensors.hub.ingress import Door
+from brain.modules.sensors.hub.pacing import Pacer, stalled_devices
+from brain.modules.sensors.hub.registry import note_unlisted_ids
+from brain.modules.sensors.hub.replies import Replies
+from brain.modules.sensors.settings import Settings
+
+BATCH_FRAMES_MAX = 16_384
+REVIEW_SECONDS = 5.0
+
+_BRAIN_ID = "select case when created_at is not null then id end from brain_identity"
+
+
+class Listener(Service, alias="sensors.listener"):
+    def __init__(self) -> None:
+        self._pacers: dict[Door, Pacer] = {}
+        self._handovers: dict[Door, asyncio.Task[int]] = {}
+        self._failed: set[Door] = set()
+        self._stalled: set[int] = set()
+        self._listening = AsyncExitStack()
+
+    async def start(self) -> None:
+        settings = self.use(Settings)
+        await note_unlisted_ids(self.brain)
+        if not (transports := settings.enabled_transports()):
+            return
+        self._admission = Admission(settings, asyncio.get_running_loop().time)
+        await self._admission.load(self.brain.sql)
+        [(brain_id,)] = await self.brain.sql(_BRAIN_ID)
+        self._replies = Replies(self.brain, settings, self._admission)
+        async with AsyncExitStack() as listening:
+            listening.push_async_callback(self._replies.close)
+            for name, transport in transports.items():
+                door = Door(name, brain_id, self, self._admission, self._replies, self._stalled)
+                try:
+                    await listening.enter_async_context(transport.listen(door))
+                except (OSError, ValueError) as error:
+                    raise ModuleError(
+                        f"The transport {name} cannot listen on {transport.url}: {error}."
+                    ) from None
+                self._pacers[door] = Pacer(self.brain.sql)
+            # The codec's actor takes a second to start, which the first frames should not wait for.
+            await self.call(Codec.parse, [])
+            self._listening = listening.pop_all()
+
+    async def run(self) -> None:
+        if self._pacers:
+            try:
+                async with asyncio.TaskGroup() as tasks:
+                    tasks.create_task(self._review())
+                    for door, pacer in self._pacers.items():
+                        tasks.create_task(self._keep_handing_over(door, pacer))
+            except ExceptionGroup as failures:
+                raise failures.exceptions[0] from None
+
+    async def stop(self) -> None:
+        doors, self._pacers = list(self._pacers), {}
+        for door in doors:
+            door.is_closing = True
+        async with self._listening:
+            await asyncio.gather(*self._handovers.values(), return_exceptions=True)
+            # While their transports can still pass the confirmations on.
+            await asyncio.gather(*(self._hand_over_confirmed(door) for door in doors), return_exceptions=True)
+        for door in doors:
+            if door in self._failed and door.inbox.awaits_confirmation:
+                # Stored ahead of the failed batch, they would make it stale when it is delivered again.
+                door.count("unconfirmed", len(door.inbox))
+                continue
+            while door.inbox:
+                await self._hand_over_batch(door)
+
+    async def _review(self) -> None:
+        while True:
+            await asyncio.sleep(REVIEW_SECONDS)
+            with suppress(Refusal, Unavailable):
+                if self._admission.has_been_full:
+                    await self._admission.load(self.brain.sql)
+                if self._stalled or any(pacer.stuck for pacer in self._pacers.values()):
+                    stalled = await stalled_devices(self.brain.sql)
+                    self._stalled.clear()
+                    self._stalled.update(stalled)
+
+    async def _keep_handing_over(self, door: Door, pacer: Pacer) -> None:
+        while True:
+            await door.inbox.wait_for_frames()
+            await pacer.wait_for_devices()
+            # A send that was cancelled may or may not have committed, so a batch always runs to its end.
+            handover = self._handovers[door] = asyncio.create_task(self._hand_over_batch(door))
+            pacer.count_sent(await asyncio.shield(handover))
+
+    async def _hand_over_confirmed(self, door: Door) -> None:
+        if door.inbox.awaits_confirmation and door not in self._failed:
+            await self._hand_over_batch(door)
+
+    async def _hand_over_batch(self, door: Door) -> int:
+        """Returns how many synapses it made."""
+        frames, dones = door.inbox.take(BATCH_FRAMES_MAX)
+        try:
+            by_device, causes = await self.call(Codec.parse, frames)
+            sent = await self.brain.send_many(addressed(by_device))
+        except Exception:
+            self._failed.add(door)
+            door.count("unconfirmed", len(frames))
+            raise
+        door.count("received", len(frames))
+        for cause, amount in causes.items():
+            door.count(f"bad.{cause}", amount)
+        for done in dones:
+            done()
+        return sent

@@ -1,0 +1,1 @@
+"""Reading logs, captures and another hub's files."""

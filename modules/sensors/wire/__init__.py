@@ -1,0 +1,1 @@
+"""The OpenSynaptic wire beyond the codec: control messages, packing and units."""
