@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from brain._gateway.capabilities import Capabilities
-from brain._gateway.firing import Firing
+from brain._gateway.operations.fire import Firing
 from brain.kernel.api import Vault
 from brain.kernel.catalog.manifest import build_manifest
 from brain.kernel.hub.hub import Hub

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from brain._gateway.caller import Caller
-from brain._gateway.entrance import check_in
+from brain._gateway.operations.validation import check_in
 from brain._protocol import frames
 from brain.kernel.delivery import SEND
 from brain.kernel.store.turns.deduplication import find_used_keys

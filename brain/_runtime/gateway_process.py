@@ -15,8 +15,8 @@ from typing import Any
 from brain._client.discovery import TOKEN_FILE
 from brain._gateway.caller import Agent
 from brain._gateway.gateway import Gateway
-from brain._gateway.listener import Listener
-from brain._gateway.session import Session
+from brain._gateway.server.ports import Listener
+from brain._gateway.socket.session import Session
 from brain._runtime import host_actor, service_actor
 from brain._runtime.data_files import settle_in
 from brain._runtime.folder import DATABASE_FILE, DataFolder

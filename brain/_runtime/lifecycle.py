@@ -9,12 +9,12 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from brain._client.discovery import TOKEN_FILE, URL_FILE
-from brain._gateway.accounts import an_owner_has_a_password
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
-from brain._gateway.listener import Listener
-from brain._gateway.server import Server
-from brain._gateway.verbs import Verbs
+from brain._gateway.operations.accounts import an_owner_has_a_password
+from brain._gateway.operations.read import Verbs
+from brain._gateway.server.ports import Listener
+from brain._gateway.server.server import Server
 from brain._runtime.folder import DataFolder
 from brain._runtime.supervisor import Supervisor
 from brain.contracts.core.errors import Refusal

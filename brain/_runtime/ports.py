@@ -7,7 +7,7 @@ import socket
 import ssl
 from contextlib import ExitStack
 
-from brain._gateway.listener import Listener
+from brain._gateway.server.ports import Listener
 from brain._runtime.settings import DEFAULT_PORT, Https, Settings
 from brain.contracts.core.errors import ModuleError, Unavailable
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
-from brain._gateway.session import Session, local_line
+from brain._gateway.socket.session import Session, local_line
 from brain._runtime.service_runner import Serving
 from brain._runtime.tunnel import Carriers
 from brain.contracts.core.errors import BrainError, ModuleError, Refusal

@@ -12,7 +12,7 @@ from brain._client.connection import Line
 from brain.kernel.transport import ActorLost, RemoteActor, Transport
 
 if TYPE_CHECKING:  # Actors import this file, and start sooner without the gateway.
-    from brain._gateway.session import Session
+    from brain._gateway.socket.session import Session
 
 # A client's id, its member and its name.
 Party = tuple[str, str | None, str]

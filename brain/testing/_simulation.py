@@ -16,7 +16,7 @@ from brain._client.clients import Clients
 from brain._client.connection import Line
 from brain._gateway.caller import Agent, Caller
 from brain._gateway.gateway import Gateway
-from brain._gateway.session import LocalChannel, Session
+from brain._gateway.socket.session import LocalChannel, Session
 from brain._runtime.settings import configure
 from brain._runtime.supervisor import Supervisor
 from brain.contracts.core.entries import to_datetime, to_microseconds

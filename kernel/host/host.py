@@ -31,8 +31,9 @@ from brain.kernel.host.quarantine import Quarantine
 from brain.kernel.host.resources import Resources
 from brain.kernel.store.accounts.members import read_members
 from brain.kernel.store.journals.retention import may_be_overgrown
+from brain.kernel.store.maintenance import interventions
 from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
-from brain.kernel.store.turns import interventions, outbox
+from brain.kernel.store.turns import outbox
 from brain.kernel.store.turns.calls import read_answers
 from brain.kernel.store.turns.commit import Changes, Commit, find_stale, write
 from brain.kernel.store.turns.neurons import NeuronRow, read_neurons

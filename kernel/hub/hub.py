@@ -21,10 +21,10 @@ from brain.kernel.hub.scheduler import Keeper
 from brain.kernel.hub.streams import Streams
 from brain.kernel.hub.trimmer import Trimmer
 from brain.kernel.identity import WORKSPACE
-from brain.kernel.store.maintenance import restoring
+from brain.kernel.store.maintenance import interventions, restoring
 from brain.kernel.store.maintenance.setup import prepare
 from brain.kernel.store.sql import Sql, StoreUnavailable
-from brain.kernel.store.turns import backlogs, interventions, outbox
+from brain.kernel.store.turns import backlogs, outbox
 from brain.kernel.transport import Transport
 from brain.kernel.world import World, log
 

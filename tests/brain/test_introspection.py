@@ -4,7 +4,7 @@ import pytest
 from notes import Diary, Note, Notebook, Noted
 
 from brain import Refusal
-from brain._gateway import introspection
+from brain._gateway.operations import describe
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from brain import AsyncBrain, Vault
 from brain._client.connection import Line
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
-from brain._gateway.session import LocalChannel, Session
+from brain._gateway.socket.session import LocalChannel, Session
 from brain._runtime.settings import configure
 from brain.kernel.catalog.loading import load_in_process
 from brain.kernel.hub.hub import Hub, prepare_database

@@ -24,9 +24,9 @@ from pydantic_core import to_jsonable_python
 import brain
 from brain import Bytes, Module, Neuron, Seconds, Synapse
 from brain._cli.main import _parser
-from brain._gateway.web import mcp_tools
-from brain._gateway.web.applications import build_applications
-from brain._gateway.web.events import EventStreams
+from brain._gateway.http.applications import build_applications
+from brain._gateway.http.events import EventStreams
+from brain._gateway.mcp import tools
 from brain._runtime.settings import Settings
 from brain.contracts.core.synapse import reply_type
 from brain.kernel.catalog.loading import Source, built_ins, load
@@ -372,7 +372,7 @@ def _routes(simulation, modules):
 
 
 def _tools(modules):
-    ours = {tool.__name__: tool for tool in mcp_tools.ALL}
+    ours = {tool.__name__: tool for tool in tools.ALL}
     for name, given in (ours | {name: at for module in modules for name, at in module.tools.items()}).items():
         tool = pkgutil.resolve_name(given) if isinstance(given, str) else given
         yield [f"`{name}`", _ticked(list(inspect.signature(tool).parameters)[1:]), _gist(tool.__doc__)]

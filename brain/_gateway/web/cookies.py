@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from brain._gateway.accounts import DAY_US
-from brain._gateway.web.visit import Visit
+from brain._gateway.operations.accounts import DAY_US
+from brain._gateway.web.context import Visit
 from brain.contracts.core.errors import Refusal
 from brain.kernel.store.accounts import credentials
 from brain.kernel.world import SECOND_US

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from brain._gateway.gateway import Gateway
-from brain._gateway.web.mcp_door import McpDoor
-from brain._gateway.web.metrics import Metrics
-from brain._gateway.web.passwords import Passwords
+from brain._gateway.http.metrics import Metrics
+from brain._gateway.mcp.endpoint import McpDoor
+from brain._gateway.operations.passwords import Passwords
 
 
 class Edge:

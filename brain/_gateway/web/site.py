@@ -11,9 +11,9 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.server import ServerState
 
 from brain._gateway.gateway import Gateway
+from brain._gateway.server.guard import BODY_BYTES_MAX, HEAD_BYTES_MAX, Guard
 from brain._gateway.web.edge import Edge
-from brain._gateway.web.guard import BODY_BYTES_MAX, HEAD_BYTES_MAX, Guard
-from brain._gateway.web.refusals import refused
+from brain._gateway.web.problems import refused
 from brain.contracts.core.errors import Refusal
 
 CONNECTIONS_MAX = 2000

@@ -10,9 +10,9 @@ from notes import Diary, Note
 from running import ROOT
 
 from brain import AsyncBrain, Module, Refusal
+from brain._console.pages import ASSETS, file_in, gather_pages
 from brain._gateway.caller import Caller
-from brain._gateway.web import survey as surveying
-from brain._gateway.web.console.pages import ASSETS, file_in, gather_pages
+from brain._gateway.operations import survey as surveying
 from brain.contracts.sensors import Frames
 from brain.kernel.identity import token_digest
 from brain.modules.execution.listing import list_executions, read_operations

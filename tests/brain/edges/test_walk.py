@@ -22,7 +22,7 @@ from websockets.sync.client import connect
 from workshop import sell
 
 from brain import HandlerFailed, Refusal
-from brain._gateway.verbs import Verbs
+from brain._gateway.operations.read import Verbs
 from brain._protocol import frames
 
 OPEN = {

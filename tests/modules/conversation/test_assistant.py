@@ -91,7 +91,7 @@ def test_a_connection_that_the_model_has_named_outlasts_its_timer(simulation, ch
 
 
 def test_what_earlier_turns_have_left_hides_no_neuron(chat, provider, monkeypatch):
-    monkeypatch.setattr("brain._gateway.introspection.NEURONS_PER_PAGE", 2)
+    monkeypatch.setattr("brain._gateway.operations.describe.NEURONS_PER_PAGE", 2)
     provider.give(
         Says(calls=[START]), Says("Set."), Says("Hello."), Says(calls=[("get_neurons", {})]), Says("One.")
     )

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from brain._client.results import fired
-from brain._gateway.firing import WAIT_SECONDS, WAIT_SECONDS_MAX
-from brain._gateway.web.reading import read_journal
-from brain._gateway.web.visit import Visit
+from brain._gateway.operations.fire import WAIT_SECONDS, WAIT_SECONDS_MAX
+from brain._gateway.web.context import Visit
+from brain._gateway.web.journals import read_journal
 from brain.contracts.core.entries import Direction
 from brain.contracts.core.ids import Scope, address
 from brain.kernel.store.journals.reads import PAGE_ENTRIES_MAX

@@ -11,8 +11,8 @@ from pydantic_core import to_jsonable_python
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from brain._gateway.firing import Congested
-from brain._gateway.server import DATABASE_FAILING
+from brain._gateway.operations.fire import Congested
+from brain._gateway.server.server import DATABASE_FAILING
 from brain.contracts.core.bodies import storable_text
 from brain.contracts.core.errors import (
     HTTP_STATUSES,

@@ -10,14 +10,14 @@ from fastapi import APIRouter
 from pydantic import Field
 from starlette.responses import HTMLResponse, Response
 
-from brain._gateway.accounts import an_owner_has_a_password
 from brain._gateway.caller import Caller
-from brain._gateway.verbs import Verbs
-from brain._gateway.web.account_routes import SignedIn
+from brain._gateway.http.account_routes import SignedIn
+from brain._gateway.operations.accounts import an_owner_has_a_password
+from brain._gateway.operations.passwords import LENGTH_MAX
+from brain._gateway.operations.read import Verbs
+from brain._gateway.web.context import Here, Strict
 from brain._gateway.web.cookies import cookie_header
-from brain._gateway.web.passwords import LENGTH_MAX
-from brain._gateway.web.refusals import as_json
-from brain._gateway.web.visit import Here, Strict
+from brain._gateway.web.problems import as_json
 from brain.contracts.core.errors import Refusal
 from brain.kernel.identity import token_digest
 from brain.kernel.store.accounts import credentials

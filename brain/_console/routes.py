@@ -9,9 +9,9 @@ from pathlib import Path
 from fastapi import APIRouter, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from brain._gateway.web.console.pages import ASSETS, MEDIA_TYPES, Page, file_in, gather_pages, library
-from brain._gateway.web.refusals import as_json
-from brain._gateway.web.visit import Here
+from brain._console.pages import ASSETS, MEDIA_TYPES, Page, file_in, gather_pages, library
+from brain._gateway.web.context import Here
+from brain._gateway.web.problems import as_json
 
 router, open_router = APIRouter(), APIRouter()
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from starlette.types import Receive, Scope, Send
 
 from brain._gateway.gateway import Gateway
-from brain._gateway.server import NOT_THIS_PROTOCOL, admit_script, converse
-from brain._gateway.session import Session
+from brain._gateway.server.server import NOT_THIS_PROTOCOL, admit_script, converse
+from brain._gateway.socket.session import Session
 from brain._protocol import frames
 
 

@@ -10,8 +10,8 @@ from starlette.requests import HTTPConnection
 
 from brain._client.asynchronous import AsyncBrain
 from brain._gateway.caller import Caller
-from brain._gateway.session import local_line
-from brain._gateway.verbs import Verbs
+from brain._gateway.operations.read import Verbs
+from brain._gateway.socket.session import local_line
 from brain.contracts.core.errors import Refusal
 from brain.contracts.workspace import Member
 

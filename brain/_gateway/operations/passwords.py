@@ -13,10 +13,10 @@ from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 from argon2.profiles import RFC_9106_LOW_MEMORY
 
-from brain._gateway.accounts import issue
 from brain._gateway.caller import Caller
+from brain._gateway.operations.accounts import issue
 from brain._gateway.web.cookies import LASTS_US
-from brain._gateway.web.refusals import HttpRefusal
+from brain._gateway.web.problems import HttpRefusal
 from brain.contracts.core.errors import Refusal
 from brain.kernel.identity import Principal, token_digest
 from brain.kernel.store.accounts import credentials, members

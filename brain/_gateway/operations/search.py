@@ -15,7 +15,7 @@ from brain.kernel.world import log
 
 async def gather_offers(gateway: Gateway, caller: Caller) -> list[Capability]:
     """A module whose offers fail takes no other's with it."""
-    from brain._gateway.session import local_line  # It needs the verbs, which need this.
+    from brain._gateway.socket.session import local_line  # It needs the verbs, which need this.
 
     catalog, offered = gateway.hub.world.catalog, []
     for module in catalog.modules.values():

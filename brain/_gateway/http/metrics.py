@@ -13,11 +13,11 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.exposition import choose_encoder
 
 from brain._gateway.gateway import Gateway
-from brain._gateway.status import run_aside
+from brain._gateway.operations.status import run_aside
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.ids import time_of, type_of
 from brain.kernel.store.journals import overview, reads
-from brain.kernel.store.turns.interventions import DELETED_TURNS
+from brain.kernel.store.maintenance.interventions import DELETED_TURNS
 from brain.kernel.world import SECOND_US
 
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)

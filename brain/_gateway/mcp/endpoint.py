@@ -35,7 +35,7 @@ class McpDoor:
 
     async def _run(self, started: asyncio.Future[Any]) -> None:
         def build() -> Any:
-            return importlib.import_module("brain._gateway.web.mcp_server").build_manager(self._gateway)
+            return importlib.import_module("brain._gateway.mcp.server").build_manager(self._gateway)
 
         try:
             manager = await asyncio.to_thread(build)

@@ -15,13 +15,13 @@ from starlette.requests import cookie_parser
 from starlette.types import Message, Receive, Scope, Send
 
 from brain._gateway.caller import Caller
+from brain._gateway.http.applications import build_applications
 from brain._gateway.origins import check_host, check_origin
-from brain._gateway.web.applications import build_applications
+from brain._gateway.socket.endpoint import serve_script
+from brain._gateway.web.context import SCOPE_KEY, Visit
 from brain._gateway.web.cookies import renew_cookie
 from brain._gateway.web.edge import Edge
-from brain._gateway.web.refusals import EXPECTED, HttpRefusal, refused
-from brain._gateway.web.scripts import serve_script
-from brain._gateway.web.visit import SCOPE_KEY, Visit
+from brain._gateway.web.problems import EXPECTED, HttpRefusal, refused
 from brain._protocol import frames
 from brain.contracts.core.errors import Refusal
 from brain.kernel.identity import token_digest

@@ -7,7 +7,7 @@ from typing import Any
 from brain._gateway.caller import Caller
 from brain._gateway.capabilities import INTENT_LENGTH_MAX
 from brain._gateway.gateway import Gateway
-from brain._gateway.offers import gather_offers
+from brain._gateway.operations.search import gather_offers
 from brain._gateway.similarity import similarities
 from brain.contracts.core.entries import time_text
 from brain.contracts.core.errors import Refusal

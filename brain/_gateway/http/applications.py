@@ -14,12 +14,12 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from brain._console import routes as console_routes
 from brain._gateway.gateway import Gateway
-from brain._gateway.web import account_routes, brain_routes, sign_in_routes, survey_routes
-from brain._gateway.web.console import routes as console_routes
-from brain._gateway.web.openapi import describe
-from brain._gateway.web.refusals import EXPECTED, Problem, as_json, refused
-from brain._gateway.web.visit import SCOPE_KEY
+from brain._gateway.http import account_routes, admin_routes, brain_routes, sign_in_routes
+from brain._gateway.http.openapi import describe
+from brain._gateway.web.context import SCOPE_KEY
+from brain._gateway.web.problems import EXPECTED, Problem, as_json, refused
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.exact_json import has_decimals, read_json, with_decimals
 from brain.kernel.world import log
@@ -29,7 +29,7 @@ def build_applications(gateway: Gateway) -> tuple[FastAPI, FastAPI]:
     for_members, for_anyone = _application(), _application()
     closed = [
         ("brain", brain_routes.router),
-        ("brain", survey_routes.router),
+        ("brain", admin_routes.router),
         ("auth", account_routes.router),
         ("auth", sign_in_routes.router),
         ("console", console_routes.router),

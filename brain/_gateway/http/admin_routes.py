@@ -10,10 +10,10 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import Field
 from starlette.responses import Response
 
-from brain._gateway.web.brain_routes import Subject
-from brain._gateway.web.refusals import as_json
-from brain._gateway.web.survey import Survey
-from brain._gateway.web.visit import Here, Strict
+from brain._gateway.http.brain_routes import Subject
+from brain._gateway.operations.survey import Survey
+from brain._gateway.web.context import Here, Strict
+from brain._gateway.web.problems import as_json
 from brain.contracts.core.errors import Refusal
 from brain.kernel.graph.transforms import build_transform
 

@@ -11,9 +11,9 @@ from typing import Annotated, Any
 from fastapi import Depends, Header, Query
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
-from brain._gateway.web.reading import entry_fields
-from brain._gateway.web.refusals import problem_of
-from brain._gateway.web.visit import Here, Visit
+from brain._gateway.web.context import Here, Visit
+from brain._gateway.web.journals import entry_fields
+from brain._gateway.web.problems import problem_of
 from brain.contracts.core.entries import Direction
 from brain.contracts.core.errors import Refusal
 from brain.kernel.store.sql import StoreUnavailable

@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import AwareDatetime, BaseModel, Field
 
-from brain._gateway.web.visit import Client, Here, Strict
+from brain._gateway.web.context import Client, Here, Strict
 from brain.contracts.core.ids import check_id
 from brain.contracts.core.protected import Protected
 from brain.contracts.core.synapse import Role

@@ -8,11 +8,11 @@ from pydantic_core import from_json
 from starlette.responses import Response
 
 from brain._client.results import fired
-from brain._gateway.firing import WAIT_SECONDS, WAIT_SECONDS_MAX
-from brain._gateway.web.events import Events
-from brain._gateway.web.reading import read_journal, read_trace
-from brain._gateway.web.refusals import as_json
-from brain._gateway.web.visit import Here, Strict
+from brain._gateway.http.events import Events
+from brain._gateway.operations.fire import WAIT_SECONDS, WAIT_SECONDS_MAX
+from brain._gateway.web.context import Here, Strict
+from brain._gateway.web.journals import read_journal, read_trace
+from brain._gateway.web.problems import as_json
 from brain.contracts.core.entries import Direction, time_text
 from brain.contracts.core.errors import Unavailable
 from brain.contracts.core.exact_json import read_json

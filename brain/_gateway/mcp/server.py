@@ -18,9 +18,9 @@ from pydantic import ConfigDict, ValidationError
 from pydantic_core import to_jsonable_python
 
 from brain._gateway.gateway import Gateway
-from brain._gateway.web import mcp_tools
-from brain._gateway.web.refusals import EXPECTED, problem_of
-from brain._gateway.web.visit import SCOPE_KEY, Visit
+from brain._gateway.mcp import tools
+from brain._gateway.web.context import SCOPE_KEY, Visit
+from brain._gateway.web.problems import EXPECTED, problem_of
 from brain.contracts.core.bodies import explain
 from brain.contracts.core.errors import Pending, Refusal
 from brain.contracts.core.exact_json import read_json, with_decimals
@@ -49,7 +49,7 @@ class _Tool:
             name=name,
             description=inspect.getdoc(function),
             input_schema=self._arguments.model.model_json_schema(),
-            annotations=types.ToolAnnotations(read_only_hint=is_ours and name in mcp_tools.READ_ONLY),
+            annotations=types.ToolAnnotations(read_only_hint=is_ours and name in tools.READ_ONLY),
         )
 
     async def call(self, visit: Visit, given: dict[str, Any]) -> Any:
@@ -58,7 +58,7 @@ class _Tool:
         except ValidationError as error:
             fix = f"It takes: {', '.join(self._arguments.names.values()) or 'nothing'}."
             raise Refusal("invalid", f"Wrong arguments: {explain(error)}.", fix=fix) from None
-        if self._function is mcp_tools.fire:  # Only the contract knows which of these numbers are Decimals.
+        if self._function is tools.fire:  # Only the contract knows which of these numbers are Decimals.
             named["arguments"] = given.get("arguments")
         return await self._function(visit if self._is_ours else visit.client_of(visit.caller), **named)
 
@@ -101,7 +101,7 @@ def build_manager(gateway: Gateway) -> StreamableHTTPSessionManager:
 
 
 def _gather_tools(gateway: Gateway) -> dict[str, _Tool]:
-    tools = {each.__name__: _Tool(each.__name__, each, is_ours=True) for each in mcp_tools.ALL}
+    tools = {each.__name__: _Tool(each.__name__, each, is_ours=True) for each in tools.ALL}
     for module in gateway.hub.world.catalog.modules.values():
         for name, given in module.tools.items():
             try:

@@ -19,9 +19,9 @@ from websockets.http11 import Request, Response
 from brain._gateway.caller import Caller
 from brain._gateway.doorway import Doorway
 from brain._gateway.gateway import Gateway
-from brain._gateway.listener import Listener
 from brain._gateway.origins import check_host
-from brain._gateway.session import CLIENT_ID, Session
+from brain._gateway.server.ports import Listener
+from brain._gateway.socket.session import CLIENT_ID, Session
 from brain._protocol import frames
 from brain.contracts.core.errors import Refusal
 from brain.kernel.identity import token_digest

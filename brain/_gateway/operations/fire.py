@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from brain._gateway.caller import Caller
 from brain._gateway.capabilities import METHOD_MARK, Capability
-from brain._gateway.entrance import check_in
+from brain._gateway.operations.validation import check_in
 from brain.contracts.core.bodies import dump_plain
 from brain.contracts.core.errors import Refusal, Unavailable
 from brain.contracts.core.ids import Scope, address, checked_name

@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from brain._gateway.accounts import AccountVerbs
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
-from brain._gateway.introspection import IntrospectionVerbs, side_of
+from brain._gateway.operations.accounts import AccountVerbs
+from brain._gateway.operations.describe import IntrospectionVerbs, side_of
+from brain._gateway.operations.status import read_status
 from brain._gateway.rehearsal import rehearse
-from brain._gateway.status import read_status
 from brain.contracts.core.bodies import storable_text
 from brain.contracts.core.entries import to_datetime
 from brain.contracts.core.errors import Refusal, Unavailable
@@ -29,8 +29,9 @@ from brain.kernel.host.state import HeldState
 from brain.kernel.hub.deletion import tell_of_deletion
 from brain.kernel.store.journals import reads
 from brain.kernel.store.journals.query import run_query
+from brain.kernel.store.maintenance import interventions
 from brain.kernel.store.sql import StoreUnavailable
-from brain.kernel.store.turns import dead_letters, deduplication, interventions
+from brain.kernel.store.turns import dead_letters, deduplication
 from brain.kernel.store.turns.neurons import NeuronRow, read_neurons
 
 # A waiting read looks again after this long, in case its hint was lost or its token revoked.

@@ -11,9 +11,9 @@ import msgpack
 
 from brain._client.connection import Line
 from brain._gateway.caller import Caller
-from brain._gateway.entrance import check_in
 from brain._gateway.gateway import Gateway
-from brain._gateway.verbs import Verbs
+from brain._gateway.operations.read import Verbs
+from brain._gateway.operations.validation import check_in
 from brain._protocol import frames
 from brain.contracts.core.bodies import storable_text
 from brain.contracts.core.errors import Refusal

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from brain._gateway.verbs import Verbs
+from brain._gateway.operations.read import Verbs
 from brain.contracts.core.entries import time_text
 from brain.contracts.core.errors import Refusal
 from brain.kernel.store.journals.reads import EntryRow

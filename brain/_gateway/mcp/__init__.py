@@ -1,0 +1,1 @@
+"""The MCP edge: tools over the operations."""

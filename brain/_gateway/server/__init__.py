@@ -1,0 +1,1 @@
+"""The one server, which hands each request to an edge."""

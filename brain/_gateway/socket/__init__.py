@@ -1,0 +1,1 @@
+"""The edge for scripts: msgpack frames over a WebSocket."""
