@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from brain._client.blocking import Brain, Handle
     from brain._client.clients import Clients
     from brain._client.results import AsyncJournal, Journal, Row
+    from brain._client.service import Service
     from brain.contracts.core.entries import Entry
     from brain.contracts.core.errors import (
         BrainError,
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
         Resource,
         Retry,
         Seconds,
-        Service,
         Shared,
         Vault,
         capability,
@@ -45,6 +45,7 @@ else:
         "_client.blocking": ("Brain", "Handle"),
         "_client.clients": ("Clients",),
         "_client.results": ("AsyncJournal", "Journal", "Row"),
+        "_client.service": ("Service",),
         "contracts.core.entries": ("Entry",),
         "contracts.core.errors": (
             "BrainError",

@@ -48,7 +48,7 @@ def open_sql(data: str | None = None, database: str | None = None) -> Iterator[Q
         return
 
     from brain._runtime.settings import stored_database_url
-    from brain.kernel.store.database import open_database
+    from brain.kernel.store.engines import open_database
     from brain.kernel.store.journals.query import run_query
     from brain.kernel.store.sql import StoreUnavailable
 

@@ -6,7 +6,7 @@ Events: makes resumable server-sent events of a journal that they may read.
 System: an `AsyncBrain` that acts for the system and sees everything, for open routes.
 """
 
+from brain._gateway.http.dependencies import Client, Me, System, settings_of
 from brain._gateway.http.events import Events
-from brain._gateway.web.context import Client, Me, System, settings_of
 
 __all__ = ["Client", "Events", "Me", "System", "settings_of"]

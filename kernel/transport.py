@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Mapping
 from typing import Any, Protocol
 
+# How long an actor that is to end may take over the work under way.
+DRAIN_SECONDS = 10.0
+
 
 class ActorLost(Exception):
     """The actor died or could not start. A call that was under way may have run."""

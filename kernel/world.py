@@ -2,33 +2,18 @@
 
 from __future__ import annotations
 
-import logging
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING
 
 from brain.contracts.core.ids import new_id
+from brain.kernel.clock import Clock
 
 if TYPE_CHECKING:
     from brain.kernel.catalog.catalog import Catalog
     from brain.kernel.options import Options
     from brain.kernel.store.database import Database
-
-SECOND_US = 1_000_000
-
-log = logging.getLogger("brain")
-
-
-class Clock:
-    def now_us(self) -> int:
-        """UTC, for what is stored."""
-        return time.time_ns() // 1000
-
-    def elapsed(self) -> float:
-        """Seconds that never run backwards, for what is not."""
-        return time.monotonic()
 
 
 @dataclass(frozen=True)
@@ -40,8 +25,8 @@ class World:
     random: Random
     # How often an idle brain looks for work that nobody told it of. A simulation need hardly ever.
     idle_look_seconds: float = 2.0
+    trusts_plain_data: bool = True  # See `PlainData`.
     # How often a turn may be under way at its host's death before it is taken for the cause.
-    trusts_plain_data: bool = True
     crashes_max: float = 3
     # Hears each error of a handler. In a test, that may be the Ctrl-C or the time limit that is to end it.
     on_handler_error: Callable[[BaseException], None] = lambda _: None

@@ -1,4 +1,4 @@
-"""The commands that move a whole brain: backup, restore and copy."""
+"""`brain backup`, `restore` and `copy`."""
 
 from __future__ import annotations
 
@@ -14,14 +14,15 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from brain._cli.output import safe
-from brain._runtime.data_files import Belongings
+from brain._runtime.data_files import DataFiles
 from brain._runtime.folder import DataFolder
 from brain._runtime.keys import keys_in
 from brain._runtime.settings import given_settings, stored_database_url
 from brain.contracts.core.entries import to_datetime
 from brain.contracts.core.errors import Refusal, Unavailable
 from brain.kernel.access.vault import id_of_key
-from brain.kernel.store.database import SQLITE, Database, open_database
+from brain.kernel.store.database import SQLITE, Database
+from brain.kernel.store.engines import open_database
 from brain.kernel.store.engines.sqlite import Sqlite
 from brain.kernel.store.maintenance import backups, files
 from brain.kernel.store.maintenance.copying import copy_brain, holds_a_brain
@@ -45,14 +46,14 @@ def backup(options: Namespace) -> None:
             _opened(stored_database_url(options.data, options.database), may_be_standby=True) as source,
             tempfile.TemporaryDirectory(prefix=f".{file.name}-", dir=file.parent) as scratch,
         ):
-            draft, belongings = Path(scratch, "draft"), Belongings(source, given_settings(options.data, None))
+            draft, data_files = Path(scratch, "draft"), DataFiles(source, given_settings(options.data, None))
             with _counting() as on_rows:
                 backups.write_backup(source, draft, time.time_ns() // 1000, on_rows)
             # After the database, so that all that it refers to is there.
-            file_count, keys = files.pack(draft, belongings.all_folders()), belongings.keys()
-            lacking = [str(folder) for folder in belongings.folders.values() if not folder.is_dir()]
+            file_count, keys = files.pack(draft, data_files.all_folders()), data_files.keys()
+            lacking = [str(folder) for folder in data_files.folders.values() if not folder.is_dir()]
             if backups.sealing_keys(draft) - set(map(id_of_key, keys)):
-                lacking.append(f"the key of some protected texts, which is not in {belongings.key_file}")
+                lacking.append(f"the key of some protected texts, which is not in {data_files.key_file}")
             if keys:
                 DataFolder(file.parent).write(key_file.name, "\n".join(keys))
             backups.add_checksum(draft)
@@ -86,8 +87,8 @@ def restore(options: Namespace) -> None:
                 # These only add to what is there, so they can come first.
                 with target.altering() as writing:
                     format_of(writing)  # A database that would be refused gets no files.
-                _restore_keys(options, unpacked, belongings := Belongings(target, settings))
-                files.unpack(unpacked, belongings.restored)
+                _restore_keys(options, unpacked, data_files := DataFiles(target, settings))
+                files.unpack(unpacked, data_files.restored)
                 with _counting() as on_rows:
                     now, ends = time.time_ns() // 1000, options.revoke_credentials
                     is_kept = backups.restore(source, target, backup_at, now, on_rows, ends_credentials=ends)
@@ -100,8 +101,8 @@ def restore(options: Namespace) -> None:
     print(_MEMBERS_KEPT if is_kept and not ends else _CREDENTIALS_ENDED)
 
 
-def _restore_keys(options: Namespace, unpacked: Path, belongings: Belongings) -> None:
-    needed = backups.sealing_keys(unpacked) - set(map(id_of_key, belongings.keys()))
+def _restore_keys(options: Namespace, unpacked: Path, data_files: DataFiles) -> None:
+    needed = backups.sealing_keys(unpacked) - set(map(id_of_key, data_files.keys()))
     beside = _key_file_of(Path(options.file))
     found = {id_of_key(key): key for key in keys_in(beside)} if needed and beside.exists() else {}
     if needed - found.keys() and not options.without_key:
@@ -111,7 +112,7 @@ def _restore_keys(options: Namespace, unpacked: Path, belongings: Belongings) ->
         raise Refusal("not_found", "This backup has protected texts, and their key is not here.", fix=fix)
     backups.give_up_texts(unpacked, needed - found.keys())
     if found:
-        belongings.add_keys(list(found.values()))
+        data_files.add_keys(list(found.values()))
 
 
 def _key_file_of(backup: Path) -> Path:

@@ -15,6 +15,7 @@ from brain.kernel.catalog.catalog import Catalog
 from brain.kernel.catalog.compatibility import Manifest, breaking_changes, without_wording
 from brain.kernel.catalog.loading import Source, built_ins, default_sources, load, locate
 from brain.kernel.catalog.manifest import build_manifest
+from brain.kernel.own_types import OWN_TYPES
 
 _FORMAT = 1
 _HOW_TO_MEND = (
@@ -34,7 +35,11 @@ def manifest_of(modules: Sequence[str], *, built_in: bool = False) -> Manifest:
         each.module.name: model.model_construct() for each in loaded if (model := each.module.settings)
     }
     wanted = {each.module.name for each in load(named)}
-    return [each for each in build_manifest(Catalog(loaded, settings)) if built_in or each["name"] in wanted]
+    return [
+        each
+        for each in build_manifest(Catalog(OWN_TYPES, loaded, settings))
+        if built_in or each["name"] in wanted
+    ]
 
 
 def run(options: Namespace) -> None:

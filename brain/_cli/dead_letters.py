@@ -1,4 +1,4 @@
-"""The commands for when something has gone wrong: dead-letters, pause, resume and delete."""
+"""`brain dead-letters`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from brain._cli.output import confirm, print_json, print_table, safe
+from brain._cli.output import print_json, print_table
 from brain._client.blocking import Brain
 from brain.contracts.core.entries import to_datetime
 from brain.contracts.core.errors import Refusal
@@ -48,30 +48,10 @@ def _handle(brain: Brain, delivery: str, options: Namespace) -> None:
     print_json({"delivery": delivery}) if options.json else print(done, delivery)
 
 
-def pause(options: Namespace) -> None:
-    with Brain(options.data) as brain:
-        brain.get(options.neuron).pause()
-    print("paused", safe(options.neuron))
-
-
-def resume(options: Namespace) -> None:
-    with Brain(options.data) as brain:
-        brain.get(options.neuron).resume()
-    print("resumed", safe(options.neuron))
-
-
-def delete(options: Namespace) -> None:
-    if not options.yes:
-        confirm(f"Erase {options.neuron} for good?", "Nothing was deleted.")
-    with Brain(options.data) as brain:
-        brain.get(options.neuron).delete()
-    print("deleted", safe(options.neuron))
-
-
 def _read_letters(brain: Brain, options: Namespace) -> list[dict[str, Any]]:
     letters, cursor = [], 0
     while cursor is not None:
-        page, cursor = brain._read("dead_letters", cursor)
+        page, cursor = brain._read("list_dead_letters", cursor)
         letters += [
             letter | {"at": to_datetime(letter["at"]), "body": json.loads(letter["body"])}
             for letter in page

@@ -1,21 +1,14 @@
-"""The commands that list: journal and sql."""
+"""`brain journal` and `tally`."""
 
 from __future__ import annotations
 
-import json
 import sys
 from argparse import Namespace
-from contextlib import suppress
 from typing import Any
 
-from brain._cli.output import print_csv, print_json, print_table, safe
+from brain._cli.output import print_json, print_table, safe
 from brain._client.blocking import Brain
-from brain.commands import open_sql
 from brain.contracts.core.entries import Entry
-from brain.contracts.core.errors import Refusal
-from brain.files.text import read_lines
-
-_JSON_COLUMNS = ("body", "state", "value")
 
 
 def fields_of(entry: Entry[Any]) -> dict[str, Any]:
@@ -61,26 +54,12 @@ def _line(entry: Entry[Any]) -> str:
     )
 
 
-def sql(options: Namespace) -> None:
-    if options.json and options.csv:
-        raise Refusal("invalid", "Choose one of --json and --csv.")
-    text = options.query
-    if text == "-":
-        with open(sys.stdin.fileno(), "rb", closefd=False) as given:
-            text = "".join(read_lines(given))
-    with open_sql(options.data, options.database) as query:
-        rows = query(text, timeout=options.timeout)
+def tally(options: Namespace) -> None:
+    with Brain(options.data) as brain:
+        totals = brain.get(options.neuron).tally(options.direction)
     if options.json:
-        for row in rows:
-            print_json({name: _unwrapped(name, value) for name, value in dict(row).items()})
-    elif rows:
-        (print_csv if options.csv else print_table)(rows[0].keys(), rows)
+        print_json(totals)
     else:
-        print("(no rows)", file=sys.stderr)
-
-
-def _unwrapped(column: str, value: Any) -> Any:
-    if column in _JSON_COLUMNS and isinstance(value, str) and value.startswith(("{", "[")):
-        with suppress(ValueError):
-            return json.loads(value)
-    return value
+        print_table(
+            ("alias", "entries"), [*sorted(totals["tallies"].items()), ("all", totals["total_recorded"])]
+        )

@@ -1,4 +1,4 @@
-"""The command line's grammar. A command's code is imported only when it is run."""
+"""The command line's grammar. Each command names its function as "file:function", imported when it is run."""
 
 from __future__ import annotations
 
@@ -158,7 +158,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument("alias", help="the synapse's alias")
     argument("body", nargs="?", help=_BODY_HELP)
 
-    argument = command("connect", "send.commands:connect", "route what one neuron emits to another")
+    argument = command("connect", "connect:connect", "route what one neuron emits to another")
     argument("source", help="type/name, or type/* for all of a type")
     argument("alias", help="the synapse to route")
     argument("target", help="type/name; the name may hold {name} or {body.field}")
@@ -167,7 +167,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument("--expires-at", metavar="TIME", help="when it ends, such as 2030-01-01T12:00:00Z")
     argument("--intent", help="why it exists")
 
-    argument = command("disconnect", "send.commands:disconnect", "remove a connection")
+    argument = command("disconnect", "connect:disconnect", "remove a connection")
     argument(
         "connection_id", nargs="+", help="its id, or the source, alias and target that it was named after"
     )
@@ -183,7 +183,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument = command("trace", "trace:run", "show a flow as a tree of causes and effects")
     argument("correlation_id", help="from a journal, or the id that `brain send` printed")
 
-    argument = command("sql", "journal:sql", "run a read-only query, with the brain running or not")
+    argument = command("sql", "sql:sql", "run a read-only query, with the brain running or not")
     argument(
         "query", help="over views such as neurons, incoming and outgoing; - reads it from standard input"
     )
@@ -215,7 +215,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         ("resume", "let a paused or parked neuron go on"),
         ("delete", "erase a neuron's state, collections, alarms and journals"),
     ):
-        argument = command(name, f"dead_letters:{name}", summary, json=False)
+        argument = command(name, f"pause:{name}", summary, json=False)
         argument("neuron", help="its id, as type/name")
     argument("--yes", action="store_true", help="do not ask first")
 
@@ -242,17 +242,17 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument("--expires-in", type=_duration, metavar="DURATION", help="such as 90d (default: never)")
     argument("--user", metavar="USERNAME", help="whose it is, if not yours")
 
-    argument = command("manifest", "topology:manifest", "print each module's contracts and their schemas")
+    argument = command("manifest", "manifest:manifest", "print each module's contracts and their schemas")
     argument("modules", nargs="*", metavar="MODULE", help="read these files instead of asking a brain")
 
-    argument = command("capabilities", "topology:capabilities", "search what can be sent, asked and called")
+    argument = command("capabilities", "manifest:capabilities", "search what can be sent, asked and called")
     argument("intent", nargs="*", help="a few plain words (default: list everything)")
     argument("--limit", type=int, help="show at most this many (default: 8 for a search)")
 
     argument = command("topology", "topology:topology", "list the neurons and their connections")
     argument("type", nargs="?", help="only this neuron type")
 
-    argument = command("tally", "topology:tally", "count a journal's entries by alias, trimmed ones too")
+    argument = command("tally", "journal:tally", "count a journal's entries by alias, trimmed ones too")
     argument("neuron", help="its id, as type/name")
     argument("--direction", choices=["incoming", "outgoing"], default="outgoing", help="(default: outgoing)")
 

@@ -22,7 +22,7 @@ def users(options: Namespace) -> None:
         raise Refusal("invalid", f"Say which role: brain users role USERNAME ROLE, where that is {_ROLES}.")
     with Brain(options.data) as brain:
         if action == "list":
-            _list(brain._read("members"), ("username", "role", "principal_id"), options)
+            _list(brain._read("list_members"), ("username", "role", "principal_id"), options)
         elif action == "add":
             added = brain._read("add_member", brain._new_id(), name, role or "viewer")
             told = "added {username} as {role}. They choose a password here, once and within 7 days:\n{link}"
@@ -45,7 +45,7 @@ def tokens(options: Namespace) -> None:
     with Brain(options.data) as brain:
         if options.action == "list":
             columns = ("id", "username", "name", "scopes", "created_at", "expires_at")
-            _list(brain._read("tokens"), columns, options)
+            _list(brain._read("list_tokens"), columns, options)
         elif options.action == "create":
             details = options.name, options.scope, options.expires_in, options.user
             _tell(brain._read("create_token", brain._new_id(), *details), "{token}", options)

@@ -14,11 +14,12 @@ from pydantic import ValidationError
 
 from brain._client import encoding
 from brain._client.bulk import BulkSender
-from brain._client.connection import Requests
-from brain._client.discovery import PathLike, Whereabouts
+from brain._client.connection import ClientConnection
+from brain._client.discovery import Location, PathLike
 from brain._client.encoding import Sendable
-from brain._client.process_connection import ProcessLine
-from brain._client.results import AsyncJournal, Row, fired, rows_of
+from brain._client.process_connection import ProcessConnection
+from brain._client.results import AsyncJournal, Row, rows_of
+from brain._protocol.fired import Fired
 from brain.contracts.core.bodies import dump_plain, explain, load_synapse
 from brain.contracts.core.entries import Direction, to_microseconds
 from brain.contracts.core.errors import Overdue, Pending, Refusal, Unavailable
@@ -48,8 +49,10 @@ TIMEOUT_SECONDS = 60.0
 class AsyncHandle(Generic[NeuronT_co]):
     """One neuron, as a script sees it. Making a handle creates nothing."""
 
-    def __init__(self, line: Requests, target: str, cls: Any, timeout: float, key: str | None = None) -> None:
-        self._line = line
+    def __init__(
+        self, connection: ClientConnection, target: str, cls: Any, timeout: float, key: str | None = None
+    ) -> None:
+        self._connection = connection
         self._target = target
         self._cls = cls
         self._timeout = timeout
@@ -66,12 +69,12 @@ class AsyncHandle(Generic[NeuronT_co]):
     def options(self, *, idempotency_key: str | None = None, timeout: Duration | None = None) -> Self:
         """The same key and body within 7 days returns the first result and does nothing more."""
         key = self._key if idempotency_key is None else checked_name(idempotency_key, "An idempotency key")
-        return type(self)(self._line, self._target, self._cls, _seconds(timeout, self._timeout), key)
+        return type(self)(self._connection, self._target, self._cls, _seconds(timeout, self._timeout), key)
 
     async def send(self, synapse: Synapse | str, body: Mapping[str, Any] | None = None, /) -> str:
         """Returns the synapse's id once it is durable. It does not wait for the handler."""
         item = (self._target, *encoding.encode(synapse, body))
-        return await self._line.submit("send", [item], self._keys, self._timeout)  # type: ignore[no-any-return]
+        return await self._connection.submit("send", [item], self._keys, self._timeout)  # type: ignore[no-any-return]
 
     async def send_many(self, synapses: Iterable[Sendable]) -> int:
         """Returns how many there were, once all are durable. A key covers each by its place."""
@@ -108,7 +111,7 @@ class AsyncHandle(Generic[NeuronT_co]):
 
     async def state(self: AsyncHandle[Neuron[StateT]]) -> StateT:
         """As of the last commit. It neither waits for a turn nor creates the neuron."""
-        stored = await _read(self._line, self._timeout, "stored_state", self._target)
+        stored = await _read(self._connection, self._timeout, "stored_state", self._target)
         if self._cls is None or stored is None:
             return stored and json.loads(stored[0])  # type: ignore[no-any-return]
         from brain.kernel.api.neuron import state_class
@@ -183,7 +186,7 @@ class AsyncHandle(Generic[NeuronT_co]):
 
     async def tally(self, direction: Direction = "outgoing") -> dict[str, Any]:
         """How many entries a journal has ever had, in all and by alias. Trimming does not lower them."""
-        return await _read(self._line, self._timeout, "tally", self._target, direction)  # type: ignore[no-any-return]
+        return await _read(self._connection, self._timeout, "tally", self._target, direction)  # type: ignore[no-any-return]
 
     async def pause(self) -> None:
         """No turn until `resume`, across restarts too. Its input waits; a turn under way runs again."""
@@ -197,10 +200,12 @@ class AsyncHandle(Generic[NeuronT_co]):
         await self._change("delete")
 
     async def _change(self, verb: str) -> None:
-        await _read(self._line, self._timeout, "change_neuron", verb, self._line.new_id(), self._target)
+        await _read(
+            self._connection, self._timeout, "change_neuron", verb, self._connection.new_id(), self._target
+        )
 
     def _sender(self) -> BulkSender:
-        return BulkSender(self._line, self._key, self._timeout)
+        return BulkSender(self._connection, self._key, self._timeout)
 
     def _journal(
         self,
@@ -211,10 +216,10 @@ class AsyncHandle(Generic[NeuronT_co]):
         follow: bool | float,
     ) -> Any:
         journal = (self._target, direction, [encoding.alias_of(synapse) for synapse in synapses])
-        return AsyncJournal(self._line, journal, cursor, limit, follow, self._timeout)
+        return AsyncJournal(self._connection, journal, cursor, limit, follow, self._timeout)
 
     async def _request(self, encoded: tuple[str, str], decode: encoding.Decode) -> Any:
-        outcome = await self._line.submit("ask", [(self._target, *encoded)], self._keys, self._timeout)
+        outcome = await self._connection.submit("ask", [(self._target, *encoded)], self._keys, self._timeout)
         return decode(Outcome(*outcome))
 
 
@@ -235,14 +240,14 @@ class AsyncBrain:
     ) -> None:
         from brain._client.websocket import dial
 
-        self._whereabouts: Whereabouts | None = Whereabouts(data, url, token)
-        self._line: Requests = ProcessLine(partial(dial, self._whereabouts))
+        self._location: Location | None = Location(data, url, token)
+        self._connection: ClientConnection = ProcessConnection(partial(dial, self._location))
         self._timeout = seconds(timeout, "timeout")
 
     @classmethod
-    def _over(cls, line: Requests, timeout: float = TIMEOUT_SECONDS) -> Self:
+    def _over(cls, connection: ClientConnection, timeout: float = TIMEOUT_SECONDS) -> Self:
         brain = cls.__new__(cls)
-        brain._line, brain._timeout, brain._whereabouts = line, timeout, None
+        brain._connection, brain._timeout, brain._location = connection, timeout, None
         return brain
 
     @classmethod
@@ -259,20 +264,20 @@ class AsyncBrain:
             await asyncio.to_thread(launched.stop)
 
     async def __aenter__(self) -> Self:
-        await self._line.connect()
+        await self._connection.connect()
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
     async def close(self) -> None:
-        await self._line.close()
+        await self._connection.close()
 
     def url_and_token(self) -> tuple[str, str]:
         """Where this client finds the gateway now, and its credential: for calling a module's HTTP routes."""
-        if self._whereabouts is None:
+        if self._location is None:
             raise Refusal("unconfigured", "This client is inside a brain or a simulation, so it has no URL.")
-        return self._whereabouts.url_and_token()
+        return self._location.url_and_token()
 
     @overload
     def get(
@@ -293,12 +298,12 @@ class AsyncBrain:
             given, form = (cls.__name__, f'get({cls.__name__}, "name")') if cls else (neuron, "type/name")
             raise Refusal("invalid", f"{given} is not a neuron's id.", fix=f"Give a name too, as in {form}.")
         return AsyncHandle(
-            self._line, address(cls.__alias__ if cls else neuron, name, scope), cls, self._timeout
+            self._connection, address(cls.__alias__ if cls else neuron, name, scope), cls, self._timeout
         )
 
     async def emit(self, synapse: Synapse | str, body: Mapping[str, Any] | None = None, /) -> None:
         """State a fact from this principal's `db.client` neuron. Returns once it is routed."""
-        outcome = await self._line.submit(
+        outcome = await self._connection.submit(
             "emit", [("", *encoding.encode(synapse, body))], None, self._timeout
         )
         Outcome(*outcome).reply()
@@ -324,10 +329,10 @@ class AsyncBrain:
         """
         wait_seconds = _seconds(timeout, self._timeout)
         payload = dump_plain(dict(arguments or {}), str(contract)[:80])
-        # There is always a key, since a line that is cut sends this again.
-        key = self._line.new_id() if idempotency_key is None else idempotency_key
+        # There is always a key, since a connection that is cut sends this again.
+        key = self._connection.new_id() if idempotency_key is None else idempotency_key
         firing = contract, payload, target, scope, emit, key, wait_seconds
-        return fired(*await _read(self._line, wait_seconds + self._timeout, "fire", *firing))
+        return Fired(*await _read(self._connection, wait_seconds + self._timeout, "fire", *firing)).answer()
 
     async def connect(
         self,
@@ -367,7 +372,9 @@ class AsyncBrain:
     async def outcome(self, request_id: str, *, timeout: Duration | None = None) -> Any:
         """Wait for the reply to an earlier request, such as one that raised `Pending`."""
         wait_seconds = _seconds(timeout, self._timeout)
-        found = await _read(self._line, wait_seconds + self._timeout, "outcome", request_id, wait_seconds)
+        found = await _read(
+            self._connection, wait_seconds + self._timeout, "outcome", request_id, wait_seconds
+        )
         if found is None:
             raise Pending(request_id)
         outcome = Outcome(*found)
@@ -381,27 +388,34 @@ class AsyncBrain:
 
         It takes `force` if a neuron has been told of the failure, and so may have made up for it.
         """
-        await self._read("handle_dead_letter", "redrive", self._line.new_id(), delivery, force)
+        await self._read("handle_dead_letter", "redrive", self._connection.new_id(), delivery, force)
 
     async def discard(self, delivery: str) -> None:
-        await _read(self._line, self._timeout, "handle_dead_letter", "discard", self._line.new_id(), delivery)
+        await _read(
+            self._connection,
+            self._timeout,
+            "handle_dead_letter",
+            "discard",
+            self._connection.new_id(),
+            delivery,
+        )
 
     async def sql(
         self, query: str, params: Sequence[Any] | Mapping[str, Any] = (), *, timeout: Duration = 10.0
     ) -> list[Row]:
         """A read-only query over the views, with `?` or `:name` for parameters. For the Owner alone."""
         limit, given = seconds(timeout, "timeout"), encoding.sql_parameters(params)
-        return rows_of(*await _read(self._line, limit + self._timeout, "sql", query, given, limit))
+        return rows_of(*await _read(self._connection, limit + self._timeout, "sql", query, given, limit))
 
     async def settle(self, timeout: Duration | None = None) -> None:
         """Wait until nothing is deliverable now. Alarms and retries that are not yet due don't count."""
         wait_seconds = _seconds(timeout, self._timeout)
-        if not await _read(self._line, wait_seconds + self._timeout, "settle", wait_seconds):
+        if not await _read(self._connection, wait_seconds + self._timeout, "settle", wait_seconds):
             raise Overdue(f"Deliveries were still under way after {wait_seconds:g} s. See the outbox view.")
 
     async def status(self) -> dict[str, Any]:
         """What `brain status --json` prints."""
-        return await _read(self._line, self._timeout, "status")  # type: ignore[no-any-return]
+        return await _read(self._connection, self._timeout, "status")  # type: ignore[no-any-return]
 
     async def manifest(self) -> list[dict[str, Any]]:
         """Each module with its neuron types and synapses, as `brain manifest` prints them."""
@@ -446,23 +460,23 @@ class AsyncBrain:
 
     async def _read_stream(self, name: str, cursor: int | None, quiet: float | None) -> Any:
         try:
-            return await self._line.read("stream", name, cursor, timeout=quiet)
+            return await self._connection.read("stream", name, cursor, timeout=quiet)
         except TimeoutError:
             return cursor, [None]
 
     async def _read(self, verb: str, *arguments: Any) -> Any:
-        return await _read(self._line, self._timeout, verb, *arguments)
+        return await _read(self._connection, self._timeout, verb, *arguments)
 
     def _sender(self) -> BulkSender:
-        return BulkSender(self._line, None, self._timeout)
+        return BulkSender(self._connection, None, self._timeout)
 
 
 def _seconds(timeout: Duration | None, otherwise: float) -> float:
     return otherwise if timeout is None else seconds(timeout, "timeout")
 
 
-async def _read(line: Requests, timeout: float, verb: str, *arguments: Any) -> Any:
+async def _read(connection: ClientConnection, timeout: float, verb: str, *arguments: Any) -> Any:
     try:
-        return await line.read(verb, *arguments, timeout=timeout)
+        return await connection.read(verb, *arguments, timeout=timeout)
     except TimeoutError:
         raise Unavailable(f"The brain did not answer within {timeout:g} s. Its output may say why.") from None

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from brain._client.connection import Item, Requests
+from brain._client.connection import ClientConnection, Item
 from brain._client.encoding import Sendable, encode, target_of
 from brain._protocol import frames
 from brain.contracts.core.errors import Refusal
@@ -39,8 +39,8 @@ def chunks(pairs: Iterable[tuple[Any, Sendable]]) -> Iterator[list[Item]]:
 
 
 class BulkSender:
-    def __init__(self, line: Requests, key: str | None, timeout: float) -> None:
-        self._line = line
+    def __init__(self, connection: ClientConnection, key: str | None, timeout: float) -> None:
+        self._connection = connection
         self._key = key
         self._timeout = timeout
         self._under_way: tuple[asyncio.Future[Any], int] | None = None
@@ -60,7 +60,7 @@ class BulkSender:
         # No caller's key holds a line break, so these cannot collide with one.
         keys = [f"{self._key}\n{self.sent + place}" for place in range(len(chunk))] if self._key else None
         self._under_way = (
-            asyncio.ensure_future(self._line.submit("send", chunk, keys, self._timeout)),
+            asyncio.ensure_future(self._connection.submit("send", chunk, keys, self._timeout)),
             len(chunk),
         )
         for _ in ("post", "write"):  # Lets the chunk leave before the caller turns to the next.

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, Concatenate, TypeVar, overload
 
 from brain._client.asynchronous import AsyncBrain, P, T
-from brain._client.connection import Line
+from brain._client.connection import GatewayConnection
 from brain._protocol.service_calls import pack_call, unpack_answer
 from brain.contracts.core.ids import checked_name
 from brain.contracts.core.synapse import Actor
@@ -23,11 +23,13 @@ class Clients:
     All that they do is outside the turn's commit, so it can repeat. Give each effect an idempotency key.
     """
 
-    def __init__(self, open_line: Callable[[str | None, str], Line], services: Mapping[str, type]) -> None:
-        """`open_line` takes a principal's id, or None for the system, and the client's name."""
-        self._open_line = open_line
+    def __init__(
+        self, open_connection: Callable[[str | None, str], GatewayConnection], services: Mapping[str, type]
+    ) -> None:
+        """`open_connection` takes a principal's id, or None for the system, and the client's name."""
+        self._open_connection = open_connection
         self._services = services
-        self._system: Line | None = None
+        self._system: GatewayConnection | None = None
 
     def acting_for(self, actor: Actor, name: str = "script") -> AsyncBrain:
         """A client with that member's rights, which never decides. Use it in `async with`.
@@ -36,7 +38,9 @@ class Clients:
         """
         if not isinstance(actor, Actor):
             raise TypeError("acting_for takes a member, such as run.actor. Work of the system has none.")
-        return AsyncBrain._over(self._open_line(actor.principal_id, checked_name(name, "A client's name")))
+        return AsyncBrain._over(
+            self._open_connection(actor.principal_id, checked_name(name, "A client's name"))
+        )
 
     @overload
     async def call(
@@ -48,6 +52,6 @@ class Clients:
     ) -> T: ...
     async def call(self, method: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Run a method of a service, as `Service.call` does."""
-        self._system = self._system or self._open_line(None, "host")
+        self._system = self._system or self._open_connection(None, "host")
         call = pack_call(self._services, method, args, kwargs)
         return unpack_answer(await self._system.read("call_service", *call, timeout=None))

@@ -1,4 +1,4 @@
-"""One client object's conversation with a brain, which outlives any one connection.
+"""One client object's connection to a gateway, which outlives any one channel.
 
 Input is numbered, and what was not answered is sent again after a reconnect. The brain takes each
 number once, so resending is always safe.
@@ -15,13 +15,15 @@ from typing import Any, Protocol
 
 import msgpack
 
+from brain._client.congestion import Congestion
 from brain._protocol import frames
+from brain._protocol.fired import NOT_CONFIRMED
 from brain.contracts.core.errors import BrainError, Pending, Refusal, Unavailable
 from brain.contracts.core.ids import new_id, time_of
 
 RECONNECT_SECONDS = 20.0
 # After its timeout, a request gets this long to become durable, so that `Pending` can promise that it is.
-_ACCEPTANCE_SECONDS = 2.0
+ACCEPTANCE_SECONDS = 2.0
 # The brain knows a resend for a week. Timeouts stand still while a machine sleeps, which may be for longer.
 _RESEND_US_MAX = 6 * 86400 * 10**6
 
@@ -29,7 +31,7 @@ Item = tuple[str, str, str]  # Target, alias and body.
 
 
 class Channel(Protocol):
-    """One connection. Both methods raise `ConnectionError` once it is gone."""
+    """One WebSocket, or its like. Both methods raise `ConnectionError` once it is gone."""
 
     async def send(self, frame: bytes) -> None: ...
     async def receive(self) -> bytes: ...
@@ -40,8 +42,8 @@ class Dialer(Protocol):
     async def __call__(self, client_id: str) -> Channel: ...
 
 
-class Requests(Protocol):
-    """What a client needs of its line."""
+class ClientConnection(Protocol):
+    """What a client needs of its connection."""
 
     async def connect(self) -> None: ...
     async def close(self) -> None: ...
@@ -64,7 +66,7 @@ class _Open:
         self.request_id: str | None = None  # Set once the brain has it for good.
 
 
-class Line:
+class GatewayConnection:
     def __init__(
         self, dial: Dialer, random: Random | None = None, now_us: Callable[[], int] | None = None
     ) -> None:
@@ -76,9 +78,7 @@ class Line:
         self._open: dict[int, _Open] = {}
         self._unsent: list[bytes] = []
         self._has_unsent = asyncio.Event()
-        self._congested: set[str] = set()
-        self._is_relieved = asyncio.Event()
-        self._queued = 0
+        self._congestion = Congestion()
         self._task: asyncio.Task[None] | None = None
         self.is_closed = False
 
@@ -110,12 +110,12 @@ class Line:
 
     async def submit(self, kind: str, items: Sequence[Item], keys: list[str] | None, timeout: float) -> Any:
         """For sends, returns the first one's id once all are durable. For a request, returns its outcome."""
-        if self._congested or self._queued:  # Those that waited go first.
-            await self._wait_for_room(items, timeout)
+        if self._congestion:
+            await self._congestion.wait_for_room([item[0] for item in items], timeout)
         first_id = self.new_id()
         tag, opened = self._post("submit", kind, items, self._numbers + 1, first_id, keys, False)
         self._numbers += len(items)
-        timer = asyncio.get_running_loop().call_later(timeout, self._time_out, opened, _ACCEPTANCE_SECONDS)
+        timer = asyncio.get_running_loop().call_later(timeout, self._time_out, opened, ACCEPTANCE_SECONDS)
         try:
             return await opened.answer
         finally:
@@ -130,24 +130,7 @@ class Line:
         elif grace_seconds > 0:
             asyncio.get_running_loop().call_later(0.02, self._time_out, opened, grace_seconds - 0.02)
         else:
-            reason = "The brain did not confirm this input in time. It takes effect once or not at all."
-            opened.answer.set_exception(Unavailable(f"{reason} To try again safely, use an idempotency key."))
-
-    async def _wait_for_room(self, items: Sequence[Item], timeout: float) -> None:
-        """Input for a full neuron waits before it is numbered, so that a refusal leaves nothing behind."""
-        full: list[str] = []
-        self._queued += 1
-        try:
-            await asyncio.sleep(0)
-            async with asyncio.timeout(timeout):
-                while full := [item[0] for item in items if item[0] in self._congested]:
-                    self._is_relieved.clear()
-                    await self._is_relieved.wait()
-        except TimeoutError:
-            reason = f"{full[0]} has had too many deliveries waiting for {timeout:g} s, so this was not sent."
-            raise Refusal("limit", reason, fix="Send more slowly, or see why in `brain status`.") from None
-        finally:
-            self._queued -= 1
+            opened.answer.set_exception(Unavailable(NOT_CONFIRMED))
 
     def _post(self, verb: str, *arguments: Any) -> tuple[int, _Open]:
         if self.is_closed:
@@ -196,7 +179,7 @@ class Line:
 
     async def _prepare_resend(self, give_up_at: float) -> None:
         self._unsent = []
-        self._set_congested([])
+        self._congestion.update([])
         for opened in self._open.values():
             if opened.message[1] == "submit":
                 opened.message[-1] = True
@@ -222,7 +205,7 @@ class Line:
     def _receive(self, frame: bytes) -> None:
         for tag, status, payload in msgpack.unpackb(frame):
             if status == frames.CONGESTED:
-                self._set_congested(payload)
+                self._congestion.update(payload)
             elif (opened := self._open.get(tag)) is None or opened.answer.done():
                 continue
             elif status == frames.ACCEPTED:
@@ -235,10 +218,6 @@ class Line:
                     refusal = Refusal(payload[0], payload[1], fix=payload[2])
                     refusal._place = payload[3]
                     opened.answer.set_exception(refusal)
-
-    def _set_congested(self, neurons: list[str]) -> None:
-        self._congested = set(neurons)
-        self._is_relieved.set()
 
     def _fail_all(self, error: BrainError) -> None:
         opened, self._open, self._unsent = list(self._open.values()), {}, []

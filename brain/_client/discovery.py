@@ -28,7 +28,7 @@ def _folder_in_settings() -> str | None:
     return folder if isinstance(folder, str) else None
 
 
-class Whereabouts:
+class Location:
     """Arguments beat the environment. Files are read at each dial, as a restart may change the port."""
 
     def __init__(self, data: PathLike | None, url: str | None, token: str | None) -> None:

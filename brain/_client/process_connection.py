@@ -1,4 +1,4 @@
-"""Gives each copy of a client its own line in each event loop, whether a fork, `copy` or `pickle` made it.
+"""Gives each copy of a client, by a fork, `copy` or `pickle`, its own connection in each event loop.
 
 Copies that shared an id would number their input alike, and the brain would take all but one for resends.
 """
@@ -10,28 +10,28 @@ import os
 from collections.abc import Coroutine, Sequence
 from typing import Any
 
-from brain._client.connection import Dialer, Item, Line
+from brain._client.connection import Dialer, GatewayConnection, Item
 
 # What a child has inherited. Freeing it would close sockets and loops that the parent is still using.
 inherited: list[object] = []
 
 
-class ProcessLine:
+class ProcessConnection:
     def __init__(self, dial: Dialer) -> None:
         self._dial = dial
-        self._lines: dict[asyncio.AbstractEventLoop | None, Line] = {}
+        self._connections: dict[asyncio.AbstractEventLoop | None, GatewayConnection] = {}
         self._pid = 0
         self._is_closed = False
 
     def __reduce__(self) -> Any:
-        return ProcessLine, (self._dial,)
+        return ProcessConnection, (self._dial,)
 
     def connect(self) -> Coroutine[Any, Any, None]:
         return self._own().connect()
 
     def close(self) -> Coroutine[Any, Any, None]:
-        line, self._is_closed = self._own(), True
-        return line.close()
+        connection, self._is_closed = self._own(), True
+        return connection.close()
 
     def new_id(self) -> str:
         return self._own().new_id()
@@ -47,14 +47,14 @@ class ProcessLine:
     ) -> Coroutine[Any, Any, Any]:
         return self._own().submit(kind, items, keys, timeout)
 
-    def _own(self) -> Line:
+    def _own(self) -> GatewayConnection:
         # By the process id, since servers that fork in C, such as uWSGI, run none of Python's hooks.
         if self._pid != os.getpid():
-            inherited.extend(self._lines.items())
-            self._lines, self._pid, self._is_closed = {}, os.getpid(), False
+            inherited.extend(self._connections.items())
+            self._connections, self._pid, self._is_closed = {}, os.getpid(), False
         loop = asyncio._get_running_loop()
-        if (line := self._lines.get(loop)) is None:
-            usable = {key: each for key, each in self._lines.items() if not (key and key.is_closed())}
-            self._lines = usable | {loop: (line := Line(self._dial))}
-            line.is_closed = self._is_closed
-        return line
+        if (connection := self._connections.get(loop)) is None:
+            usable = {key: each for key, each in self._connections.items() if not (key and key.is_closed())}
+            self._connections = usable | {loop: (connection := GatewayConnection(self._dial))}
+            connection.is_closed = self._is_closed
+        return connection

@@ -7,10 +7,9 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from brain._client.connection import Requests
+from brain._client.connection import ClientConnection
 from brain.contracts.core.entries import Direction, Entry, Reset, to_datetime
-from brain.contracts.core.errors import HandlerFailed, Pending, Refusal, Unavailable
-from brain.contracts.core.outcomes import CAPABILITY_COMPLETED, Outcome
+from brain.contracts.core.errors import Refusal, Unavailable
 
 T = TypeVar("T")
 
@@ -59,27 +58,6 @@ def entry_of(row: Sequence[Any]) -> Entry[Any]:
     )  # fmt: skip
 
 
-def fired(request_id: str, is_request: bool, outcome: Sequence[Any] | None) -> dict[str, Any]:
-    """What became of something that was fired, as plain data, or the error that stands in its place."""
-    if not is_request:
-        return {"status": "accepted", "request_id": request_id}
-    if outcome is None:
-        raise Pending(request_id)
-    ended = Outcome(*outcome)
-    try:
-        body = ended.reply()
-    except (Refusal, HandlerFailed) as error:
-        vars(error)["request_id"] = request_id
-        raise
-    reply, is_call = json.loads(body) if body else None, ended.alias == CAPABILITY_COMPLETED
-    return {
-        "status": "completed",
-        "request_id": request_id,
-        "reply_alias": None if is_call else ended.alias or None,
-        "reply": reply["result"] if is_call and reply else reply,
-    }
-
-
 class AsyncJournal(Generic[T]):
     """The entries after a cursor, oldest first.
 
@@ -90,7 +68,7 @@ class AsyncJournal(Generic[T]):
 
     def __init__(
         self,
-        line: Requests,
+        connection: ClientConnection,
         journal: tuple[str, Direction, list[str]],
         cursor: tuple[int, int | None],
         limit: int | None,
@@ -101,7 +79,7 @@ class AsyncJournal(Generic[T]):
             raise Refusal("invalid", f"limit must not be negative, and is {limit}.")
         self.resume_sequence, self.generation = cursor
         self.reset: Reset | None = None
-        self._line = line
+        self._connection = connection
         self._journal = journal
         self._left = limit
         self._follow = bool(follow)
@@ -126,7 +104,7 @@ class AsyncJournal(Generic[T]):
         return entry
 
     async def _fetch(self) -> None:
-        began_us, timeout = self._line.now_us(), self._timeout
+        began_us, timeout = self._connection.now_us(), self._timeout
         while not self._page and not self._is_exhausted and self._left != 0:
             arguments = (
                 self._page_end,
@@ -135,9 +113,9 @@ class AsyncJournal(Generic[T]):
                 self._follow,
             )
             if self._follow and self._timeout is not None:
-                timeout = self._timeout - (self._line.now_us() - began_us) / 1e6
+                timeout = self._timeout - (self._connection.now_us() - began_us) / 1e6
             try:
-                rows, self._page_end, last, reset, self.generation = await self._line.read(
+                rows, self._page_end, last, reset, self.generation = await self._connection.read(
                     "journal", *self._journal, *arguments, timeout=timeout
                 )
             except TimeoutError:

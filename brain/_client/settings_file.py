@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 import tomllib
 import unicodedata
 from pathlib import Path
 from typing import Any
 
-from brain.contracts.core.errors import ModuleError
+from brain.contracts.core.errors import ModuleError, Refusal
+from brain.files import read_text
 
 
 def read_settings_file(path: Path) -> dict[str, Any]:
     try:
-        data = path.read_bytes()
-        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if is_utf16 else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-        return tomllib.loads(text)
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise ModuleError(f"{path}, line {line}, is not UTF-8. Save the file as UTF-8.") from None
+        return tomllib.loads(text := read_text(path.read_bytes()))
+    except Refusal as refusal:
+        raise ModuleError(f"{path}: {refusal.reason} {refusal.fix}") from None
     except tomllib.TOMLDecodeError as error:
         raise ModuleError(f"{path} is not valid TOML: {error}. {_fix(text, str(error))}") from None
     except OSError as error:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
-from brain._client.discovery import Whereabouts
+from brain._client.discovery import Location
 from brain._protocol import frames
 from brain.contracts.core.errors import Code, Refusal, Unavailable
 
@@ -34,8 +34,8 @@ class WebSocketChannel:
         await self._socket.close()
 
 
-async def dial(whereabouts: Whereabouts, client_id: str) -> WebSocketChannel:
-    url, token = whereabouts.url_and_token()
+async def dial(location: Location, client_id: str) -> WebSocketChannel:
+    url, token = location.url_and_token()
     address = urlsplit(url)
     if address.scheme not in ("http", "https", "ws", "wss") or not address.hostname:
         raise Refusal("invalid", f"{url!r} is not a brain's URL.", fix="Write it like http://127.0.0.1:7411.")
@@ -65,7 +65,7 @@ async def dial(whereabouts: Whereabouts, client_id: str) -> WebSocketChannel:
             raise Refusal(_CODES[status], reason.strip()[:500]) from None
         if status == 503:
             raise Unavailable(reason.strip()[:500]) from None
-        raise whereabouts.nobody_there(f"HTTP {status}") from None
+        raise location.nobody_there(f"HTTP {status}") from None
     except (OSError, WebSocketException, ValueError) as error:
-        raise whereabouts.nobody_there(error) from None
+        raise location.nobody_there(error) from None
     return WebSocketChannel(socket)

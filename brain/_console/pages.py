@@ -10,8 +10,7 @@ from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from typing import Any
 
-from brain.contracts.core.errors import Refusal
-from brain.kernel.api import Module
+from brain import Module, Refusal
 
 ASSETS = Path(__file__).with_name("assets")
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}

@@ -2,18 +2,16 @@
 
 import asyncio
 import gzip
+from collections.abc import Sequence
 from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import APIRouter, Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
-from brain._console.pages import ASSETS, MEDIA_TYPES, Page, file_in, gather_pages, library
-from brain._gateway.web.context import Here
-from brain._gateway.web.problems import as_json
-
-router, open_router = APIRouter(), APIRouter()
+from brain import Module
+from brain._console.pages import ASSETS, MEDIA_TYPES, file_in, gather_pages, library
 
 # No text can become markup or script, and nothing is fetched from elsewhere. Plotly writes its own styles.
 _POLICY = {
@@ -23,61 +21,55 @@ _POLICY = {
 }
 
 
-@open_router.get("/", status_code=307, response_class=RedirectResponse)
-@open_router.get("/console", status_code=307, response_class=RedirectResponse, name="go_to_console_too")
-async def go_to_console() -> Response:
-    return RedirectResponse("/console/")
+def build_routers(modules: Sequence[Module]) -> tuple[APIRouter, APIRouter]:
+    """One for members, and one for anyone."""
+    router, open_router = APIRouter(), APIRouter()
 
+    @open_router.get("/", status_code=307, response_class=RedirectResponse)
+    @open_router.get("/console", status_code=307, response_class=RedirectResponse, name="go_to_console_too")
+    async def go_to_console() -> Response:
+        return RedirectResponse("/console/")
 
-@open_router.get("/console/", response_class=HTMLResponse)
-async def show_console() -> Response:
-    return HTMLResponse((ASSETS / "index.html").read_bytes(), headers=_POLICY)
+    @open_router.get("/console/", response_class=HTMLResponse)
+    async def show_console() -> Response:
+        return HTMLResponse((ASSETS / "index.html").read_bytes(), headers=_POLICY)
 
+    @open_router.get("/console/{page}", response_class=HTMLResponse)
+    async def show_console_page(page: str) -> Response:
+        """The same frame for every page."""
+        return await show_console()
 
-@open_router.get("/console/{page}", response_class=HTMLResponse)
-async def show_console_page(page: str) -> Response:
-    """The same frame for every page."""
-    return await show_console()
+    @open_router.get("/console/assets/{file}", response_class=Response)
+    async def read_console_asset(request: Request, file: str) -> Response:
+        return await _served(request, file_in(ASSETS, file))
 
+    @router.get("/console/assets/pages/{file}", response_class=Response)
+    async def read_console_page(request: Request, file: str) -> Response:
+        return await _served(request, file_in(ASSETS / "pages", file))
 
-@open_router.get("/console/assets/{file}", response_class=Response)
-async def read_console_asset(request: Request, file: str) -> Response:
-    return await _served(request, file_in(ASSETS, file))
+    @router.get("/console/pages/{page}/{file}", response_class=Response)
+    async def read_module_page(request: Request, page: str, file: str) -> Response:
+        """A file from the folder of a module's page."""
+        folders = {each.name: each.script.parent for each in gather_pages(modules)[0]}
+        return await _served(request, file_in(folders.get(page), file))
 
+    @router.get("/console/libraries/{file}", response_class=Response)
+    async def read_console_library(request: Request, file: str) -> Response:
+        return await _served(request, library(file))
 
-@router.get("/console/assets/pages/{file}", response_class=Response)
-async def read_console_page(request: Request, file: str) -> Response:
-    return await _served(request, file_in(ASSETS / "pages", file))
+    @router.get("/console/api/session")
+    async def read_console_session() -> Response:
+        """Which pages there are."""
+        pages, problems = gather_pages(modules)
+        return JSONResponse(
+            {
+                "version": version("durable-brain"),
+                "pages": [page.describe() for page in pages],
+                "problems": problems,
+            }
+        )
 
-
-@router.get("/console/pages/{page}/{file}", response_class=Response)
-async def read_module_page(visit: Here, request: Request, page: str, file: str) -> Response:
-    """A file from the folder of a module's page."""
-    folders = {each.name: each.script.parent for each in _pages(visit)[0]}
-    return await _served(request, file_in(folders.get(page), file))
-
-
-@router.get("/console/libraries/{file}", response_class=Response)
-async def read_console_library(request: Request, file: str) -> Response:
-    return await _served(request, library(file))
-
-
-@router.get("/console/api/session")
-async def read_console_session(visit: Here) -> Response:
-    """Who you are, and which pages there are."""
-    pages, problems = _pages(visit)
-    return as_json(
-        {
-            "me": await visit.verbs.me(),
-            "version": version("durable-brain"),
-            "pages": [page.describe() for page in pages],
-            "problems": problems,
-        }
-    )
-
-
-def _pages(visit: Here) -> tuple[list[Page], list[str]]:
-    return gather_pages(visit.edge.gateway.hub.world.catalog.modules.values())
+    return router, open_router
 
 
 async def _served(request: Request, path: Path) -> Response:

@@ -1,1 +1,1 @@
-"""The entrance: checks who is calling and what they bring, and answers their reads."""
+"""Takes requests: `server` hands each to an edge, and the edges call the one set of `operations`."""

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 
+from brain._gateway.gateway import Gateway
 from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import WORKSPACE
 from brain.contracts.graph import GRAPH, Connected, Disconnected
 from brain.kernel.access.roles import HOW_TO_DECIDE
 from brain.kernel.delivery import CLIENT
-from brain.kernel.identity import WORKSPACE
 from brain.kernel.store.accounts import credentials
 from brain.kernel.store.accounts.members import read_members
 from brain.kernel.store.journals.reads import EntryRow
-from brain.kernel.world import World
 
-# Input is checked again when it is handled, so the entrance may go by a look that is this old.
+# Input is checked again when it is handled, so the gateway may go by a check that is this old.
 _TRUSTED_SECONDS = 1.0
 _GRAPH_CHANGES = (Connected.__alias__, Disconnected.__alias__)
 
@@ -31,7 +31,7 @@ class Caller:
 
     def __init__(
         self,
-        world: World,
+        gateway: Gateway,
         token_digest: str | None,
         service: str = "",
         *,
@@ -39,7 +39,7 @@ class Caller:
         is_agent: bool = False,
     ) -> None:
         """An agent, such as an MCP client, never decides, whatever its token may do."""
-        self._world = world
+        self.gateway, self.hub, self.world = gateway, gateway.hub, gateway.world
         self._token_digest = token_digest
         self._kind = kind
         self._is_agent = is_agent
@@ -53,14 +53,14 @@ class Caller:
         self.client_neuron = f"{CLIENT}/{self.id}.script" if self.id else f"{CLIENT}/{WORKSPACE}.{service}"
 
     def check(self, *, lazily: bool = False) -> None:
-        now = self._world.clock.elapsed()
+        now = self.world.clock.elapsed()
         if self._token_digest is None or (lazily and now - self._checked_at < _TRUSTED_SECONDS):
             return
-        found = credentials.find(self._world.database.reader, self._token_digest)
+        found = credentials.find(self.world.database.reader, self._token_digest)
         if (
             found is None
             or found[1].kind != self._kind
-            or (found[1].expires_at is not None and found[1].expires_at <= self._world.clock.now_us())
+            or (found[1].expires_at is not None and found[1].expires_at <= self.world.clock.now_us())
         ):
             self._checked_at = -_TRUSTED_SECONDS
             raise Refusal("unauthenticated", _REFUSED[self._kind])
@@ -68,12 +68,16 @@ class Caller:
         self.may_decide = bool(self.credential.may_decide) and not self._is_agent
         self._checked_at = now
 
+    def sender_for(self, client_id: str) -> str:
+        """With part of the principal's id, so that nobody can pass for another's client."""
+        return f"{(self.id or '')[-8:]}{client_id}"
+
     def resolve(self, text: str) -> str:
-        return self._world.catalog.resolve(text, self.id, self)
+        return self.world.catalog.resolve(text, self.id, self)
 
     def __contains__(self, principal_id: object) -> bool:
         """Whether that is a member. Read only when a name carries someone else's prefix."""
-        return principal_id in read_members(self._world.database.reader).by_id
+        return principal_id in read_members(self.world.database.reader).by_id
 
     def may_see(self, neuron: str, actor: str | None = None) -> bool:
         """The graph's journal tells of private connections too, so each sees only their own part of it."""
@@ -81,11 +85,14 @@ class Caller:
             return True
         if neuron == GRAPH:
             return actor in (None, self.id)
-        return self._world.catalog.split(neuron)[0] in (None, self.id)
+        return self.world.catalog.split(neuron)[0] in (None, self.id)
 
     def may_know_of(self, peer: str | None) -> bool:
         """What a member's script tells a shared neuron is shared. What their private neurons do is not."""
         return peer is None or peer.startswith(f"{CLIENT}/") or self.may_see(peer)
+
+    def name_of(self, neuron: str) -> str:
+        return neuron if self.may_know_of(neuron) else "a private neuron"
 
     def may_read(self, entry: EntryRow) -> bool:
         if self.may_see(entry.neuron, entry.actor):
@@ -105,14 +112,14 @@ class Caller:
 class Agent(Caller):
     """A module's code that acts for a member, or with None for the system. It never decides."""
 
-    def __init__(self, world: World, member: str | None, name: str) -> None:
-        super().__init__(world, None, name, is_agent=True)
+    def __init__(self, gateway: Gateway, member: str | None, name: str) -> None:
+        super().__init__(gateway, None, name, is_agent=True)
         if member is not None:
-            # The least role stands until the first check, which comes before any verb or input.
+            # The least role stands until the first check, which comes before any operation.
             self.id, self.role, self.client_neuron = member, "viewer", f"{CLIENT}/{member}.{name}"
 
     def check(self, *, lazily: bool = False) -> None:
         if self.id is not None:
-            if (member := read_members(self._world.database.reader).by_id.get(self.id)) is None:
+            if (member := read_members(self.world.database.reader).by_id.get(self.id)) is None:
                 raise Refusal("forbidden", "It acts for someone who is no longer a member.")
             self.username, self.role = member.username, member.role

@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.ids import choices
-from brain.kernel.access.roles import has_rank
+from brain.contracts.core.synapse import has_rank
 
 INTENT_LENGTH_MAX = 1000
 METHOD_MARK = ":"  # Between a neuron type and a capability's name. No alias holds it.

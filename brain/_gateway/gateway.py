@@ -1,18 +1,19 @@
-"""What all of a brain's client sessions share."""
+"""What all of one gateway's callers share."""
 
 from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import cached_property
+from itertools import count
 from typing import Any, Protocol
 
 from brain._gateway.capabilities import Capabilities
-from brain._gateway.operations.fire import Firing
 from brain.kernel.api import Vault
 from brain.kernel.catalog.manifest import build_manifest
-from brain.kernel.hub.hub import Hub
+from brain.kernel.hub import Hub
+from brain.kernel.store.journals.query import run_query
 
 
 class Services(Protocol):
@@ -26,6 +27,7 @@ class Gateway:
     ) -> None:
         """`off_loop` runs a slow read somewhere that holds up nobody else."""
         self.hub = hub
+        self.world = hub.world
         self.vault = vault
         self.off_loop = off_loop
         self.public_url = ""  # Where members reach it, for links.
@@ -33,11 +35,20 @@ class Gateway:
         self.counters: Counter[str] = Counter()
         self.reports: dict[str, str] = {}
         self.services: Services | None = None
+        self.fire_numbers = count(1)
 
     @cached_property
-    def firing(self) -> Firing:
-        return Firing(self)
+    def client_id(self) -> str:
+        """What is fired through this gateway counts as the input of one client for each member."""
+        return self.new_client_id()
 
     @cached_property
     def capabilities(self) -> Capabilities:
-        return Capabilities(build_manifest(self.hub.world.catalog))
+        return Capabilities(build_manifest(self.world.catalog))
+
+    def new_client_id(self) -> str:
+        return f"{self.world.random.getrandbits(80):020x}"
+
+    async def query(self, text: str, parameters: Mapping[str, Any] | None = None) -> list[Any]:
+        """The rows of a query that may be slow, read off the event loop."""
+        return (await self.off_loop(run_query, self.world.database, text, parameters or ()))[1]  # type: ignore[no-any-return]

@@ -9,13 +9,13 @@ import msgpack
 from pydantic_core import to_json
 
 from brain._runtime import shipping
-from brain._runtime.garbage_collection import calm_collector
+from brain._runtime.garbage_collection import tune_garbage_collector
 from brain._runtime.logs import show_logs
 from brain._runtime.settings import Configuration, configure
 from brain.kernel.catalog.loading import Source, load
 
 
-def draw_blueprint(
+def pack_actor_spec(
     sources: list[Source], configuration: Configuration, parcel: bytes | None, **more: Any
 ) -> bytes:
     plan = {
@@ -27,9 +27,9 @@ def draw_blueprint(
     return packed
 
 
-def follow_blueprint(blueprint: bytes) -> tuple[dict[str, Any], Configuration]:
+def load_actor_spec(spec: bytes) -> tuple[dict[str, Any], Configuration]:
     show_logs()
-    packed_plan, parcel = msgpack.unpackb(blueprint)
+    packed_plan, parcel = msgpack.unpackb(spec)
     plan = json.loads(packed_plan)
     sources = [Source(*source) for source in plan["sources"]]
     if parcel:
@@ -37,5 +37,5 @@ def follow_blueprint(blueprint: bytes) -> tuple[dict[str, Any], Configuration]:
 
         sources = shipping.unpack(parcel, sources, node_folder())
     configuration = configure(load(sources), plan["settings"], isolated=True)
-    calm_collector()
+    tune_garbage_collector()
     return plan, configuration

@@ -17,7 +17,7 @@ from brain.kernel.store.maintenance.files import read_paths, record_paths
 _RESTORED = "restored"
 
 
-def settle_in(database: Database, settings: Settings, folders: Mapping[str, Path]) -> None:
+def prepare_data_files(database: Database, settings: Settings, folders: Mapping[str, Path]) -> None:
     """At each start."""
     data = settings.data.absolute()
     for name, folder in folders.items():
@@ -31,7 +31,7 @@ def settle_in(database: Database, settings: Settings, folders: Mapping[str, Path
     record_paths(database, data, {KEY_FILE: (settings.key_file or data / KEY_FILE).absolute(), **folders})
 
 
-class Belongings:
+class DataFiles:
     """As the settings and the last start name them."""
 
     def __init__(self, database: Database, settings: Settings) -> None:

@@ -3,7 +3,7 @@
 import gc
 
 
-def calm_collector() -> None:
+def tune_garbage_collector() -> None:
     """Call it once all is imported. At the default, each batch has the whole heap walked many times."""
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)

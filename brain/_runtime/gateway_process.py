@@ -15,44 +15,45 @@ from typing import Any
 from brain._client.discovery import TOKEN_FILE
 from brain._gateway.caller import Agent
 from brain._gateway.gateway import Gateway
-from brain._gateway.server.ports import Listener
+from brain._gateway.server.ports import Port
 from brain._gateway.socket.session import Session
 from brain._runtime import host_actor, service_actor
-from brain._runtime.data_files import settle_in
+from brain._runtime.data_files import prepare_data_files
 from brain._runtime.folder import DATABASE_FILE, DataFolder
-from brain._runtime.garbage_collection import calm_collector
+from brain._runtime.garbage_collection import tune_garbage_collector
 from brain._runtime.lifecycle import STOP_SIGNALS, live
 from brain._runtime.settings import Configuration
-from brain._runtime.tunnel import Carriers, CarryingTransport
+from brain._runtime.tunnel import GatewayEnd, TunnelingTransport
 from brain.contracts.core.errors import Unavailable
-from brain.kernel.access.vault import SealedVault
+from brain.kernel.access.vault import EncryptedVault
 from brain.kernel.api import Own
-from brain.kernel.cluster.actors import RayTransport, Recipe
+from brain.kernel.clock import Clock
+from brain.kernel.cluster.actors import ActorFactory, RayTransport
 from brain.kernel.cluster.nodes import Nodes
 from brain.kernel.cluster.start import NAMESPACE
-from brain.kernel.hub.hub import Hub, prepare_database
-from brain.kernel.identity import token_digest
+from brain.kernel.hub import Hub, prepare_database
 from brain.kernel.store.accounts import members
-from brain.kernel.store.database import open_database
+from brain.kernel.store.accounts.credentials import token_digest
+from brain.kernel.store.engines import open_database
 from brain.kernel.store.maintenance import restoring
 from brain.kernel.store.sql import Sql, StoreUnavailable
 from brain.kernel.transport import RemoteActor
-from brain.kernel.world import Clock, World
+from brain.kernel.world import World
 
 
 def run_gateway(
     configuration: Configuration,
     folder: DataFolder,
     keys: list[str],
-    listeners: list[Listener],
+    ports: list[Port],
     nodes: Nodes,
     begun: dict[str, Any],
-    draw_blueprint: Callable[..., bytes],
+    pack_actor_spec: Callable[..., bytes],
 ) -> None:
     """Returns after a signal has stopped the brain."""
     settings = configuration.settings
     with _opened_world(configuration, folder) as world:
-        host = Recipe(host_actor.FACTORY, draw_blueprint(keys=keys))
+        host = ActorFactory(host_actor.FACTORY, pack_actor_spec(keys=keys))
         # Actors are replaced by name, so on a shared cluster each brain needs names of its own.
         namespace = (
             f"{NAMESPACE}-{restoring.incarnation(world.database.reader)}" if settings.ray else NAMESPACE
@@ -62,17 +63,17 @@ def run_gateway(
         )
 
         async def start_service(alias: str, own: Own) -> RemoteActor:
-            recipe = Recipe(service_actor.FACTORY, draw_blueprint(service=alias))
+            recipe = ActorFactory(service_actor.FACTORY, pack_actor_spec(service=alias))
             return await transport.start_service(alias, own.ray_options, recipe)
 
         def open_session(client_id: str, member: str | None, name: str) -> Session:
-            return Session(gateway, Agent(world, member, name), client_id)
+            return Session(Agent(gateway, member, name), client_id)
 
-        hub = Hub(world, CarryingTransport(transport, Carriers(open_session)))
-        gateway = Gateway(hub, SealedVault(world, keys))
-        gateway.public_url = settings.public_url or listeners[0].url
+        hub = Hub(world, TunnelingTransport(transport, GatewayEnd(open_session)))
+        gateway = Gateway(hub, EncryptedVault(world, keys))
+        gateway.public_url = settings.public_url or ports[0].url
         gateway.facts = {
-            "url": listeners[0].url,
+            "url": ports[0].url,
             "pid": os.getpid(),
             "data": str(folder.path),
             "database": world.database.description,
@@ -80,10 +81,10 @@ def run_gateway(
             "public_url": gateway.public_url,
         }
         if settings.https:
-            gateway.reports["https"] = listeners[1].url
-        calm_collector()
+            gateway.reports["https"] = ports[1].url
+        tune_garbage_collector()
         try:
-            asyncio.run(live(gateway, folder, listeners, start_service))
+            asyncio.run(live(gateway, folder, ports, start_service))
         except ExceptionGroup as group:
             raise _first_in(group) from None
         finally:
@@ -98,7 +99,7 @@ def _opened_world(configuration: Configuration, folder: DataFolder) -> Iterator[
         world = World(configuration.catalog, settings, database, Clock(), Random())
         try:
             prepare_database(world)
-            settle_in(database, settings, world.catalog.folders())
+            prepare_data_files(database, settings, world.catalog.folders())
             asyncio.run(_provide_owner_token(world, folder))
         except StoreUnavailable as outage:
             raise Unavailable(f"The database cannot be opened. {outage}") from None

@@ -5,14 +5,15 @@ from __future__ import annotations
 from random import Random
 
 from brain._client.clients import Clients
-from brain._runtime.actor_spec import follow_blueprint
-from brain._runtime.tunnel import Switchboard
-from brain.kernel.access.vault import SealedVault
+from brain._runtime.actor_spec import load_actor_spec
+from brain._runtime.tunnel import ActorEnd
+from brain.kernel.access.vault import EncryptedVault
 from brain.kernel.api import Vault
+from brain.kernel.clock import Clock
 from brain.kernel.cluster.watchdog import guard
 from brain.kernel.host.host import Host
-from brain.kernel.store.database import open_database
-from brain.kernel.world import Clock, World
+from brain.kernel.store.engines import open_database
+from brain.kernel.world import World
 
 FACTORY = f"{__name__}:open_host"
 
@@ -21,14 +22,14 @@ _running: list[object] = []  # The event loop keeps only weak references to its 
 
 class _RemoteHost(Host):
     def __init__(self, world: World, keys: list[str]) -> None:
-        switchboard = Switchboard()
-        self.fetch, self.bring = switchboard.fetch, switchboard.bring
-        clients = Clients(switchboard.open_line, world.catalog.services)
-        super().__init__(world, {Vault: SealedVault(world, keys), Clients: clients})
+        tunnel = ActorEnd()
+        self.fetch, self.bring = tunnel.fetch, tunnel.bring
+        clients = Clients(tunnel.open_connection, world.catalog.services)
+        super().__init__(world, {Vault: EncryptedVault(world, keys), Clients: clients})
 
 
-async def open_host(blueprint: bytes) -> Host:
-    plan, configuration = follow_blueprint(blueprint)
+async def open_host(spec: bytes) -> Host:
+    plan, configuration = load_actor_spec(spec)
     database = open_database(plan["database"])
     world = World(configuration.catalog, configuration.settings, database, Clock(), Random())
     host = _RemoteHost(world, plan["keys"])

@@ -6,7 +6,8 @@ import secrets
 from pathlib import Path
 
 from brain._runtime.folder import DataFolder
-from brain.contracts.core.errors import ModuleError
+from brain.contracts.core.errors import ModuleError, Refusal
+from brain.files import read_text
 
 KEY_FILE = "key"
 _KEY_LENGTH_MIN = 32
@@ -23,11 +24,10 @@ def read_keys(given: Path | None, folder: DataFolder) -> list[str]:
 def keys_in(file: Path) -> list[str]:
     fix = "A key is a line such as `openssl rand -hex 32` prints."
     try:
-        data = file.read_bytes()
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = read_text(file.read_bytes())
     except OSError as error:
         raise ModuleError(f"The key file {file} cannot be read: {error.strerror}. {fix}") from None
-    except ValueError:
+    except Refusal:
         raise ModuleError(f"The key file {file} is not text. {fix}") from None
     keys = [key for line in text.splitlines() if (key := line.strip()) and not key.startswith("#")]
     if not keys or min(map(len, keys)) < _KEY_LENGTH_MIN:

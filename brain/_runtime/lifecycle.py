@@ -5,25 +5,25 @@ from __future__ import annotations
 import asyncio
 import signal
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from typing import Any
 
 from brain._client.discovery import TOKEN_FILE, URL_FILE
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
-from brain._gateway.operations.accounts import an_owner_has_a_password
-from brain._gateway.operations.read import Verbs
-from brain._gateway.server.ports import Listener
-from brain._gateway.server.server import Server
+from brain._gateway.operations.accounts import password_link
+from brain._gateway.server.ports import Port
+from brain._gateway.server.server import serving
 from brain._runtime.folder import DataFolder
 from brain._runtime.supervisor import Supervisor
 from brain.contracts.core.errors import Refusal
-from brain.kernel.api import Own
-from brain.kernel.hub.leadership import Company
-from brain.kernel.identity import token_digest
+from brain.kernel.access.tokens import an_owner_has_a_password
+from brain.kernel.api import Module, Own
+from brain.kernel.log import log
+from brain.kernel.store.accounts.credentials import token_digest
 from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.transport import RemoteActor
-from brain.kernel.world import log
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # Ray passes on what actors print about ten times a second.
@@ -33,10 +33,10 @@ _LAST_PRINTS_SECONDS = 0.25
 async def live(
     gateway: Gateway,
     folder: DataFolder,
-    listeners: list[Listener],
+    ports: list[Port],
     start_service: Callable[[str, Own], Awaitable[RemoteActor]],
 ) -> None:
-    hub, company = gateway.hub, Company(gateway.hub)
+    hub = gateway.hub
     stopping, is_announced = _listen_for_signals(), False
     gateway.facts["role"] = "starting"
 
@@ -56,7 +56,7 @@ async def live(
             )
             await _offer_password_link(gateway, folder)
         gateway.facts["role"], is_announced = role, True
-        waits = [asyncio.create_task(event.wait()) for event in (stopping, company.changed)]
+        waits = [asyncio.create_task(event.wait()) for event in (stopping, leadership.changed)]
         try:
             await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -68,10 +68,10 @@ async def live(
             raise _Deposed
 
     with suppress(asyncio.CancelledError):
-        async with company.joined(), hub.running(), Server(gateway).serving(listeners):
+        async with hub.competing() as leadership, hub.running(), serving(gateway, ports, _console_routers):
             while not stopping.is_set():
-                company.changed.clear()
-                if not company.standing.is_leading:
+                leadership.changed.clear()
+                if not leadership.status.is_leading:
                     await serve("standby")
                     continue
                 try:
@@ -83,13 +83,19 @@ async def live(
     folder.remove(URL_FILE)
 
 
+def _console_routers(modules: Sequence[Module]) -> Any:
+    from brain._console.routes import build_routers  # Only at the first request, since it imports FastAPI.
+
+    return build_routers(modules)
+
+
 async def _offer_password_link(gateway: Gateway, folder: DataFolder) -> None:
     """Only on a terminal. Anywhere else the output is a log, and the link is a secret."""
     world = gateway.hub.world
     with suppress(StoreUnavailable, Refusal):
         if sys.stdout.isatty() and not an_owner_has_a_password(world.database.reader):
-            holder = Caller(world, token_digest(folder.read(TOKEN_FILE) or ""))
-            link = (await Verbs(gateway, holder).password_link(None))["link"]
+            holder = Caller(gateway, token_digest(folder.read(TOKEN_FILE) or ""))
+            link = (await password_link(holder, None))["link"]
             print(
                 f"To sign in with a browser, {holder.username} first chooses a password: {link}", flush=True
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 
-from brain.kernel.world import log
+from brain.kernel.log import log
 
 _QUIET_SECONDS = 5.0
 

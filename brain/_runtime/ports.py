@@ -7,14 +7,14 @@ import socket
 import ssl
 from contextlib import ExitStack
 
-from brain._gateway.server.ports import Listener
+from brain._gateway.server.ports import Port
 from brain._runtime.settings import DEFAULT_PORT, Https, Settings
 from brain.contracts.core.errors import ModuleError, Unavailable
 
 
-def listen(settings: Settings, stack: ExitStack) -> list[Listener]:
+def listen(settings: Settings, stack: ExitStack) -> list[Port]:
     """The plain one first."""
-    listeners = [Listener(stack.enter_context(_bind_loopback(settings.port)))]
+    ports = [Port(stack.enter_context(_bind_loopback(settings.port)))]
     if settings.https:
         tls = _tls_context(settings.https)
         host, _, port = settings.https.listen.rpartition(":")
@@ -22,22 +22,22 @@ def listen(settings: Settings, stack: ExitStack) -> list[Listener]:
             bound = _bind(host.strip("[]"), int(port))
         except (OSError, OverflowError) as error:
             raise Unavailable(f"https.listen, {settings.https.listen}, cannot be used: {error}.") from None
-        listeners.append(Listener(stack.enter_context(bound), tls))
-    return listeners
+        ports.append(Port(stack.enter_context(bound), tls))
+    return ports
 
 
 def _bind(host: str, port: int) -> socket.socket:
-    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    bound = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     # asyncio sets this only if the protocol is named. Without it, a response's body waits for an ACK.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     try:
-        listener.bind((host, port))
-        listener.listen()
+        bound.bind((host, port))
+        bound.listen()
     except BaseException:
-        listener.close()
+        bound.close()
         raise
-    return listener
+    return bound
 
 
 def _bind_loopback(port: int | None) -> socket.socket:

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from brain._runtime.actor_spec import follow_blueprint
-from brain._runtime.service_runner import Serving
-from brain._runtime.tunnel import Switchboard
+from brain._runtime.actor_spec import load_actor_spec
+from brain._runtime.service_runner import ServiceRunner
+from brain._runtime.tunnel import ActorEnd
 from brain.kernel.catalog.catalog import Catalog
 
 FACTORY = f"{__name__}:open_service"
 
 
-class _RemoteServing(Serving):
+class _RemoteServiceRunner(ServiceRunner):
     def __init__(self, catalog: Catalog, alias: str) -> None:
-        switchboard = Switchboard()
-        self.fetch, self.bring = switchboard.fetch, switchboard.bring
-        super().__init__(catalog, alias, switchboard.open_line(None, alias))
+        tunnel = ActorEnd()
+        self.fetch, self.bring = tunnel.fetch, tunnel.bring
+        super().__init__(catalog, alias, tunnel.open_connection(None, alias))
 
 
-async def open_service(blueprint: bytes) -> Serving:
-    plan, configuration = follow_blueprint(blueprint)
-    return _RemoteServing(configuration.catalog, plan["service"])
+async def open_service(spec: bytes) -> ServiceRunner:
+    plan, configuration = load_actor_spec(spec)
+    return _RemoteServiceRunner(configuration.catalog, plan["service"])

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import msgpack
 
 from brain._client.asynchronous import AsyncBrain
-from brain._client.connection import Line
+from brain._client.connection import ClientConnection
 from brain._client.results import entry_of
 from brain._protocol.service_calls import pack_call, unpack_answer
 from brain.contracts.core.bodies import storable_text
@@ -20,18 +20,18 @@ from brain.contracts.core.entries import Entry
 from brain.contracts.core.errors import BrainError, Refusal
 from brain.kernel.catalog.catalog import Catalog
 from brain.kernel.host.resources import Resources
-from brain.kernel.world import log
+from brain.kernel.log import log
 
 T = TypeVar("T")
 
 _UNTOLD_ITEMS_MAX = 1000
 
 
-class Serving:
-    def __init__(self, catalog: Catalog, alias: str, line: Line) -> None:
+class ServiceRunner:
+    def __init__(self, catalog: Catalog, alias: str, connection: ClientConnection) -> None:
         self._catalog = catalog
-        self._line = line
-        self.brain = AsyncBrain._over(line)
+        self._connection = connection
+        self.brain = AsyncBrain._over(connection)
         self._service = catalog.services[alias]()
         self._service._context = self
         self._running: asyncio.Task[None] | None = None
@@ -61,7 +61,7 @@ class Serving:
             await self._service.stop()
             await self._finish_telling()
         finally:
-            await self._line.close()
+            await self._connection.close()
 
     async def invoke(self, method: str, packed_arguments: bytes) -> bytes:
         positional, named = msgpack.unpackb(packed_arguments, strict_map_key=False)
@@ -97,13 +97,13 @@ class Serving:
 
     async def feed(self, after: int) -> AsyncIterator[Entry[Any]]:
         while True:
-            rows, after = await self._line.read("feed", after, timeout=None)
+            rows, after = await self._connection.read("feed", after, timeout=None)
             for row in rows:
                 yield entry_of(row)
 
     async def call(self, method: Any, positional: Any, named: Any) -> Any:
         call = pack_call(self._catalog.services, method, positional, named)
-        return unpack_answer(await self._line.read("call_service", *call, timeout=None))
+        return unpack_answer(await self._connection.read("call_service", *call, timeout=None))
 
     def _tell_soon(self) -> None:
         if self._telling is None or self._telling.done():
@@ -115,7 +115,7 @@ class Serving:
             self._counts, self._reports = Counter(), {}
             self._published.clear()
             with suppress(BrainError):
-                await self._line.read("tell", *told, timeout=None)
+                await self._connection.read("tell", *told, timeout=None)
 
     async def _finish_telling(self) -> None:
         if self._telling:

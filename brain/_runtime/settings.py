@@ -21,6 +21,7 @@ from brain.contracts.core.ids import choices
 from brain.kernel.catalog.catalog import Catalog
 from brain.kernel.catalog.loading import Loaded
 from brain.kernel.options import Options
+from brain.kernel.own_types import OWN_TYPES
 from brain.kernel.store.database import POSTGRESQL, SCHEMA_NAME, SQLITE, with_schema
 
 DEFAULT_PORT = 7411
@@ -152,7 +153,7 @@ def configure(loaded: list[Loaded], flags: Mapping[str, Any], *, isolated: bool 
     given = dict(flags) if isolated else gather(flags, sections)
     settings = _validated(_model(*sections.items()), {name: {} for name in sections} | given)
     tables = {name: getattr(settings, _field_of(name)) for name in sections}
-    catalog = Catalog(loaded, tables, settings.owner)
+    catalog = Catalog(OWN_TYPES, loaded, tables, settings.owner)
     for neuron_type in settings.retention:
         if neuron_type != "*" and neuron_type not in catalog.types:
             raise ModuleError(

@@ -12,14 +12,14 @@ from typing import Any
 
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
-from brain._gateway.socket.session import Session, local_line
-from brain._runtime.service_runner import Serving
-from brain._runtime.tunnel import Carriers
+from brain._gateway.operations.local_client import LocalConnection
+from brain._gateway.socket.session import Session
+from brain._runtime.service_runner import ServiceRunner
+from brain._runtime.tunnel import GatewayEnd
 from brain.contracts.core.errors import BrainError, ModuleError, Refusal
 from brain.kernel.api import Own, Service
-from brain.kernel.hub.placement.router import DRAIN_SECONDS
-from brain.kernel.transport import ActorFailed, ActorLost, RemoteActor
-from brain.kernel.world import log
+from brain.kernel.log import log
+from brain.kernel.transport import DRAIN_SECONDS, ActorFailed, ActorLost, RemoteActor
 
 _PAUSE_SECONDS_MAX = 30.0
 _STABLE_SECONDS = 5.0
@@ -31,7 +31,7 @@ Spawn = Callable[[], Awaitable[RemoteActor]]
 class _InProcess:
     """Gives a service in this process the face of an actor."""
 
-    def __init__(self, serving: Serving) -> None:
+    def __init__(self, serving: ServiceRunner) -> None:
         self._serving = serving
         self.description: dict[str, Any] = {"pid": os.getpid()}
 
@@ -122,9 +122,7 @@ class Supervisor:
         """With no `start_actor`, as in a simulation, a service starts at its first call, in this process."""
         self._gateway = gateway
         self._start_actor = start_actor
-        self._carriers = Carriers(
-            lambda client_id, _, alias: Session(gateway, self._caller(alias), client_id)
-        )
+        self._gateway_end = GatewayEnd(lambda client_id, _, alias: Session(self._caller(alias), client_id))
         self._services: dict[str, _Supervised] = {}
         self._eager: list[_Supervised] = []
         for alias, cls in gateway.hub.world.catalog.services.items():
@@ -175,14 +173,14 @@ class Supervisor:
 
     async def _start_in_actor(self, alias: str, own: Own) -> RemoteActor:
         assert self._start_actor
-        return self._carriers.serve(await self._start_actor(alias, own))
+        return self._gateway_end.serve(await self._start_actor(alias, own))
 
     async def _start_in_process(self, alias: str) -> RemoteActor:
-        line = local_line(self._gateway, self._caller(alias))
+        connection = LocalConnection(self._caller(alias))
         try:
-            return _InProcess(Serving(self._gateway.hub.world.catalog, alias, line))
+            return _InProcess(ServiceRunner(self._gateway.hub.world.catalog, alias, connection))
         except Exception as error:
             raise ActorFailed(f"{type(error).__name__}: {error}", traceback.format_exc()) from None
 
     def _caller(self, service: str) -> Caller:
-        return Caller(self._gateway.hub.world, None, service)
+        return Caller(self._gateway, None, service)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from brain._client.connection import Line
+from brain._client.connection import GatewayConnection
 from brain.kernel.transport import ActorLost, RemoteActor, Transport
 
 if TYPE_CHECKING:  # Actors import this file, and start sooner without the gateway.
@@ -18,7 +18,7 @@ if TYPE_CHECKING:  # Actors import this file, and start sooner without the gatew
 Party = tuple[str, str | None, str]
 
 
-class Switchboard:
+class ActorEnd:
     """The actor's end."""
 
     def __init__(self) -> None:
@@ -26,8 +26,8 @@ class Switchboard:
         self._outward: list[tuple[Party, bytes | None]] = []
         self._has_outward = asyncio.Event()
 
-    def open_line(self, member: str | None, name: str) -> Line:
-        return Line(partial(self._dial, member, name))
+    def open_connection(self, member: str | None, name: str) -> GatewayConnection:
+        return GatewayConnection(partial(self._dial, member, name))
 
     def post(self, party: Party, frame: bytes | None) -> None:
         """None hangs up."""
@@ -50,8 +50,8 @@ class Switchboard:
 
 
 class _Channel:
-    def __init__(self, switchboard: Switchboard, party: Party) -> None:
-        self._switchboard = switchboard
+    def __init__(self, tunnel: ActorEnd, party: Party) -> None:
+        self._switchboard = tunnel
         self._party = party
 
     async def send(self, frame: bytes) -> None:
@@ -65,7 +65,7 @@ class _Channel:
         self._switchboard.post(self._party, None)
 
 
-class Carriers:
+class GatewayEnd:
     """The gateway's end. `open_session` takes a party."""
 
     def __init__(self, open_session: Callable[[str, str | None, str], Session]) -> None:
@@ -101,18 +101,18 @@ class Carriers:
                 _end(*served)
 
 
-class CarryingTransport:
+class TunnelingTransport:
     """Serves the clients of each host that it starts."""
 
-    def __init__(self, transport: Transport, carriers: Carriers) -> None:
+    def __init__(self, transport: Transport, gateway_end: GatewayEnd) -> None:
         self._transport = transport
-        self._carriers = carriers
+        self._gateway_end = gateway_end
 
     def nodes(self) -> AsyncIterator[dict[str, int]]:
         return self._transport.nodes()
 
     async def start_host(self, name: str, ray_options: Mapping[str, Any], node: str | None) -> RemoteActor:
-        return self._carriers.serve(await self._transport.start_host(name, ray_options, node))
+        return self._gateway_end.serve(await self._transport.start_host(name, ray_options, node))
 
 
 def _end(session: Session, answering: asyncio.Task[None]) -> None:

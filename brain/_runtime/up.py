@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from brain._runtime import shipping
-from brain._runtime.actor_spec import draw_blueprint
+from brain._runtime.actor_spec import pack_actor_spec
 from brain._runtime.folder import DATABASE_FILE, RAY_TOKEN_FILE, DataFolder
 from brain._runtime.keys import read_keys
 from brain._runtime.logs import show_logs
@@ -21,7 +21,8 @@ from brain._runtime.settings import Configuration, Settings, configure, core_set
 from brain.contracts.core.errors import ModuleError
 from brain.kernel.catalog.loading import Source, default_sources, load, locate
 from brain.kernel.cluster.start import prepare_environment, ray_running
-from brain.kernel.store.database import SQLITE, open_database, split_schema
+from brain.kernel.store.database import SQLITE, split_schema
+from brain.kernel.store.engines import open_database
 
 
 def load_configuration(
@@ -46,14 +47,14 @@ def up(named: Sequence[Source], flags: Mapping[str, Any]) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sources, configuration, ray_token = load_configuration(named, flags)
     settings = configuration.settings
-    draw = partial(draw_blueprint, sources, configuration, shipping.pack(sources) if settings.ray else None)
+    draw = partial(pack_actor_spec, sources, configuration, shipping.pack(sources) if settings.ray else None)
     folder = DataFolder(settings.data)
 
     with ExitStack() as stack:
         stack.enter_context(folder.held())
         _refuse_forgotten_database(settings, folder)
         keys = read_keys(settings.key_file, folder)
-        listeners = listen(settings, stack)
+        ports = listen(settings, stack)
         ray_folder = None
         if ray_token:
             folder.write(RAY_TOKEN_FILE, ray_token)
@@ -71,7 +72,7 @@ def up(named: Sequence[Source], flags: Mapping[str, Any]) -> None:
         # Only now, so that this process and the first host import SQLAlchemy at the same time.
         from brain._runtime.gateway_process import run_gateway
 
-        run_gateway(configuration, folder, keys, listeners, nodes, begun, draw)
+        run_gateway(configuration, folder, keys, ports, nodes, begun, draw)
 
 
 def _refuse_forgotten_database(settings: Settings, folder: DataFolder) -> None:

@@ -42,3 +42,11 @@ def read_lines(file: io.BufferedReader, encoding: str | None = None) -> Iterator
             raise Refusal("invalid", f"Line {number} {fault}.", fix=fix)
         # Files that were joined have byte order marks inside, and DOS tools end a file with Ctrl-Z.
         yield line.lstrip("\ufeff").removesuffix("\x1a")
+
+
+def read_text(data: bytes) -> str:
+    """As `read_lines`, for something small, such as a settings file or a secret."""
+    try:
+        return "".join(read_lines(io.BufferedReader(io.BytesIO(data))))
+    except Refusal as refusal:
+        raise Refusal(refusal.code, refusal.reason, fix="Save it as UTF-8.") from None

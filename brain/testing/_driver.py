@@ -8,7 +8,7 @@ from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from brain._client.connection import Item, Line
+from brain._client.connection import GatewayConnection, Item
 from brain.testing._time import VirtualLoop
 
 T = TypeVar("T")
@@ -85,28 +85,28 @@ def _beside_any_running_loop(run: Callable[[], None]) -> None:
             thread.submit(run).result()
 
 
-class BridgedLine:
-    """A line on the virtual loop, for a client on the test's loop."""
+class BridgedConnection:
+    """A connection on the virtual loop, for a client on the test's loop."""
 
-    def __init__(self, line: Line, driver: Driver) -> None:
-        self._line = line
+    def __init__(self, connection: GatewayConnection, driver: Driver) -> None:
+        self._connection = connection
         self._driver = driver
 
     def now_us(self) -> int:
-        return self._line.now_us()
+        return self._connection.now_us()
 
     def new_id(self) -> str:
-        return self._line.new_id()
+        return self._connection.new_id()
 
     async def connect(self) -> None:
-        await self._driver.bridge(self._line.connect())
+        await self._driver.bridge(self._connection.connect())
 
     async def close(self) -> None:
-        await self._driver.bridge(self._line.close())
+        await self._driver.bridge(self._connection.close())
 
     async def read(self, verb: str, *arguments: Any, timeout: float | None) -> Any:
-        work = self._line.read(verb, *arguments, timeout=timeout)
+        work = self._connection.read(verb, *arguments, timeout=timeout)
         return await self._driver.bridge(work, is_patient=timeout is None)
 
     async def submit(self, kind: str, items: Sequence[Item], keys: list[str] | None, timeout: float) -> Any:
-        return await self._driver.bridge(self._line.submit(kind, items, keys, timeout))
+        return await self._driver.bridge(self._connection.submit(kind, items, keys, timeout))

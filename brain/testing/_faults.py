@@ -12,10 +12,10 @@ from typing import Any, Literal, NoReturn
 from sqlalchemy import Connection
 
 from brain.contracts.core.ids import choices
+from brain.kernel.clock import Clock
 from brain.kernel.store.database import Database, Lead, Parameters, Result, T
 from brain.kernel.store.sql import Sql, Stale, StoreUnavailable
 from brain.kernel.transport import ActorLost
-from brain.kernel.world import Clock
 
 Fault = Literal[
     "crash_before_commit",
@@ -44,7 +44,7 @@ _CHANCES: dict[Fault, float] = {
 }
 
 
-class Fate:
+class FaultInjector:
     def __init__(self, faults: Faults, random: Random, clock: Clock) -> None:
         if isinstance(faults, bool):
             faults = _CHANCES if faults else {}
@@ -67,10 +67,10 @@ class Fate:
         self._outage_end = 0.0
         self._background: dict[asyncio.Task[Any], None] = {}
 
-    def strikes(self, fault: Fault) -> bool:
-        if is_struck := fault in self._chances and self.random.random() < self._chances[fault]:
+    def fires(self, fault: Fault) -> bool:
+        if is_fired := fault in self._chances and self.random.random() < self._chances[fault]:
             self.fired[fault] += 1
-        return is_struck
+        return is_fired
 
     async def jitter(self) -> None:
         """Lets the seed decide which of the things under way comes first."""
@@ -102,48 +102,52 @@ class FaultyDatabase(Database):
     """The database as one simulated process sees it."""
 
     def __init__(
-        self, real: Database, fate: Fate, crash: Callable[[], None], disown: Callable[[], None] | None = None
+        self,
+        real: Database,
+        injector: FaultInjector,
+        crash: Callable[[], None],
+        disown: Callable[[], None] | None = None,
     ) -> None:
         """`crash` ends the process. `disown` has it given up for dead, though it lives."""
         self._real = real
-        self._fate = fate
+        self._injector = injector
         self._crash = crash
         self._disown = disown
         self.description = real.description
 
     @property
     def reader(self) -> Sql:
-        self._fate.check_outage()
+        self._injector.check_outage()
         return self._real.reader
 
     async def write(self, work: Callable[[Sql], T]) -> T:
-        fate = self._fate
-        await fate.jitter()
-        if self._disown and fate.strikes("two_live_copies"):
+        injector = self._injector
+        await injector.jitter()
+        if self._disown and injector.fires("two_live_copies"):
             self._disown()
-            await asyncio.sleep(fate.long_pause())
-        if fate.strikes("database_outage"):
-            fate.begin_outage()
-        fate.check_outage()
+            await asyncio.sleep(injector.long_pause())
+        if injector.fires("database_outage"):
+            injector.begin_outage()
+        injector.check_outage()
         await self._maybe_crash("crash_before_commit")
-        if fate.strikes("lost_commit_answer"):
-            if fate.random.random() < 0.5:
+        if injector.fires("lost_commit_answer"):
+            if injector.random.random() < 0.5:
                 await self._real.write(work)
             else:
-                fate.later(lambda: self._real.write(work))
+                injector.later(lambda: self._real.write(work))
             raise StoreUnavailable("The answer to a simulated commit was lost.")
         result = await self._real.write(work)
         await self._maybe_crash("crash_after_commit")
-        await fate.jitter()
+        await injector.jitter()
         return result
 
     async def _maybe_crash(self, fault: Fault) -> None:
-        if self._fate.strikes(fault):
+        if self._injector.fires(fault):
             self._crash()
             await asyncio.Future[NoReturn]()
 
     def query(self, text: str, parameters: Parameters, seconds_max: float) -> AbstractContextManager[Result]:
-        self._fate.check_outage()
+        self._injector.check_outage()
         return self._real.query(text, parameters, seconds_max)
 
     def altering(self) -> AbstractContextManager[Connection]:

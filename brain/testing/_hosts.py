@@ -1,4 +1,4 @@
-"""Real hosts, reached by plain calls instead of Ray, over a line that may lose, delay and double."""
+"""Real hosts, reached by plain calls instead of Ray, over a connection that may lose, delay and double."""
 
 from __future__ import annotations
 
@@ -13,46 +13,46 @@ from brain.kernel.host.messages import Notices
 from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.transport import ActorLost
 from brain.kernel.world import World
-from brain.testing._faults import Fate, FaultyDatabase
+from brain.testing._faults import FaultInjector, FaultyDatabase
 
 _NODES = {"simulated": 2}
-_GHOST_SECONDS = 5.0
+_ZOMBIE_SECONDS = 5.0
 
 
 class LocalTransport:
     def __init__(
         self,
         world: World,
-        fate: Fate,
+        injector: FaultInjector,
         overrides: Mapping[Any, Any],
         on_error: Callable[[BaseException], None],
     ) -> None:
         self.world = world
-        self.fate = fate
+        self.injector = injector
         self.overrides = overrides
         self.on_error = on_error
-        self.ghosts: dict[LocalActor, None] = {}  # Given up for dead, and still at work.
+        self.zombies: dict[LocalActor, None] = {}  # Given up for dead, and still at work.
 
     async def nodes(self) -> AsyncIterator[dict[str, int]]:
         yield _NODES
 
     async def start_host(self, name: str, ray_options: Mapping[str, Any], node: str | None) -> LocalActor:
-        await self.fate.jitter()
+        await self.injector.jitter()
         try:
             return LocalActor(self)
         except StoreUnavailable as outage:
             raise ActorLost(str(outage)) from None
 
-    def end_ghosts(self) -> None:
-        for ghost in list(self.ghosts):
-            ghost.crash()
+    def end_zombies(self) -> None:
+        for zombie in list(self.zombies):
+            zombie.crash()
 
 
 class LocalActor:
     def __init__(self, transport: LocalTransport) -> None:
         self._transport = transport
-        self._fate = transport.fate
-        database = FaultyDatabase(transport.world.database, self._fate, self.crash, self._disown)
+        self._injector = transport.injector
+        database = FaultyDatabase(transport.world.database, self._injector, self.crash, self._disown)
         self._host = Host(replace(transport.world, database=database), transport.overrides)
         self.description: dict[str, Any] = {}
         self._is_lost = asyncio.Future[None]()
@@ -60,38 +60,38 @@ class LocalActor:
         self._running.add_done_callback(self._ended)
 
     async def call(self, method: str, *arguments: Any) -> Any:
-        fate = self._fate
+        injector = self._injector
         if method not in ("exchange", "listen"):
             return await self._reach(method)
         if method == "exchange":
-            for ghost in self._transport.ghosts:
-                fate.later(partial(ghost._host_call, method, *arguments))
-            if fate.strikes("doubled_batch"):
-                fate.later(partial(self._reach, method, *arguments))
+            for zombie in self._transport.zombies:
+                injector.later(partial(zombie._host_call, method, *arguments))
+            if injector.fires("doubled_batch"):
+                injector.later(partial(self._reach, method, *arguments))
             if not await self._travels():
                 return Notices().pack()
         notices = await self._reach(method, *arguments)
         return notices if await self._travels() else Notices().pack()
 
     def kill(self) -> None:
-        if self not in self._transport.ghosts:
+        if self not in self._transport.zombies:
             self.crash()
 
     def crash(self) -> None:
-        self._transport.ghosts.pop(self, None)
+        self._transport.zombies.pop(self, None)
         self._running.cancel()
 
     def _disown(self) -> None:
         if not self._is_lost.done():
             self._is_lost.set_result(None)
-            self._transport.ghosts[self] = None
-            asyncio.get_running_loop().call_later(_GHOST_SECONDS, self.crash)
+            self._transport.zombies[self] = None
+            asyncio.get_running_loop().call_later(_ZOMBIE_SECONDS, self.crash)
 
     async def _travels(self) -> bool:
-        await self._fate.jitter()
-        if self._fate.strikes("late_batch"):
-            await asyncio.sleep(self._fate.long_pause())
-        return not self._fate.strikes("lost_batch")
+        await self._injector.jitter()
+        if self._injector.fires("late_batch"):
+            await asyncio.sleep(self._injector.long_pause())
+        return not self._injector.fires("lost_batch")
 
     async def _reach(self, method: str, *arguments: Any) -> Any:
         return await self._host_call(method, *arguments, until=self._is_lost)

@@ -10,7 +10,8 @@ from functools import cache
 from pathlib import Path
 
 from brain._runtime.settings import database_url
-from brain.kernel.store.database import POSTGRESQL, Database, open_database
+from brain.kernel.store.database import POSTGRESQL, Database
+from brain.kernel.store.engines import open_database
 from brain.kernel.store.engines.sqlite import Sqlite
 from brain.kernel.store.maintenance.setup import prepare
 

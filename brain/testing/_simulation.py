@@ -13,24 +13,27 @@ from typing import Any, Self
 from brain._client.asynchronous import AsyncBrain
 from brain._client.blocking import Brain
 from brain._client.clients import Clients
-from brain._client.connection import Line
+from brain._client.connection import GatewayConnection
 from brain._gateway.caller import Agent, Caller
 from brain._gateway.gateway import Gateway
-from brain._gateway.socket.session import LocalChannel, Session
+from brain._gateway.socket.session import Session
 from brain._runtime.settings import configure
 from brain._runtime.supervisor import Supervisor
 from brain.contracts.core.entries import to_datetime, to_microseconds
 from brain.contracts.core.measures import Duration, seconds
-from brain.kernel.access.vault import SealedVault
+from brain.contracts.core.synapse import Role
+from brain.kernel.access.vault import EncryptedVault
 from brain.kernel.api import Vault
 from brain.kernel.catalog.loading import ModuleLike, load_in_process
-from brain.kernel.hub.hub import Hub, prepare_database
-from brain.kernel.identity import Principal, Role, token_digest
+from brain.kernel.hub import Hub, prepare_database
 from brain.kernel.store.accounts import members
+from brain.kernel.store.accounts.credentials import token_digest
+from brain.kernel.store.accounts.principals import Principal
 from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.world import World
-from brain.testing._driver import BridgedLine, Driver
-from brain.testing._faults import Fate, Fault, Faults, FaultyDatabase
+from brain.testing._channel import LocalChannel
+from brain.testing._driver import BridgedConnection, Driver
+from brain.testing._faults import Fault, FaultInjector, Faults, FaultyDatabase
 from brain.testing._hosts import LocalTransport
 from brain.testing._scratch import scratch_database
 from brain.testing._time import VirtualClock, VirtualLoop
@@ -68,7 +71,7 @@ class Simulation:
         self._settings = settings or {}
         self._random = Random(seed)
         self._clock = VirtualClock(to_microseconds(start))
-        self._fate = Fate(faults, Random(f"fate {seed}"), self._clock)
+        self._injector = FaultInjector(faults, Random(f"fate {seed}"), self._clock)
         scratch = ExitStack()
         self._remove_database = weakref.finalize(self, scratch.close)
         self._database = scratch.enter_context(scratch_database(database))
@@ -95,7 +98,7 @@ class Simulation:
 
     @property
     def faults_fired(self) -> dict[Fault, int]:
-        return dict(+self._fate.fired)
+        return dict(+self._injector.fired)
 
     @property
     def now(self) -> datetime:
@@ -103,10 +106,10 @@ class Simulation:
 
     def client(self, username: str = _OWNER, *, role: Role | None = None) -> Brain:
         """A client that acts as this member, who joins as a Builder if new. `role` sets their role."""
-        return Brain._over(AsyncBrain._over(self._line(username, role)), self._driver)
+        return Brain._over(AsyncBrain._over(self._connection(username, role)), self._driver)
 
     def async_client(self, username: str = _OWNER, *, role: Role | None = None) -> AsyncBrain:
-        return AsyncBrain._over(BridgedLine(self._line(username, role), self._driver))
+        return AsyncBrain._over(BridgedConnection(self._connection(username, role), self._driver))
 
     def advance(self, duration: Duration = 0, **parts: float) -> None:
         """Move the clock, as in `advance(90)` or `advance(minutes=10)`, running all that falls due."""
@@ -157,12 +160,12 @@ class Simulation:
     async def _supervise(self) -> None:
         """Starts the brain again after each crash."""
         while not self._is_ending.is_set():
-            clients = Clients(self._agent_line, self._world.catalog.services)
-            provided = {Vault: SealedVault(self._world, _KEYS), Clients: clients, **self._overrides}
-            transport = LocalTransport(self._world, self._fate, provided, self._driver.fail)
+            clients = Clients(self._agent_connection, self._world.catalog.services)
+            provided = {Vault: EncryptedVault(self._world, _KEYS), Clients: clients, **self._overrides}
+            transport = LocalTransport(self._world, self._injector, provided, self._driver.fail)
             self._life = asyncio.create_task(self._live(transport))
             await asyncio.wait([self._life])
-            transport.end_ghosts()
+            transport.end_zombies()
             if not self._life.cancelled() and (error := self._life.exception()):
                 self._driver.fail(error)
                 return
@@ -171,12 +174,14 @@ class Simulation:
     async def _live(self, transport: LocalTransport) -> None:
         def crash() -> None:
             if life is self._life:
-                self._crash(self._fate.long_pause())
+                self._crash(self._injector.long_pause())
 
         life = asyncio.current_task()
-        hub = Hub(replace(self._world, database=FaultyDatabase(self._database, self._fate, crash)), transport)
+        hub = Hub(
+            replace(self._world, database=FaultyDatabase(self._database, self._injector, crash)), transport
+        )
         async with hub.running(), hub.leading():
-            self._gateway = Gateway(hub, SealedVault(hub.world, _KEYS), _in_place)
+            self._gateway = Gateway(hub, EncryptedVault(hub.world, _KEYS), _in_place)
             async with Supervisor(self._gateway, None).running():
                 self._is_up.set()
                 await self._is_ending.wait()
@@ -189,29 +194,29 @@ class Simulation:
         self._life.cancel()
 
     async def _settle(self) -> None:
-        async with AsyncBrain._over(self._line(_OWNER, None), _SETTLE_SECONDS) as brain:
+        async with AsyncBrain._over(self._connection(_OWNER, None), _SETTLE_SECONDS) as brain:
             await brain.settle()
 
-    def _line(self, username: str, role: Role | None) -> Line:
+    def _connection(self, username: str, role: Role | None) -> GatewayConnection:
         if role or username not in self._tokens:
             self._add_member(username, role or "builder")
-        return self._line_of(lambda world: Caller(world, token_digest(self._tokens[username])))
+        return self._connection_of(lambda gateway: Caller(gateway, token_digest(self._tokens[username])))
 
-    def _agent_line(self, member: str | None, name: str) -> Line:
-        return self._line_of(lambda world: Agent(world, member, name))
+    def _agent_connection(self, member: str | None, name: str) -> GatewayConnection:
+        return self._connection_of(lambda gateway: Agent(gateway, member, name))
 
-    def _line_of(self, caller_in: Callable[[World], Caller]) -> Line:
+    def _connection_of(self, caller_in: Callable[[Gateway], Caller]) -> GatewayConnection:
         async def dial(client_id: str) -> LocalChannel:
             while True:
                 with suppress(StoreUnavailable):
                     if gateway := self._gateway:
-                        caller = caller_in(gateway.hub.world)
-                        self._sessions[session := Session(gateway, caller, client_id)] = None
-                        return _FaultyChannel(session, self._fate)
+                        caller = caller_in(gateway)
+                        self._sessions[session := Session(caller, client_id)] = None
+                        return LocalChannel(session, self._injector)
                 await self._is_up.wait()
                 await asyncio.sleep(0.01)
 
-        return Line(dial, Random(self._random.getrandbits(64)), self._clock.now_us)
+        return GatewayConnection(dial, Random(self._random.getrandbits(64)), self._clock.now_us)
 
     def _add_member(self, username: str, role: Role) -> None:
         member, token = Principal(token_digest(username)[:32], username, role), f"token of {username}"
@@ -223,18 +228,6 @@ class Simulation:
 
         self._driver.run(self._database.write(write))
         self._tokens[username] = token
-
-
-class _FaultyChannel(LocalChannel):
-    def __init__(self, session: Session, fate: Fate) -> None:
-        super().__init__(session)
-        self._fate = fate
-
-    async def receive(self) -> bytes:
-        frame = await super().receive()
-        if self._fate.strikes("cut_connection"):
-            raise ConnectionError
-        return frame
 
 
 async def _in_place(work: Callable[..., Any], *arguments: Any) -> Any:

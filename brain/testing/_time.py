@@ -8,7 +8,7 @@ import selectors
 from collections.abc import Callable
 from typing import Any
 
-from brain.kernel.world import SECOND_US, Clock
+from brain.kernel.clock import SECOND_US, Clock
 
 
 class VirtualClock(Clock):

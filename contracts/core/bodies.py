@@ -69,6 +69,7 @@ def dump(
 
 
 def dump_synapse(synapse: Synapse) -> str:
+    """Its JSON. Refuses one that would arrive with a field dropped."""
     if Synapse not in type(synapse).__mro__:  # pydantic makes isinstance slow.
         raise TypeError(f"Expected an instance of a Synapse class, not {synapse!r:.80}.")
     if not synapse.__alias__:

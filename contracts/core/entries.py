@@ -18,6 +18,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def to_datetime(microseconds: int) -> datetime:
+    """From microseconds since 1970, in UTC."""
     return _EPOCH + timedelta(microseconds=microseconds)
 
 

@@ -38,6 +38,7 @@ class Number(float):
 
 
 def read_json(text: str | bytes) -> Any:
+    """As `json.loads`, but a fraction that a float would change becomes a `Number`."""
     return json.loads(text, parse_float=parse_number)
 
 

@@ -13,7 +13,7 @@ from brain.contracts.core.errors import Refusal
 from brain.contracts.core.losses import Comparison, Loss
 from brain.contracts.core.storable import adapter_for, extra_for_input, traits_of
 from brain.contracts.core.synapse import Synapse
-from brain.contracts.core.versions import Misfit, upgraded, version_of
+from brain.contracts.core.versions import SchemaMismatch, upgraded, version_of
 
 
 class Lossy(Refusal):
@@ -81,11 +81,11 @@ class Form:
             value = self._validate(text, extra="ignore" if self._extra else None)
             for mismatch in self.mismatches(text, value):
                 if mismatch.missing:
-                    raise Misfit(f"it has {mismatch.first}, and no {mismatch.missing[0]}")
-        except (Misfit, ValidationError) as error:
+                    raise SchemaMismatch(f"it has {mismatch.first}, and no {mismatch.missing[0]}")
+        except (SchemaMismatch, ValidationError) as error:
             cause = explain(error) if isinstance(error, ValidationError) else error
             fix = "Run the same version of the module here as in the brain."
-            raise Misfit(f"{what} does not fit this program's class: {cause}. {fix}") from None
+            raise SchemaMismatch(f"{what} does not fit this program's class: {cause}. {fix}") from None
         return value
 
     def mismatches(self, text: str, value: Any) -> Iterator[Mismatch]:

@@ -19,6 +19,9 @@ Scope = Literal["private", "workspace"]
 # Put before an id by `scope="workspace"`. No alias starts with it.
 WORKSPACE_MARK = "~"
 
+# Stands in place of a principal's id for the shared neuron of a private type.
+WORKSPACE = "workspace"
+_PREFIX = re.compile(rf"([0-9a-f]{{32}}|{WORKSPACE})\.(?=.)")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -40,6 +43,7 @@ def check_id(text: object) -> None:
 
 
 def address(alias: str, name: str, scope: Scope) -> str:
+    """A neuron's id, as `Neuron.at` makes it."""
     if scope not in ("private", "workspace"):
         raise ValueError(f'scope is "private" or "workspace", not {scope!r}.')
     return f"{WORKSPACE_MARK if scope == 'workspace' else ''}{alias}/{checked_name(name)}"
@@ -55,7 +59,7 @@ def new_id(now_us: int, random: Random) -> str:
 
 
 def time_of(synapse_id: str) -> int:
-    """When `new_id` made it, in microseconds."""
+    """When the synapse was made, in microseconds since 1970."""
     return int(synapse_id[:13], 16)
 
 
@@ -69,3 +73,9 @@ def choices(wanted: str, known: Iterable[str]) -> str:
     near = get_close_matches(wanted[:NAME_BYTES_MAX], names, n=1, cutoff=0.7)
     listed = ", ".join(names[:30]) + (f" and {len(names) - 30} more" if len(names) > 30 else "")
     return (f"Did you mean {near[0]}? " if near else "") + f"Choose from: {listed}."
+
+
+def split_private(name: str) -> tuple[str | None, str]:
+    """The prefix of a private type's name, if it has one, and the local name."""
+    found = _PREFIX.match(name)
+    return (found[1], name[found.end() :]) if found else (None, name)

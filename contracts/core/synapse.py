@@ -147,3 +147,8 @@ class Restored(Synapse, alias="db.restored", least_role="system"):
 
     backup_at: datetime
     restored_at: datetime
+
+
+def has_rank(role: str, least_role: str) -> bool:
+    """Whether the role is that one or a higher one."""
+    return RANKS.index(role) >= RANKS.index(least_role)

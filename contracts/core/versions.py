@@ -15,7 +15,7 @@ from brain.contracts.core.errors import BrainError
 ModelT = TypeVar("ModelT", bound=type[BaseModel])
 
 
-class Misfit(BrainError, ValueError):
+class SchemaMismatch(BrainError, ValueError):
     """Stored data that today's class cannot take."""
 
     def __init__(self, reason: str, *, fix: str = "Mend the class or give it @upgrades") -> None:
@@ -56,10 +56,10 @@ def upgraded(annotation: Any, version: int, text: str) -> str:
     if version == (latest := version_of(annotation)):
         return text
     if version > latest:
-        raise Misfit(f"it has version {version}, and this code knows only up to {latest}")
+        raise SchemaMismatch(f"it has version {version}, and this code knows only up to {latest}")
     model, *others = _versioned_in(annotation, set())
     if others:
-        raise Misfit(f"it is older than an upgrade of {model.__name__} or {others[0].__name__}")
+        raise SchemaMismatch(f"it is older than an upgrade of {model.__name__} or {others[0].__name__}")
     return to_json(_upgrade_in(annotation, json.loads(text), model, version)).decode()
 
 
@@ -94,7 +94,7 @@ def _upgrade_in(annotation: Any, data: Any, model: Any, version: int) -> Any:
         return {key: _upgrade_in(parts[1], each, model, version) for key, each in data.items()}
     if isinstance(data, dict) and (fields := _fields_of(annotation)):
         return {key: _upgrade_in(fields.get(key), each, model, version) for key, each in data.items()}
-    raise Misfit(f"it may hold a {model.__name__} from before an upgrade")
+    raise SchemaMismatch(f"it may hold a {model.__name__} from before an upgrade")
 
 
 def _upgrade(model: Any, fields: Any, version: int) -> Any:
@@ -103,9 +103,9 @@ def _upgrade(model: Any, fields: Any, version: int) -> Any:
         try:
             fields = step(fields)
         except Exception as error:
-            raise Misfit(f"its upgrade {name} raised {error!r}") from error
+            raise SchemaMismatch(f"its upgrade {name} raised {error!r}") from error
         if not isinstance(fields, dict):
-            raise Misfit(f"its upgrade {name} must return the fields, not {type(fields).__name__}")
+            raise SchemaMismatch(f"its upgrade {name} must return the fields, not {type(fields).__name__}")
     return fields
 
 

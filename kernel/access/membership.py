@@ -13,7 +13,7 @@ from brain.contracts.workspace import (
     RoleChanged,
 )
 from brain.kernel.api import Neuron, Shared, handles
-from brain.kernel.graph.neuron import Surroundings
+from brain.kernel.graph.neuron import GraphContext
 
 
 class Workspace(
@@ -27,7 +27,7 @@ class Workspace(
 
     @handles
     def read(self, request: ReadMembership) -> Membership:
-        around = self.use(Surroundings)
+        around = self.use(GraphContext)
         members = sorted(around.members.by_id.values(), key=lambda member: member.username.casefold())
         return Membership(
             name=around.catalog.owner,

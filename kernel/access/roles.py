@@ -3,18 +3,10 @@
 from __future__ import annotations
 
 from brain.contracts.core.errors import Refusal
-from brain.contracts.core.synapse import RANKS, Synapse
+from brain.contracts.core.synapse import Synapse, has_rank
 from brain.contracts.core.versions import upgraded
 
 HOW_TO_DECIDE = "Sign in, or use a token with the scope decide. MCP, connections and neurons never decide."
-
-
-def is_guarded(synapse: type[Synapse]) -> bool:
-    return synapse.__least_role__ != RANKS[0] or bool(synapse.__decision__)
-
-
-def has_rank(role: str, least_role: str) -> bool:
-    return RANKS.index(role) >= RANKS.index(least_role)
 
 
 def require_right_to_send(

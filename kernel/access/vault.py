@@ -23,7 +23,7 @@ MEMBER_BYTES_MAX = 256 * 2**20
 _NONCE_BYTES = 12
 
 
-class SealedVault(Vault):
+class EncryptedVault(Vault):
     def __init__(self, world: World, keys: Sequence[str]) -> None:
         """The first key seals. The others still open what they sealed."""
         self._world = world

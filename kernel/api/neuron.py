@@ -47,7 +47,7 @@ class TurnContext(Protocol):
     def act_for(self, principal_id: str | None) -> None: ...
     def outside(self) -> Any: ...
     def collection(self, name: str) -> Any: ...
-    def send(self, target: str, synapse: Synapse, after: Duration | None) -> None: ...
+    def send(self, target: str, synapse: Synapse, after: Duration | None, reset_hops: bool) -> None: ...
     def emit(self, synapse: Synapse) -> None: ...
     def is_heard(self, alias: str) -> bool: ...
     def set_alarm(
@@ -146,9 +146,14 @@ class Neuron(Generic[StateT]):
         """A handle that outlasts this turn."""
         return self._turn.outside()  # type: ignore[no-any-return]
 
-    def send(self, target: str, synapse: Synapse, after: Duration | None = None) -> None:
-        """Deliver to one neuron once this turn commits, or that much later."""
-        self._turn.send(target, synapse, after)
+    def send(
+        self, target: str, synapse: Synapse, after: Duration | None = None, *, reset_hops: bool = False
+    ) -> None:
+        """Deliver to one neuron once this turn commits, or that much later.
+
+        A flow is cut off after 64 hops. For a chain that is meant to be long, `reset_hops` counts anew.
+        """
+        self._turn.send(target, synapse, after, reset_hops)
 
     def emit(self, synapse: Synapse) -> None:
         """State a fact. The connection graph decides who hears it."""

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, Protocol, TypeVar, overload
+from typing import Any, ClassVar, Concatenate, ParamSpec, Protocol, TypeVar, overload
 
 from brain.contracts.core.entries import Entry
 from brain.kernel.api.placement import Own
-
-if TYPE_CHECKING:
-    from brain._client.asynchronous import AsyncBrain
 
 ServiceT = TypeVar("ServiceT", bound="Service")
 T = TypeVar("T")
@@ -19,7 +16,7 @@ P = ParamSpec("P")
 class ServiceContext(Protocol):
     """The runtime's side of a service."""
 
-    brain: AsyncBrain
+    brain: Any
 
     def use(self, settings: type[T]) -> T: ...
     def count(self, counter: str, amount: int) -> None: ...
@@ -55,11 +52,6 @@ class Service:
 
     async def stop(self) -> None:
         """Hand over what is left and close, after `run` has ended. `self.brain` still works."""
-
-    @property
-    def brain(self) -> AsyncBrain:
-        """A client that acts for the system: what it sends has no actor."""
-        return self._context.brain
 
     def use(self, settings: type[T]) -> T:
         return self._context.use(settings)

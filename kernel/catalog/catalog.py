@@ -13,14 +13,14 @@ from typing import Any
 from pydantic import BaseModel
 
 from brain.contracts.core.errors import ModuleError, Refusal
-from brain.contracts.core.ids import WORKSPACE_MARK, checked_name, choices, type_of
+from brain.contracts.core.ids import WORKSPACE, WORKSPACE_MARK, checked_name, choices, split_private, type_of
 from brain.contracts.core.outcomes import Outcome
 from brain.contracts.core.storable import check_storable
-from brain.contracts.core.synapse import Request, Synapse, reply_type
-from brain.contracts.core.versions import Misfit, upgraded
-from brain.kernel.access.membership import Workspace
-from brain.kernel.access.roles import is_guarded
-from brain.kernel.api import Connection, Module, Neuron, Own, Service, Shared
+from brain.contracts.core.synapse import RANKS, Request, Synapse, reply_type
+from brain.contracts.core.versions import SchemaMismatch, upgraded
+from brain.contracts.graph import GRAPH
+from brain.contracts.workspace import MEMBERSHIP_NEURON
+from brain.kernel.api import Connection, Module, Neuron, Own, Service
 from brain.kernel.catalog.loading import Loaded
 from brain.kernel.catalog.neuron_types import (
     NeuronType,
@@ -30,23 +30,22 @@ from brain.kernel.catalog.neuron_types import (
     read_type,
 )
 from brain.kernel.delivery import CLIENT
-from brain.kernel.graph.neuron import Graph
-from brain.kernel.identity import WORKSPACE, split_private
 
 _RESOLVED_MAX = 100_000
+_SINGLETONS = (type_of(GRAPH), type_of(MEMBERSHIP_NEURON))
 
 
 class UnknownType(Refusal):
     """In a handler it is a typing error or a module that is not running, and either can be mended."""
 
 
-class Client(Neuron, alias=CLIENT, placement=Shared(), private=True, connectable=False, emits_any=True):
-    """The source of what scripts and services send and emit."""
-
-
 class Catalog:
     def __init__(
-        self, loaded: Iterable[Loaded], settings: Mapping[str, BaseModel] | None = None, owner: str = "dev"
+        self,
+        own_types: Iterable[type[Neuron[Any]]],
+        loaded: Iterable[Loaded],
+        settings: Mapping[str, BaseModel] | None = None,
+        owner: str = "dev",
     ) -> None:
         self.owner = owner
         self.modules: dict[str, Module] = {}
@@ -60,7 +59,7 @@ class Catalog:
         self.settings: dict[type, BaseModel] = {}
         self._resolved: dict[tuple[str, str | None], str] = {}
 
-        for cls in (Graph, Client, Workspace):
+        for cls in own_types:
             self._add_type(cls)
         for each in loaded:
             self._add_module(each, (settings or {}).get(each.module.name))
@@ -76,7 +75,7 @@ class Catalog:
 
     def type_named(self, alias: str) -> NeuronType:
         if alias not in self.types:
-            known = set(self.types) - {CLIENT, Graph.__alias__, Workspace.__alias__}
+            known = set(self.types) - {CLIENT, *_SINGLETONS}
             reason = f"There is no neuron type {alias[:80]!r}."
             raise UnknownType("not_found", reason, fix=choices(alias, known))
         return self.types[alias]
@@ -95,7 +94,7 @@ class Catalog:
         """For a stored outcome, whose reader may have no class to upgrade it with."""
         reply = self.synapses.get(outcome.alias)
         if reply and outcome.version and outcome.version < reply.__version__:
-            with suppress(Misfit):  # A reader that has the class is told.
+            with suppress(SchemaMismatch):  # A reader that has the class is told.
                 body = upgraded(reply, outcome.version, outcome.body)
                 return outcome._replace(body=body, version=reply.__version__)
         return outcome
@@ -131,7 +130,7 @@ class Catalog:
                 reason = f"The name {name!r} starts like the prefix of a private neuron."
                 raise Refusal("invalid", reason, fix="Choose another name.")
             local = f"{prefix or principal or WORKSPACE}.{local}"
-        elif found.cls in (Graph, Workspace) and local != "main":
+        elif found.alias in _SINGLETONS and local != "main":
             raise Refusal("not_found", f"There is one {found.cls.__name__.lower()}, {found.alias}/main.")
         if len(self._resolved) > _RESOLVED_MAX:
             self._resolved.clear()
@@ -231,7 +230,7 @@ class Catalog:
             check_alias(cls.__alias__)
             check_storable(cls, "it", is_versioned=True)
         _refuse_twin(self.synapses.setdefault(cls.__alias__, cls), cls)
-        if is_guarded(cls):
+        if cls.__least_role__ != RANKS[0] or cls.__decision__:
             self.guarded[cls.__alias__] = cls
         if (
             issubclass(cls, Request)

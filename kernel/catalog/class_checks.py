@@ -5,16 +5,23 @@ from __future__ import annotations
 import inspect
 from collections.abc import MutableMapping, MutableSequence, MutableSet
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, ClassVar, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Protocol, get_args, get_origin, get_type_hints
 
 from brain.contracts.core.synapse import Failed, Replied, Synapse
 from brain.kernel.api.handlers import marking_of
 
-if TYPE_CHECKING:
-    from brain.kernel.catalog.neuron_types import NeuronType
+
+class ReadClass(Protocol):
+    """What has been read of the class so far."""
+
+    cls: Any
+    synapses: Any
+    collections: Any
+    replied: Any
+    failed: Any
 
 
-def check_member(found: NeuronType, name: str, member: Any) -> None:
+def check_member(found: ReadClass, name: str, member: Any) -> None:
     """Once all of the class's handlers are known."""
     if inspect.isfunction(member):
         if not marking_of(member):
@@ -30,7 +37,7 @@ def check_member(found: NeuronType, name: str, member: Any) -> None:
             )
 
 
-def _check_hides_no_handler(found: NeuronType, name: str) -> None:
+def _check_hides_no_handler(found: ReadClass, name: str) -> None:
     for base in found.cls.__mro__[1:]:
         if marking := marking_of(vars(base).get(name)):
             mark = "@capability" if marking.capability else "@handles"
@@ -40,7 +47,7 @@ def _check_hides_no_handler(found: NeuronType, name: str) -> None:
             )
 
 
-def _check_outcomes_are_heard(found: NeuronType, name: str, method: Any) -> None:
+def _check_outcomes_are_heard(found: ReadClass, name: str, method: Any) -> None:
     """An outcome or a notice with no handler is only journaled, so a refund would never be made."""
     hints: dict[str, Any] = {}
     with suppress(Exception):  # A helper may name what is imported only for type checkers.
@@ -56,6 +63,6 @@ def _check_outcomes_are_heard(found: NeuronType, name: str, method: Any) -> None
             raise TypeError(f"it would never hear {hint.__alias__}. {fix}")
 
 
-def _is_unheard_notice(found: NeuronType, hint: Any) -> bool:
+def _is_unheard_notice(found: ReadClass, hint: Any) -> bool:
     is_notice = isinstance(hint, type) and issubclass(hint, Synapse) and hint.__least_role__ == "system"
     return is_notice and bool(hint.__alias__) and not any(issubclass(each, hint) for each in found.synapses)

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from brain.kernel.access.roles import has_rank
+from brain.contracts.core.synapse import has_rank
 
 Manifest = list[dict[str, Any]]
 Schema = dict[str, Any]

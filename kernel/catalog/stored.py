@@ -12,7 +12,7 @@ from brain.contracts.core.bodies import dump, explain
 from brain.contracts.core.forms import Form, Lossy, form_of, refuse
 from brain.contracts.core.losses import Comparison
 from brain.contracts.core.storable import check_storable
-from brain.contracts.core.versions import Misfit
+from brain.contracts.core.versions import SchemaMismatch
 from brain.contracts.core.zones import Zoned, find_zones, put_zones
 from brain.kernel.api import PlainData
 
@@ -74,7 +74,7 @@ class StoredType(Form):
         return loaded, Stored(text, self.version, _dump_zones(zones))
 
     def fit(self, stored: Stored, what: str) -> tuple[Any, Stored]:
-        """The value, and the same as today's code writes it. Raises `Misfit`."""
+        """The value, and the same as today's code writes it. Raises `SchemaMismatch`."""
         try:
             text = self.upgraded(stored.text, stored.version)
             value, zones = self._validate(text), _load_zones(stored)
@@ -83,16 +83,16 @@ class StoredType(Form):
             again = dump(self._serializer, value, what, STATE_BYTES_MAX, checks_types=False)
         except Exception as error:
             cause = explain(error) if isinstance(error, ValidationError) else str(error)
-            raise Misfit(f"{what} does not fit its class: {cause.rstrip('.')}.") from None
+            raise SchemaMismatch(f"{what} does not fit its class: {cause.rstrip('.')}.") from None
         if again != text and not self._may_drop and (lost := next(self.mismatches(text, value), None)):
-            raise Misfit(f"{what} does not fit its class, which has no field {lost.first}.")
+            raise SchemaMismatch(f"{what} does not fit its class, which has no field {lost.first}.")
         return value, Stored(again, self.version, _dump_zones(zones))
 
     def fit_state(self, stored: Stored, what: str) -> tuple[Any, Stored, Carried | None]:
         """Unknown fields are set aside, unless one of the class's is missing: that may be a rename."""
         try:
             return *self.fit(stored, what), None
-        except Misfit:
+        except SchemaMismatch:
             fields = json.loads(stored.text)
             declared = {
                 field.serialization_alias or name: name

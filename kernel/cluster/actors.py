@@ -33,7 +33,7 @@ _LOCKED_SILENCE_SECONDS = 1.0
 _SHUNNED_SECONDS = 90.0
 
 
-class _Vessel:
+class _Wrapper:
     def __init__(self, name: str, imports: Sequence[str]) -> None:
         self._name = name
         self._held: Any = None
@@ -51,23 +51,23 @@ class _Vessel:
         return {"pid": os.getpid(), "node": ray.get_runtime_context().get_node_id()[:12]}
 
 
-class ServiceVessel(_Vessel):
+class ServiceActor(_Wrapper):
     """On Ray's event loop, where any number of calls may wait."""
 
-    async def open(self, factory: str, blueprint: bytes) -> None:
-        self._held = await pkgutil.resolve_name(factory)(blueprint)
+    async def open(self, factory: str, spec: bytes) -> None:
+        self._held = await pkgutil.resolve_name(factory)(spec)
 
     async def call(self, method: bytes, *arguments: Any) -> Any:
         return await getattr(self._held, method.decode())(*arguments)
 
 
-class HostVessel(_Vessel):
+class HostActor(_Wrapper):
     """On an event loop of its own. A call then changes threads twice less, and takes a fifth less time."""
 
-    def open(self, factory: str, blueprint: bytes) -> None:
+    def open(self, factory: str, spec: bytes) -> None:
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="host", daemon=True).start()
-        self._held = self._wait_for(pkgutil.resolve_name(factory)(blueprint))
+        self._held = self._wait_for(pkgutil.resolve_name(factory)(spec))
 
     def call(self, method: bytes, *arguments: Any) -> Any:
         return self._wait_for(getattr(self._held, method.decode())(*arguments))
@@ -76,19 +76,19 @@ class HostVessel(_Vessel):
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
 
-def _remote(vessel: type[_Vessel], calls_at_once: int) -> Any:
+def _remote(vessel: type[_Wrapper], calls_at_once: int) -> Any:
     return ray.remote(max_concurrency=calls_at_once, concurrency_groups={"pulse": 1})(vessel)  # type: ignore[call-overload]
 
 
 # A host has one each of exchange, listen, fetch and close under way. Its other calls return at once.
-_HOST = _remote(HostVessel, 6)
+_HOST = _remote(HostActor, 6)
 # Ray's own limit would make the thousand-and-first waiting call block the rest.
-_SERVICE = _remote(ServiceVessel, 10_000)
+_SERVICE = _remote(ServiceActor, 10_000)
 
 
-class Recipe(NamedTuple):
-    factory: str  # Names an async function that builds the held object from the blueprint.
-    blueprint: bytes
+class ActorFactory(NamedTuple):
+    factory: str  # Names an async function that builds the held object from the spec.
+    spec: bytes
 
 
 class RayActor:
@@ -140,7 +140,7 @@ class RayTransport:
         self,
         nodes: Nodes,
         namespace: str,
-        host: Recipe,
+        host: ActorFactory,
         begun: dict[str, Any],
         silence_max: float,
         blocks_all: Callable[[int], bool],
@@ -167,11 +167,13 @@ class RayTransport:
                 return await self._open(RayActor(self._begun.pop(name)), name, self._host)
         return await self._start(_HOST, name, ray_options, self._host, node)
 
-    async def start_service(self, name: str, ray_options: Mapping[str, Any], recipe: Recipe) -> RayActor:
+    async def start_service(
+        self, name: str, ray_options: Mapping[str, Any], recipe: ActorFactory
+    ) -> RayActor:
         return await self._start(_SERVICE, name, ray_options, recipe, None)
 
     async def _start(
-        self, vessel: Any, name: str, ray_options: Mapping[str, Any], recipe: Recipe, node: str | None
+        self, vessel: Any, name: str, ray_options: Mapping[str, Any], recipe: ActorFactory, node: str | None
     ) -> RayActor:
         node = node if self._nodes.may_spread else self._nodes.own
         if node is None and not ray_options:  # One with options may fit on no other node.
@@ -182,7 +184,7 @@ class RayTransport:
             raise ActorLost(_first_line(error)) from None
         return await self._open(RayActor(handle), name, recipe)
 
-    async def _open(self, actor: RayActor, name: str, recipe: Recipe) -> RayActor:
+    async def _open(self, actor: RayActor, name: str, recipe: ActorFactory) -> RayActor:
         try:
             async with asyncio.timeout(_START_SECONDS):
                 actor.description = await actor.invoke("pulse")

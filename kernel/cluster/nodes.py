@@ -12,7 +12,7 @@ from typing import Self
 import ray
 
 from brain.contracts.core.errors import Unavailable
-from brain.kernel.world import log
+from brain.kernel.log import log
 
 _PERIOD_SECONDS = 1.0
 _ALONE_SECONDS = 4.0  # With one node there is no other to fail over to.

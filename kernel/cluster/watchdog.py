@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from brain.kernel.host.host import Host
 from brain.kernel.host.turn import Turn
-from brain.kernel.world import log
+from brain.kernel.log import log
 
 # A handler that returns within this much overtime only fails its try, and its neighbours go on.
 _GRACE_SECONDS = 3.0

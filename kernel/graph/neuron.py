@@ -5,24 +5,22 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from brain.contracts.core.entries import to_microseconds
 from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import Scope, checked_name, type_of
+from brain.contracts.core.ids import WORKSPACE, Scope, checked_name, split_private, type_of
 from brain.contracts.core.synapse import Synapse
 from brain.contracts.graph import GRAPH, Connect, Connected, Disconnect, Disconnected
 from brain.contracts.workspace import MemberRemoved
 from brain.kernel.api import DurableMap, Neuron, Shared, handles
+from brain.kernel.catalog.catalog import Catalog
 from brain.kernel.graph.routes import StoredConnection, build_route, default_id, endpoint
-from brain.kernel.identity import WORKSPACE, Members, split_private
-
-if TYPE_CHECKING:
-    from brain.kernel.catalog.catalog import Catalog
+from brain.kernel.store.accounts.principals import Members
 
 
 @dataclass
-class Surroundings:
+class GraphContext:
     """What a host lends to the graph's turns."""
 
     catalog: Catalog
@@ -42,7 +40,7 @@ class Graph(Neuron, alias=type_of(GRAPH), placement=Shared(), default="main", co
 
     @handles
     def connect(self, request: Connect) -> Connected:
-        around = self.use(Surroundings)
+        around = self.use(GraphContext)
         author = self._author()
         source, target = (
             endpoint(end, author, around.catalog, around.members.by_id)
@@ -111,19 +109,19 @@ class Graph(Neuron, alias=type_of(GRAPH), placement=Shared(), default="main", co
         return self.envelope.actor.principal_id if self.envelope.actor else None
 
     def _is_private(self, end: str) -> bool:
-        found, name = self.use(Surroundings).catalog.parse(end)
+        found, name = self.use(GraphContext).catalog.parse(end)
         return found.is_private and split_private(name)[0] != WORKSPACE
 
     def _require_builder(self, action: str) -> None:
         author = self._author()
-        if author and self.use(Surroundings).members.by_id[author].role == "viewer":
+        if author and self.use(GraphContext).members.by_id[author].role == "viewer":
             raise Refusal(
                 "forbidden", f"A Viewer may not {action}.", fix="Ask an Admin for the Builder role."
             )
 
     def _remove(self, connection_id: str) -> str:
         """Returns the key that it had, or "" if there was none."""
-        if any(each.connection_id == connection_id for each in self.use(Surroundings).declared):
+        if any(each.connection_id == connection_id for each in self.use(GraphContext).declared):
             reason = f"A module declares the connection {connection_id!r}."
             raise Refusal("conflict", reason, fix="Change it in the module, and restart the brain.")
         for scope in (self._author(), WORKSPACE):
@@ -136,7 +134,7 @@ class Graph(Neuron, alias=type_of(GRAPH), placement=Shared(), default="main", co
         return ""
 
     def _warnings(self, added: StoredConnection) -> tuple[str, ...]:
-        around = self.use(Surroundings)
+        around = self.use(GraphContext)
         # Only a target that emits can lead back, which spares most calls a walk through the whole graph.
         if not around.catalog.types[type_of(added.target)].emits:
             return ()

@@ -6,18 +6,14 @@ import json
 import re
 from collections.abc import Container
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
 from brain.contracts.core.errors import ModuleError, Refusal
-from brain.contracts.core.ids import WORKSPACE_MARK, checked_name, choices
+from brain.contracts.core.ids import WORKSPACE_MARK, checked_name, choices, split_private
+from brain.kernel.catalog.catalog import Catalog
 from brain.kernel.catalog.neuron_types import blaming
 from brain.kernel.graph.transforms import Transform, build_transform, kinds_at, value_at
-from brain.kernel.identity import split_private
-
-if TYPE_CHECKING:
-    from brain.kernel.catalog.catalog import Catalog
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 

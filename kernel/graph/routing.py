@@ -14,9 +14,10 @@ from brain.contracts.core.versions import upgraded
 from brain.contracts.graph import GRAPH
 from brain.kernel.delivery import SEND, Delivery, stored_values
 from brain.kernel.graph.routes import Route, StoredConnection, build_route, declared_routes
+from brain.kernel.log import log
 from brain.kernel.store.sql import Sql
 from brain.kernel.store.turns.neurons import read_graph, read_graph_revision
-from brain.kernel.world import World, log
+from brain.kernel.world import World
 
 _ANY_SOURCE = "*"
 

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, get_args, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 from pydantic import ValidationError
 
@@ -15,9 +15,7 @@ from brain.contracts.core.errors import Refusal
 from brain.contracts.core.exact_json import read_json, with_decimals
 from brain.contracts.core.ids import choices
 from brain.contracts.core.synapse import Synapse
-
-if TYPE_CHECKING:
-    from brain.kernel.catalog.catalog import Catalog
+from brain.kernel.catalog.catalog import Catalog
 
 Schema = dict[str, Any]
 

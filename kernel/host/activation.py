@@ -11,14 +11,13 @@ from __future__ import annotations
 
 import asyncio
 import json
-import pickle
 import traceback
 import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from pydantic import ValidationError
 
@@ -26,75 +25,81 @@ from brain.contracts.core.bodies import explain, storable_text
 from brain.contracts.core.errors import Refusal, first_cause
 from brain.contracts.core.forms import Lossy
 from brain.contracts.core.outcomes import Outcome
-from brain.contracts.core.versions import Misfit
-from brain.contracts.graph import GRAPH
+from brain.contracts.core.versions import SchemaMismatch
 from brain.kernel.access.roles import require_right_to_send
-from brain.kernel.api import Retry
+from brain.kernel.api import Own, Retry
 from brain.kernel.api.handlers import TRIES
 from brain.kernel.catalog.catalog import UnknownType
 from brain.kernel.catalog.neuron_types import Handler
+from brain.kernel.clock import SECOND_US
 from brain.kernel.delivery import ALARM, ASK, CALL, DEPTH_MAX, EMIT, OUTCOMES, POST, Delivery
 from brain.kernel.host.control import Misplaced
 from brain.kernel.host.dispatch import HANDLED, find_handler, invoke, outcome_of
+from brain.kernel.host.environment import Environment
+from brain.kernel.host.loaded import LoadedNeuron
 from brain.kernel.host.resources import NotOpen
 from brain.kernel.host.state import HeldState
 from brain.kernel.host.turn import Turn
 from brain.kernel.host.unawaited import Unawaited
-from brain.kernel.host.write_buffer import Ledger
+from brain.kernel.host.write_buffer import WriteBuffer
+from brain.kernel.log import log
 from brain.kernel.store.sql import Stale, StoreUnavailable
-from brain.kernel.store.turns.calls import PLACE_MAX, Answer
+from brain.kernel.store.turns.calls import PLACE_MAX
 from brain.kernel.store.turns.neurons import NeuronRow
-from brain.kernel.world import SECOND_US, log
-
-if TYPE_CHECKING:
-    from brain.kernel.host.host import Host
 
 AWAITED_TRIES = 3
 BACKOFF_SECONDS_MAX = 30.0
 
 
-class Activation:
+class TurnRunner(Protocol):
+    """What an activation needs of its host."""
+
+    blocking: Turn | None  # The turn whose plain handler has the thread.
+    awaited_turns: dict[asyncio.Task[None] | None, Turn]
+
+    def may_start_turn(self, activation: Activation) -> bool: ...
+    def has_changes(self, activation: Activation) -> None: ...
+    def drop(self, activation: Activation) -> None: ...
+    def move(self, activation: Activation, placement: Own) -> None: ...
+    def notify(self) -> None: ...
+
+
+class Activation(LoadedNeuron):
     is_behind = False  # The outbox may hold more for it than its queue does.
-    is_dropped = False
     used_at = 0.0
     task: asyncio.Task[None] | None = None  # Set while a turn is being awaited.
     _state: HeldState | None = None
-    _misfit: Misfit | None = None
+    _mismatch: SchemaMismatch | None = None
     _batch_size = 0  # Set while a failed batch is being narrowed down.
 
-    def __init__(self, host: Host, row: NeuronRow) -> None:
-        self.host = host
-        self.world = host.world
-        self.id = row.id
-        self.type = self.world.catalog.types[row.type]
-        self.owner, self.name = self.world.catalog.split(row.id)
+    def __init__(self, host: TurnRunner, environment: Environment, row: NeuronRow) -> None:
+        # Weak, so that an unloaded neuron is freed at once, and not at the rare full collection.
+        itself: Callable[[], Any] = weakref.ref(self)
+        super().__init__(environment, WriteBuffer(environment.world, row, lambda: host.has_changes(itself())))
+        self._host = host
         if self.type.state:
             try:
                 self._state = HeldState(self.type, row)
-            except Misfit as misfit:
-                self._misfit = misfit
-        # Weak, so that an unloaded neuron is freed at once, and not at the rare full collection.
-        itself: Callable[[], Any] = weakref.ref(self)
-        self.ledger = Ledger(self.world, row, lambda: host.has_changes(itself()))
-        for name, (_, size, kind) in self.ledger.extents.items():
+            except SchemaMismatch as mismatch:
+                self._mismatch = mismatch
+        for name, (_, size, kind) in self.buffer.extents.items():
             declared = self.type.collections.get(name)
             if size and (declared is None or declared.kind != kind):
-                self._misfit = Misfit(
+                self._mismatch = SchemaMismatch(
                     f"Its class has no collection {name}: {kind}, which holds {size:,} values.",
                     fix="Declare it until a turn has moved or cleared them",
                 )
         self.queue: deque[Delivery] = deque()
-        self.waiters: dict[str, asyncio.Future[Answer]] = {}
 
     @property
     def is_at_rest(self) -> bool:
         """Only then does the outbox show exactly what is left for it to do."""
-        return not self.queue and self.task is None and self.ledger.is_saved
+        return not self.queue and self.task is None and self.buffer.is_saved
 
     @property
     def weight(self) -> int:
         """Roughly the bytes that it holds."""
-        return 4 * len(self.ledger.row.state or "") + sum(500 + len(queued.body) for queued in self.queue)
+        return 4 * len(self.buffer.row.state or "") + sum(500 + len(queued.body) for queued in self.queue)
 
     def advance(self) -> None:
         """Take turns until the queue is empty, a handler awaits, or the host wants to commit."""
@@ -105,22 +110,15 @@ class Activation:
         if self.queue:
             self.queue = deque(queued for queued in self.queue if not is_unwanted(queued))
 
-    def require_right_to_change(self, cause: Delivery) -> None:
-        """A Viewer may ask a shared neuron anything that leaves it as it is."""
-        member = self.host.members.by_id.get(cause.actor or "")
-        if member and member.role == "viewer" and self.owner is None and self.id != GRAPH:
-            reason = f"A Viewer may read the shared neuron {self.id}, but not change it."
-            raise Refusal("forbidden", reason, fix="Ask an Admin for the Builder role.")
-
     async def _continue(self, turn: Turn | None) -> None:
         while turn and not self.is_dropped:
             turn = await self._run_awaited(turn) or self._take_turns()
         self.task = None
-        self.host.notify()
+        self._host.notify()
 
     def _take_turns(self) -> Turn | None:
         """Runs plain handlers here and now. Returns the first turn that has to be awaited."""
-        while self.queue and self.host.may_start_turn(self):
+        while self.queue and self._host.may_start_turn(self):
             turn = self._next_turn()
             if turn is None:
                 continue
@@ -139,15 +137,15 @@ class Activation:
 
     async def _run_awaited(self, turn: Turn) -> Turn | None:
         """Returns the turn's rerun if it needs one at once."""
-        self.host.awaited_turns[self.task] = turn
+        self._host.awaited_turns[self.task] = turn
         try:
             if turn.needs:
-                await self.host.resources.open_async(turn.needs)
-            await self.host.quarantine.enter(turn)
+                await self.environment.resources.open_async(turn.needs)
+            await self.environment.quarantine.enter(turn)
             neuron = self._begin(turn)
             async with asyncio.timeout(turn.handler.timeout_seconds) as turn.timer:
                 returned = invoke(turn.handler, neuron, turn.inputs)
-                self.host.blocking = None
+                self._host.blocking = None
                 if turn.handler.is_async:
                     returned = await returned
                     assert turn.unawaited is not None
@@ -163,29 +161,29 @@ class Activation:
                 self._discard(turn, _overtime(turn, error) if turn.timer and turn.timer.expired() else error)
         finally:
             self._end(turn)
-            del self.host.awaited_turns[self.task]
+            del self._host.awaited_turns[self.task]
             self.waiters.clear()
-            self.host.quarantine.leave(turn)
+            self.environment.quarantine.leave(turn)
         return None
 
     def _next_turn(self) -> Turn | None:
         """Takes the next input off the queue. None if it was settled without a handler."""
-        if self._misfit:
-            self._park(self._misfit)
+        if self._mismatch:
+            self._park(self._mismatch)
             return None
         first = self.queue.popleft()
         if first.kind == POST:
             if posted := self.type.handlers.get(first.alias):
                 return Turn(self, posted, [first], False)
             log.error("%s has no handler for its post %s.", self.id, first.alias)
-            self.host.hints.forget(first)
+            self.environment.between_turns.forget(first)
             return None
-        self.host.quarantine.acquit(first)
+        self.environment.quarantine.acquit(first)
         try:
             if first.actor is not None and first.kind not in OUTCOMES:
                 self._require_access(first)
             if first.kind == EMIT:
-                self.ledger.emit_for_script(first)
+                self.buffer.emit_for_script(first)
                 return None
             handler = find_handler(self.type, first)
         except Refusal as refusal:
@@ -198,7 +196,7 @@ class Activation:
             return None
 
         if handler is None:
-            self.ledger.settle(first, HANDLED)
+            self.buffer.settle(first, HANDLED)
         # The notice that a delivery went too deep must still reach its sender.
         elif first.depth > DEPTH_MAX + (2 if first.kind in OUTCOMES else 0):
             first.last_error = f"The flow is more than {DEPTH_MAX} hops long, so it is probably a loop."
@@ -207,7 +205,7 @@ class Activation:
             first.last_error = f"The handler blocked or ended its actor's process {first.crashes} times."
             self._abandon(first, first.told(Outcome.abandoned(first.last_error)))
         else:
-            turn = Turn(self, handler, [first], self.host.quarantine.suspects(first))
+            turn = Turn(self, handler, [first], self.environment.quarantine.suspects(first))
             if handler.batch_size and not first.tries and not turn.is_suspect:
                 size = min(handler.batch_size, self._batch_size or handler.batch_size)
                 while len(turn.inputs) < size and self.queue and _alike(first, self.queue[0]):
@@ -217,7 +215,7 @@ class Activation:
         return None
 
     def _require_access(self, delivery: Delivery) -> None:
-        if (member := self.host.members.by_id.get(delivery.actor or "")) is None:
+        if (member := self.environment.members.by_id.get(delivery.actor or "")) is None:
             raise Refusal("forbidden", "It travels on the authority of someone who is no longer a member.")
         if self.owner not in (None, delivery.actor):
             raise Refusal("not_found", f"There is no {self.id} for you.")
@@ -227,7 +225,7 @@ class Activation:
             require_right_to_send(guarded, delivery.version, delivery.body, role, delivery.from_script)
 
     def _begin(self, turn: Turn) -> Any:
-        self.host.blocking = turn
+        self._host.blocking = turn
         turn.deadline = self.world.clock.elapsed() + turn.handler.timeout_seconds
         neuron = self.type.cls()
         neuron._turn = turn
@@ -240,7 +238,7 @@ class Activation:
         return neuron
 
     def _end(self, turn: Turn) -> None:
-        self.host.blocking = None
+        self._host.blocking = None
         turn.collections.clear()  # They refer to the turn, which would then wait for the garbage collector.
         if turn.unawaited:
             turn.unawaited.close()
@@ -253,9 +251,9 @@ class Activation:
 
     def _succeed(self, turn: Turn, neuron: Any, returned: Any) -> None:
         """Checks all that can fail first, and only then changes anything."""
-        ledger = self.ledger
-        if turn.mishap:
-            raise turn.mishap
+        buffer = self.buffer
+        if turn.fault:
+            raise turn.fault
         if self.world.clock.elapsed() > turn.deadline:
             raise _overtime(turn, None)
         assert turn.unawaited is not None
@@ -285,47 +283,46 @@ class Activation:
         if self._batch_size:
             self._batch_size = 2 * self._batch_size if self.queue else 0
         if items:
-            ledger.changes.items.update(items)
+            buffer.changes.items.update(items)
             for name in {name for (name, _), _ in items}:
                 rows = turn.collections[name]
-                ledger.extents[name] = rows.first, rows.size, rows.kind
-                ledger.keys[name] = rows.keys_after()
-            ledger.row.extents = json.dumps(ledger.extents)
+                buffer.extents[name] = rows.first, rows.size, rows.kind
+                buffer.keys[name] = rows.keys_after()
+            buffer.row.extents = json.dumps(buffer.extents)
         if turn.alarms:
-            ledger.changes.alarms |= turn.alarms
+            buffer.changes.alarms |= turn.alarms
             self.withdraw(lambda queued: queued.kind == ALARM and queued.sender in turn.alarms)
         for delivery in turn.inputs[:-1]:
-            ledger.settle(delivery, outcome)
+            buffer.settle(delivery, outcome)
         if turn.cause.kind == POST:
-            ledger.changes.callbacks.append(partial(self.host.after_post, turn.cause))
+            buffer.changes.callbacks.append(partial(self.environment.between_turns.note_handled, turn.cause))
         if turn.callbacks:
-            ledger.changes.callbacks += turn.callbacks
+            buffer.changes.callbacks += turn.callbacks
         self._forget_calls(turn)
-        ledger.settle(turn.cause, outcome, turn.heard, turn.outgoing, has_effects)
+        buffer.settle(turn.cause, outcome, turn.heard, turn.outgoing, has_effects)
 
     def _discard(self, turn: Turn, error: BaseException) -> None:
         turn.ended = True
         if isinstance(error, Misplaced):
-            self.host.notices.placed.append((self.id, pickle.dumps(error.placement)))
-            self.host.hints.forget(turn.cause)
-            self.host.drop(self)
+            self.environment.between_turns.forget(turn.cause)
+            self._host.move(self, error.placement)
             return
         self.world.on_handler_error(error)
-        with suppress(StoreUnavailable, Stale):  # These become the turn's mishap.
-            if not turn.mishap:
+        with suppress(StoreUnavailable, Stale):  # These become the turn's fault.
+            if not turn.fault:
                 self._follow_error(turn, first_cause(error))
-        if isinstance(turn.mishap, Misfit):
-            self._park(turn.mishap)
-        elif turn.mishap:
-            if isinstance(turn.mishap, StoreUnavailable):
-                log.warning("%s will run again, because the database failed: %s", self.id, turn.mishap)
-            self.host.drop(self)
+        if isinstance(turn.fault, SchemaMismatch):
+            self._park(turn.fault)
+        elif turn.fault:
+            if isinstance(turn.fault, StoreUnavailable):
+                log.warning("%s will run again, because the database failed: %s", self.id, turn.fault)
+            self._host.drop(self)
 
     def _follow_error(self, turn: Turn, error: BaseException) -> None:
         first, handler = turn.inputs[0], turn.handler
         if first.kind == POST:
             log.error("%s failed on %s.", self.id, first.alias, exc_info=_from_the_handler(error))
-            self.host.hints.forget(first)
+            self.environment.between_turns.forget(first)
         elif isinstance(error, Retry):
             self._forget_last_reads(turn)
             for delivery in turn.inputs:
@@ -350,10 +347,10 @@ class Activation:
             else:
                 self._hold(first, self._backoff(handler, first.tries))
 
-    def _park(self, misfit: Misfit) -> None:
-        reason = storable_text(f"{misfit} {misfit.fix}, and restart the brain.")
+    def _park(self, mismatch: SchemaMismatch) -> None:
+        reason = storable_text(f"{mismatch} {mismatch.fix}, and restart the brain.")
         log.error("%s is parked, and keeps its data and its input. %s", self.id, reason)
-        row = self.ledger.changes.neuron
+        row = self.buffer.changes.neuron
         row.halted, row.reason = "parked", reason
         self.queue.clear()
 
@@ -364,7 +361,7 @@ class Activation:
 
     def _hold(self, delivery: Delivery, seconds: float) -> None:
         delivery.retry_at = self.world.clock.now_us() + int(seconds * SECOND_US)
-        self.ledger.changes.kept.append(delivery)
+        self.buffer.changes.kept.append(delivery)
         self.withdraw(lambda queued: queued.sender == delivery.sender)
 
     def _refuse(
@@ -376,24 +373,24 @@ class Activation:
             outcome = Outcome.refused(Refusal(refusal.code, f"{refusal.reason} (Bad detail: {error})"))
         if delivery.kind not in (ASK, CALL):
             log.info("%s refused %s: %s", self.id, delivery.alias, storable_text(str(refusal)))
-        self.ledger.settle(delivery, delivery.told(outcome), heard, has_effects=has_effects)
+        self.buffer.settle(delivery, delivery.told(outcome), heard, has_effects=has_effects)
 
     def _abandon(self, delivery: Delivery, told: Outcome, turn: Turn | None = None) -> None:
         log.error("%s to %s is now a dead letter: %s", delivery.alias, self.id, delivery.last_error)
         delivery.retry_at = self.world.clock.now_us()
-        self.ledger.changes.dead.append(delivery)
-        self.ledger.settle(delivery, told, turn.heard if turn else ())
+        self.buffer.changes.dead.append(delivery)
+        self.buffer.settle(delivery, told, turn.heard if turn else ())
 
     def _forget_calls(self, turn: Turn) -> None:
         """A dead letter keeps its calls instead, so that redriving it does not repeat them."""
         if turn.handler.is_async:
-            self.ledger.changes.forgotten_calls.append((turn.cause.id, 0, PLACE_MAX))
+            self.buffer.changes.forgotten_calls.append((turn.cause.id, 0, PLACE_MAX))
 
     def _forget_last_reads(self, turn: Turn) -> None:
         """What a turn waits for may have changed by its rerun. Later calls depend on earlier answers."""
         recorded = turn.recorded_calls() if turn.handler.is_async else {}
         last_effect = max((place for place, call in recorded.items() if not call.is_repeatable), default=0)
-        self.ledger.changes.forgotten_calls += [
+        self.buffer.changes.forgotten_calls += [
             (turn.cause.id, place, place)
             for place, call in recorded.items()
             if call.is_repeatable and turn.placed_by_answer.get(place, place) >= last_effect

@@ -10,7 +10,7 @@ from brain.kernel.world import World
 WEIGHT_MAX = 256 * 2**20
 
 
-class Residents(OrderedDict[str, Activation]):
+class ActivationCache(OrderedDict[str, Activation]):
     """Least recently used first. Only a neuron at rest is unloaded, so that nothing is lost."""
 
     def __init__(self, world: World) -> None:
@@ -20,9 +20,13 @@ class Residents(OrderedDict[str, Activation]):
 
     def touch(self, activation: Activation) -> None:
         activation.used_at = self._world.clock.elapsed()
-        self.unweighed_bytes += 4 * len(activation.ledger.row.state or "")
+        self.unweighed_bytes += 4 * len(activation.buffer.row.state or "")
         self[activation.id] = activation
         self.move_to_end(activation.id)
+
+    def unload(self, neuron: str) -> None:
+        if (found := self.get(neuron)) and found.is_at_rest and not found.is_behind:
+            del self[neuron]
 
     def unload_resting(self) -> None:
         for activation in [activation for activation in self.values() if activation.is_at_rest]:

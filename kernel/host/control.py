@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from brain.contracts.core.synapse import Actor, Synapse
 from brain.kernel.api import Own, TurnControl
+from brain.kernel.api.neuron import TurnContext
 from brain.kernel.catalog.stored import Stored, read_state
+from brain.kernel.delivery import Delivery
+from brain.kernel.host.environment import Environment
 from brain.kernel.store.turns.neurons import read_neurons
-
-if TYPE_CHECKING:
-    from brain.kernel.host.turn import Turn
 
 
 class Misplaced(BaseException):
@@ -19,10 +19,19 @@ class Misplaced(BaseException):
         self.placement = placement
 
 
+class ControlledTurn(TurnContext, Protocol):
+    actor: str | None
+    outgoing: list[Delivery]
+    callbacks: tuple[Callable[[], None], ...]
+
+    def resolve(self, target: str) -> str: ...
+    def read(self, reader: Callable[..., Any], *arguments: Any) -> Any: ...
+
+
 class Control(TurnControl):
-    def __init__(self, turn: Turn) -> None:
+    def __init__(self, turn: ControlledTurn, environment: Environment) -> None:
         self._turn = turn
-        self._host = turn.activation.host
+        self._environment = environment
 
     def after_commit(self, callback: Callable[[], None]) -> None:
         self._turn.callbacks += (callback,)
@@ -31,26 +40,25 @@ class Control(TurnControl):
         turn = self._turn
         actor, turn.actor = turn.actor, principal_id
         try:
-            turn.send(target, synapse, None)
+            turn.send(target, synapse, None, True)
         finally:
             turn.actor = actor
-        turn.outgoing[-1].depth = 1
         return turn.outgoing[-1].synapse_id
 
     def member(self, principal_id: str) -> Actor | None:
-        found = self._host.members.by_id.get(principal_id)
+        found = self._environment.members.by_id.get(principal_id)
         return Actor(*found) if found else None
 
     def state_of(self, target: str) -> Any:
         neuron = self._turn.resolve(target)
         row = self._turn.read(lambda sql, _: read_neurons(sql, [neuron])).get(neuron)
-        state = row and row.state and self._host.world.catalog.types[row.type].state
+        state = row and row.state and self._environment.world.catalog.types[row.type].state
         return read_state(state, Stored(row.state, row.version, row.zones), neuron) if state else None
 
     def neuron_class(self, alias: str) -> Any:
-        found = self._host.world.catalog.types.get(alias)
+        found = self._environment.world.catalog.types.get(alias)
         return found.cls if found else None
 
     def require(self, placement: Own) -> None:
-        if self._host.own != self._turn.id:
+        if self._environment.own_neuron != self._turn.id:
             raise Misplaced(placement)

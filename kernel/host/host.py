@@ -12,23 +12,25 @@ A host assumes nothing about which neurons are its own, and may be killed at any
 from __future__ import annotations
 
 import asyncio
+import pickle
 from collections.abc import Mapping
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from brain.contracts.core.bodies import storable_text
 from brain.contracts.core.ids import type_of
+from brain.kernel.api import Own
 from brain.kernel.delivery import CALL, POST, Delivery
-from brain.kernel.graph.neuron import Surroundings
-from brain.kernel.graph.routing import Routing
 from brain.kernel.host import unawaited
 from brain.kernel.host.activation import Activation
-from brain.kernel.host.activation_cache import Residents
+from brain.kernel.host.activation_cache import ActivationCache
+from brain.kernel.host.environment import Environment
 from brain.kernel.host.messages import Notices, Orders
-from brain.kernel.host.outside import Hints
+from brain.kernel.host.outside import PUBLISHED_MAX, BetweenTurns
 from brain.kernel.host.quarantine import Quarantine
-from brain.kernel.host.resources import Resources
+from brain.kernel.host.turn import Turn
+from brain.kernel.log import log
 from brain.kernel.store.accounts.members import read_members
 from brain.kernel.store.journals.retention import may_be_overgrown
 from brain.kernel.store.maintenance import interventions
@@ -37,10 +39,7 @@ from brain.kernel.store.turns import outbox
 from brain.kernel.store.turns.calls import read_answers
 from brain.kernel.store.turns.commit import Changes, Commit, find_stale, write
 from brain.kernel.store.turns.neurons import NeuronRow, read_neurons
-from brain.kernel.world import World, log
-
-if TYPE_CHECKING:
-    from brain.kernel.host.turn import Turn
+from brain.kernel.world import World
 
 # How long turns may run before what they did is committed: briefly, if scripts have been waiting of late.
 _SLICE_SECONDS = 0.025
@@ -55,20 +54,14 @@ _OUTAGE_PAUSE_SECONDS = 0.25
 class Host:
     def __init__(self, world: World, overrides: Mapping[Any, Any] | None = None) -> None:
         self.world = world
-        self.members = read_members(world.database.reader)
-        self.routing = Routing(world)
-        declared = [route.connection for route in self.routing.declared]
-        self._surroundings = Surroundings(world.catalog, declared, self.members)
-        provided = {**world.catalog.settings, Surroundings: self._surroundings}
-        self.resources = Resources({**provided, **(overrides or {})})
-        self.quarantine = Quarantine(self)
-        self.hints = Hints(self)
-        self.own: str | None = None
-        self._posts_handled = self._cycles = 0
-        self.blocking: Turn | None = None  # The turn whose plain handler has the thread.
+        self.activations = ActivationCache(world)
+        self._quarantine = Quarantine(world.clock, self.next_commit, self.notify)
+        self._between = BetweenTurns(world, self.notify, self.activations.unload)
+        self._environment = Environment(world, overrides or {}, self._quarantine, self._between, self.wake)
+        self._resources, self._routing = self._environment.resources, self._environment.routing
+        self._cycles = 0
+        self.blocking: Turn | None = None
         self.awaited_turns: dict[asyncio.Task[None] | None, Turn] = {}
-
-        self.activations = Residents(world)
         # Dicts stand in for ordered sets, so that a seed replays.
         self._woken: dict[str, None] = {}
         self._ready: dict[Activation, None] = {}
@@ -80,7 +73,7 @@ class Host:
 
         self._offers: list[tuple[list[Delivery], asyncio.Future[Notices]]] = []
         self._commit_waiters: list[asyncio.Future[None]] = []
-        self.notices = Notices()
+        self._notices = Notices()
         self._has_work = asyncio.Event()
         self._has_notices = asyncio.Event()
         self._idle_check: asyncio.TimerHandle | None = None
@@ -88,9 +81,9 @@ class Host:
     async def exchange(self, packed_orders: bytes) -> bytes:
         """If the orders offer asks, it returns after the commit that had the chance to settle them."""
         orders = Orders.unpack(packed_orders)
-        self.own = orders.own
+        self._environment.own_neuron = orders.own
         if orders.deaths:
-            self.quarantine.begin(orders.deaths)
+            self._quarantine.begin(orders.deaths)
         if orders.reshuffled:
             self.activations.unload_resting()
         self._woken |= dict.fromkeys(orders.wakes)
@@ -105,7 +98,7 @@ class Host:
 
     async def listen(self) -> bytes:
         """Waits for notices that no exchange has carried."""
-        while not self.notices:
+        while not self._notices:
             self._has_notices.clear()
             await self._has_notices.wait()
         return self._take_notices().pack()
@@ -122,32 +115,32 @@ class Host:
                 self._idle_check.cancel()
             for activation in list(self.activations.values()):
                 self.drop(activation)
-            for background in self.resources.backgrounds:
+            for background in self._resources.backgrounds:
                 background.abort()
 
     async def progress(self) -> int | None:
         """How many posts it has handled, or None if one is to come."""
-        is_busy = self.hints.posted or any(each.is_busy() for each in self.resources.backgrounds)
-        return None if is_busy else self._posts_handled
+        is_busy = self._between.posted or any(each.is_busy() for each in self._resources.backgrounds)
+        return None if is_busy else self._between.posts_handled
 
     async def stop(self) -> float:
         """Start no more turns but for posts. Returns the most seconds that background work may yet take."""
         self._is_closing = True
         for activation in self.activations.values():
             activation.withdraw(lambda queued: queued.kind != POST)
-        return max((each.stop() for each in self.resources.backgrounds), default=0.0)
+        return max((each.stop() for each in self._resources.backgrounds), default=0.0)
 
     async def close(self) -> bytes:
         """After `stop`: commit what is under way, and close the resources. Returns the last notices."""
-        await asyncio.gather(*(each.drain() for each in self.resources.backgrounds))
+        await asyncio.gather(*(each.drain() for each in self._resources.backgrounds))
         # A turn that awaits a call is left to run again, since its receiver may be closing too.
-        while self.hints.posted or any(
-            (a.task and not a.waiters) or not a.ledger.is_saved for a in self.activations.values()
+        while self._between.posted or any(
+            (a.task and not a.waiters) or not a.buffer.is_saved for a in self.activations.values()
         ):
             await self.next_commit()
             await asyncio.sleep(0.01)
         try:
-            await self.resources.close()
+            await self._resources.close()
         except Exception:
             log.exception("A resource failed to close.")
         return self._take_notices().pack()
@@ -158,10 +151,6 @@ class Host:
     def wake(self, neuron: str) -> None:
         self._woken[neuron] = None
         self.notify()
-
-    def after_post(self, post: Delivery) -> None:
-        self._posts_handled += 1
-        self.hints.forget(post)
 
     def has_changes(self, activation: Activation) -> None:
         self._changed.append(activation)
@@ -177,7 +166,7 @@ class Host:
     def may_start_turn(self, activation: Activation) -> bool:
         if activation.is_dropped or activation.id in self._leaving:
             return False
-        if self.world.clock.elapsed() < self._slice_end and not self.quarantine.is_occupied:
+        if self.world.clock.elapsed() < self._slice_end and not self._quarantine.is_occupied:
             return True
         self._ready[activation] = None
         return False
@@ -189,9 +178,13 @@ class Host:
             del self.activations[activation.id]
             if activation.task:
                 activation.task.cancel()
-            self.notices.wakes.append(activation.id)
-            if activation.id in self.hints.posted:
+            self._notices.wakes.append(activation.id)
+            if activation.id in self._between.posted:
                 self.notify()
+
+    def move(self, activation: Activation, placement: Own) -> None:
+        self._notices.placed.append((activation.id, pickle.dumps(placement)))
+        self.drop(activation)
 
     async def _cycle(self) -> None:
         offers, self._offers = self._offers, []
@@ -200,7 +193,7 @@ class Host:
         taken: set[str] = set()
         try:
             asked = self._read(asks)
-            if self.hints.posted:
+            if self._between.posted:
                 self._hand_over_posts()
             self._run(asked)
             await asyncio.sleep(0)  # An async handler that never suspends ends here, and joins this commit.
@@ -211,33 +204,34 @@ class Host:
             for changes in await self._commit():
                 if asks:
                     taken.update(delivery.id for delivery in (*changes.settled, *changes.kept))
-            if self.hints.rung:
-                await self.hints.make_due()
+            if self._between.rung:
+                await self._ring_alarms()
         except StoreUnavailable as outage:
             log.warning("The database failed, so uncommitted turns will run again: %s", outage)
             await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)
             self.notify()
-        self._let_go()
+        self._unload()
+        self._collect_published()
         for waiter in waiters:
             if not waiter.done():
                 waiter.set_result(None)
         for offered, answered in offers:
             if not answered.done():
-                self.notices.taken = [ask.id for ask in offered if ask.id in taken]
+                self._notices.taken = [ask.id for ask in offered if ask.id in taken]
                 answered.set_result(self._take_notices())
-        if self.notices:
+        if self._notices:
             self._has_notices.set()
-        if self._woken or (self._ready and not self.quarantine.is_occupied):
+        if self._woken or (self._ready and not self._quarantine.is_occupied):
             self.notify()
 
     def _read(self, asks: list[Delivery]) -> list[Activation]:
         """Fills the queues. Returns the neurons that were given asks, which come after all that is stored."""
         # Reading more than the turns keep up with would only lengthen the list that each cycle walks.
-        has_room = len(self._ready) < _NEURONS_READ_AT_ONCE or self.quarantine.is_occupied
+        has_room = len(self._ready) < _NEURONS_READ_AT_ONCE or self._quarantine.is_occupied
         woken = list(islice(self._woken, _NEURONS_READ_AT_ONCE if has_room else 0))
         for neuron in woken:
             del self._woken[neuron]
-        if self.quarantine.is_on:
+        if self._quarantine.is_on:
             asks = []
         self._pass_on_answers([*woken, *self._leaving])
         wanted = [n for n in dict.fromkeys((*woken, *(ask.target for ask in asks))) if n not in self._leaving]
@@ -284,31 +278,35 @@ class Host:
 
     def _hand_over_posts(self) -> None:
         """Only to a neuron at rest, whose stored input has just been read, so that posts cannot starve it."""
-        posted = self.hints.posted
+        posted = self._between.posted
         oldest = islice((neuron for neuron in posted if neuron not in self._leaving), _NEURONS_READ_AT_ONCE)
         resting = self._load(neurons := list(oldest))
         for neuron in neurons:
             if activation := resting.get(neuron):
                 activation.queue.append(posted[neuron])
                 self._ready[activation] = None
-            elif self.activations[neuron].ledger.row.halted:
+            elif self.activations[neuron].buffer.row.halted:
                 del posted[neuron]
 
     def _load(self, neurons: list[str]) -> dict[str, Activation]:
         """Returns those that can take new input."""
         loaded = self.activations
         # A halted one is read again, since it may have been resumed.
-        unloaded = [n for n in neurons if not (a := loaded.get(n)) or (a.ledger.row.halted and a.is_at_rest)]
+        unloaded = [n for n in neurons if not (a := loaded.get(n)) or (a.buffer.row.halted and a.is_at_rest)]
         if unloaded:
             rows = read_neurons(self.world.database.reader, unloaded)
             for neuron in unloaded:
-                loaded.touch(Activation(self, rows.get(neuron) or NeuronRow(neuron, type_of(neuron))))
-        return {n: a for n in neurons if (a := loaded[n]).is_at_rest and not a.ledger.row.halted}
+                loaded.touch(
+                    Activation(
+                        self, self._environment, rows.get(neuron) or NeuronRow(neuron, type_of(neuron))
+                    )
+                )
+        return {n: a for n in neurons if (a := loaded[n]).is_at_rest and not a.buffer.row.halted}
 
     def _is_crowded(self) -> bool:
         """Turns that await a call do not count, since only new turns can answer them."""
         turns = self.awaited_turns.values()
-        return len(turns) > _AWAITED_TURNS_MAX < sum(not turn.activation.waiters for turn in turns)
+        return len(turns) > _AWAITED_TURNS_MAX < sum(not turn.neuron.waiters for turn in turns)
 
     def _pass_on_answers(self, neurons: list[str]) -> None:
         if callers := [n for n in neurons if n in self.activations and self.activations[n].waiters]:
@@ -324,7 +322,7 @@ class Host:
         interrupted = None
         # Work under way goes before new work, which keeps less of it in memory. But it must not starve that.
         self._cycles += 1
-        posted = self.hints.posted if self._cycles % 4 else ()
+        posted = self._between.posted if self._cycles % 4 else ()
         for activation in dict.fromkeys(
             (*asked, *([a for a in ready if a.id in posted] if posted else ()), *ready)
         ):
@@ -336,7 +334,7 @@ class Host:
             self._ready[interrupted] = self._ready.pop(interrupted)
 
     async def _commit(self) -> list[Changes]:
-        batch = {a: a.ledger.seal() for a in self._changed if not a.is_dropped}
+        batch = {a: a.buffer.seal() for a in self._changed if not a.is_dropped}
         self._changed = []
         unsaved = dict(batch)
         try:
@@ -382,15 +380,15 @@ class Host:
         log.error("%s is parked, and keeps its data and its input. %s", activation.id, reason)
 
     def _assemble(self, batch: list[Changes]) -> Commit:
-        commit = Commit(batch, [], set(), self.members.revision, None, self.world.clock.now_us())
+        commit = Commit(batch, [], set(), self._environment.members.revision, None, self.world.clock.now_us())
         for changes in batch:
             for delivery in changes.outgoing:
                 if delivery.target:
                     commit.outgoing.append(delivery)
                     continue
-                routed = self.routing.expand(delivery)
+                routed = self._routing.expand(delivery)
                 commit.outgoing += routed
-                commit.graph_revision = self.routing.revision
+                commit.graph_revision = self._routing.revision
                 if not routed:
                     commit.unrouted.add(delivery.id)
         return commit
@@ -398,8 +396,8 @@ class Host:
     def _catch_up(self, stale: Commit) -> None:
         sql = self.world.database.reader
         members = read_members(sql)
-        if members.revision != self.members.revision:
-            self.members = self._surroundings.members = members
+        if members.revision != self._environment.members.revision:
+            self._environment.set_members(members)
             doomed = list(self.activations)
         else:
             doomed = sorted(find_stale(sql, stale.changes))
@@ -407,10 +405,10 @@ class Host:
             if neuron in self.activations:
                 self.drop(self.activations[neuron])
         if stale.graph_revision is not None:
-            self.routing.reload()
+            self._routing.reload()
 
     def _announce(self, commit: Commit) -> None:
-        notices = self.notices
+        notices = self._notices
         woken = [delivery.target for delivery in commit.outgoing if delivery.ready_at <= delivery.at]
         due = [delivery.ready_at for delivery in commit.outgoing if delivery.ready_at > delivery.at]
         for changes in commit.changes:
@@ -435,15 +433,33 @@ class Host:
             notices.due.append(min(due))
 
     def _committed(self, activation: Activation) -> None:
-        activation.ledger.sealed = None
+        activation.buffer.sealed = None
         if not activation.is_dropped:
             self.activations.touch(activation)
-            if self.hints.posted:
+            if self._between.posted:
                 self.notify()
             if activation.is_behind and activation.is_at_rest:
                 self._woken[activation.id] = None
 
-    def _let_go(self) -> None:
+    async def _ring_alarms(self) -> None:
+        """A neuron with a turn under way is left for later, since that turn may set the alarm."""
+        rung, loaded = self._between.rung, self.activations
+        alarms = [
+            each for each in rung if not (a := loaded.get(each[0])) or (a.task is None and a.buffer.is_saved)
+        ]
+        for alarm in alarms:
+            del rung[alarm]
+        if alarms:
+            now = self.world.clock.now_us()
+            await self.world.database.write(partial(outbox.ring, alarms=alarms, now_us=now))
+            self._notices.due.append(now)
+
+    def _collect_published(self) -> None:
+        if published := self._between.published:
+            self._notices.published += published[: PUBLISHED_MAX - len(self._notices.published)]
+            published.clear()
+
+    def _unload(self) -> None:
         """Unload the neurons that are moving away, are idle, or are too many."""
         for neuron in list(self._leaving):
             if activation := self.activations.get(neuron):
@@ -453,9 +469,9 @@ class Host:
                 del self.activations[neuron]
             del self._leaving[neuron]
             if self._woken.pop(neuron, False) is None:
-                self.notices.wakes.append(neuron)
-            self.notices.released.append(neuron)
-            if neuron in self.hints.posted:
+                self._notices.wakes.append(neuron)
+            self._notices.released.append(neuron)
+            if neuron in self._between.posted:
                 self.notify()
 
         self.activations.unload_idle()
@@ -469,5 +485,6 @@ class Host:
         self.notify()
 
     def _take_notices(self) -> Notices:
-        notices, self.notices = self.notices, Notices()
+        self._collect_published()
+        notices, self._notices = self._notices, Notices()
         return notices

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
 
-from brain.contracts.core.versions import Misfit
+from brain.contracts.core.versions import SchemaMismatch
 from brain.kernel.catalog.neuron_types import Collection
 from brain.kernel.catalog.stored import Stored
+from brain.kernel.host.write_buffer import WriteBuffer
+from brain.kernel.store.sql import Stale, StoreUnavailable
 from brain.kernel.store.turns.neurons import Item, read_item, read_items, read_keys
-
-if TYPE_CHECKING:
-    from brain.kernel.host.turn import Turn
 
 KEY_BYTES_MAX = 1024
 _KEYS_KEPT_MAX = 16
@@ -20,18 +19,24 @@ _REMOVED = object()
 _NO_KEYS = frozenset[str]()
 
 
+class ReadingTurn(Protocol):
+    fault: StoreUnavailable | Stale | SchemaMismatch | None
+
+    def read_own(self, reader: Callable[..., tuple[int, Any]], *arguments: Any) -> Any: ...
+
+
 class TurnRows:
-    def __init__(self, turn: Turn, name: str, collection: Collection) -> None:
+    def __init__(self, turn: ReadingTurn, buffer: WriteBuffer, name: str, collection: Collection) -> None:
         self._turn = turn
+        self._buffer = buffer
         self._name = name
         self._type = collection.values
         self._stored: dict[str, Item | None] = {}  # As the turn found them.
-        self.values: dict[str, Any] = {}  # All that the handler has had in its hands, and may have changed.
+        self.values: dict[str, Any] = {}  # Those that the handler has seen, and so may have changed.
         self.kind = collection.kind
-        ledger = turn.activation.ledger
-        self.first, self.size, _ = ledger.extents.get(name) or (0, 0, "")
+        self.first, self.size, _ = buffer.extents.get(name) or (0, 0, "")
         # All its keys as the turn found them, if those are known without a query.
-        self._keys = ledger.keys.get(name) if self.size else _NO_KEYS
+        self._keys = buffer.keys.get(name) if self.size else _NO_KEYS
 
     def has(self, key: str) -> bool:
         if key in self.values:
@@ -57,7 +62,7 @@ class TurnRows:
 
     def list_keys(self) -> set[str]:
         keys: set[str] = self._turn.read_own(read_keys, self._name) if self._keys is None else set(self._keys)
-        for changes in self._turn.activation.ledger.unsaved():
+        for changes in self._buffer.unsaved():
             for (name, key), item in changes.items.items():
                 if name == self._name:
                     keys.discard(key) if item is None else keys.add(key)
@@ -70,14 +75,14 @@ class TurnRows:
             self._turn.read_own(read_items, self._name) if self._keys != frozenset() else {}
         )
         for changes in (
-            *(each.items for each in self._turn.activation.ledger.unsaved()),
+            *(each.items for each in self._buffer.unsaved()),
             dict(self.changes()),
         ):
             items |= {key: item for (name, key), item in changes.items() if name == self._name}
         return {key: self._fit(key, item)[0] for key in sorted(items) if (item := items[key])}
 
     def changes(self) -> Iterator[tuple[tuple[str, str], Item | None]]:
-        trusts = self._turn.activation.world.trusts_plain_data
+        trusts = self._buffer.world.trusts_plain_data
         for key, value in self.values.items():
             item = None
             if value is not _REMOVED:
@@ -93,13 +98,13 @@ class TurnRows:
     def _fit(self, key: str, item: Item) -> tuple[Any, Stored]:
         try:
             return self._type.fit(Stored(*item), f"{self._name}[{key!r}]")
-        except Misfit as misfit:
-            self._turn.mishap = misfit
+        except SchemaMismatch as mismatch:
+            self._turn.fault = mismatch
             raise
 
     def _read(self, key: str) -> Item | None:
         if key not in self._stored:
-            for changes in reversed(self._turn.activation.ledger.unsaved()):
+            for changes in reversed(self._buffer.unsaved()):
                 if (self._name, key) in changes.items:
                     self._stored[key] = changes.items[self._name, key]
                     break

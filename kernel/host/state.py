@@ -14,7 +14,7 @@ class HeldState:
     _value: Any
 
     def __init__(self, found: NeuronType, row: NeuronRow, what: str = "The state") -> None:
-        """Brings the row up to today's class. Raises `Misfit`."""
+        """Brings the row up to today's class. Raises `SchemaMismatch`."""
         assert found.stored_state is not None
         self._form = found.stored_state
         self._row = row

@@ -10,7 +10,7 @@ import hashlib
 import json
 from collections.abc import Callable
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import UUID
 
 from brain.contracts.core.bodies import dump_synapse, load_synapse
@@ -21,22 +21,20 @@ from brain.contracts.core.ids import SYNAPSE_ID, checked_name, new_id
 from brain.contracts.core.measures import Duration, seconds
 from brain.contracts.core.outcomes import CAPABILITY_REQUESTED
 from brain.contracts.core.synapse import Actor, Envelope, Request, Synapse, reply_type
-from brain.contracts.core.versions import Misfit
+from brain.contracts.core.versions import SchemaMismatch
 from brain.kernel.api import DurableList, DurableMap, TurnControl
 from brain.kernel.api.resources import Resource
 from brain.kernel.api.signatures import signature_of
 from brain.kernel.catalog.neuron_types import Handler
+from brain.kernel.clock import SECOND_US
 from brain.kernel.delivery import ALARM, CALL, POST, SEND, Delivery, Kind, alarm_sender
 from brain.kernel.host.control import Control
+from brain.kernel.host.loaded import LoadedNeuron
 from brain.kernel.host.outside import Outside
 from brain.kernel.host.rows import TurnRows
 from brain.kernel.host.unawaited import Unawaited
 from brain.kernel.store.sql import Stale, StoreUnavailable
 from brain.kernel.store.turns.calls import Answer, Call, read_calls
-from brain.kernel.world import SECOND_US
-
-if TYPE_CHECKING:
-    from brain.kernel.host.activation import Activation
 
 OUTPUTS_MAX = 100_000
 OUTPUT_BYTES_MAX = 64 * 2**20
@@ -46,7 +44,7 @@ class Turn:
     # Defaults on the class, since most turns set none of these.
     ended = False
     # Kept here, since the handler may have caught it.
-    mishap: StoreUnavailable | Stale | Misfit | None = None
+    fault: StoreUnavailable | Stale | SchemaMismatch | None = None
     timer: asyncio.Timeout | None = None
     deadline = float("inf")
     needs: Resource[Any] | None = None  # To be opened before it starts.
@@ -60,34 +58,40 @@ class Turn:
     _output_bytes = 0
 
     def __init__(
-        self, activation: Activation, handler: Handler, inputs: list[Delivery], is_suspect: bool
+        self, neuron: LoadedNeuron, handler: Handler, inputs: list[Delivery], is_suspect: bool
     ) -> None:
         self.is_suspect = is_suspect
-        self.activation = activation
+        self.neuron = neuron
         self.handler = handler
         self.inputs = inputs
         self.cause = inputs[-1]
-        self.id = activation.id
+        self.id = neuron.id
         self.actor = self.cause.actor  # On whose authority it acts.
         self.outgoing: list[Delivery] = []
         self.alarms: dict[str, Delivery | None] = {}
         self.collections: dict[str, TurnRows] = {}
         self.heard: list[Delivery] = []  # The answers to its awaited calls, for the incoming journal.
         self.placed_by_answer: dict[int, int] = {}  # How many calls were made when each was answered.
-        self._world = activation.world
+        self._world = neuron.world
+        self._environment = neuron.environment
 
     def rerun_with(self, resource: Resource[Any]) -> Turn:
         self.ended = True
-        rerun = Turn(self.activation, self.handler, self.inputs, self.is_suspect)
+        rerun = Turn(self.neuron, self.handler, self.inputs, self.is_suspect)
         rerun.needs = resource
         return rerun
 
+    def keep_input(self) -> None:
+        """Have the next commit write its input's counts, unless that settles it."""
+        if not self.neuron.is_dropped and self.cause not in (changes := self.neuron.buffer.changes).settled:
+            changes.kept.append(self.cause)
+
     def name(self) -> str:
-        return self.activation.name
+        return self.neuron.name
 
     def envelope(self) -> Envelope:
         cause = self.cause
-        member = self.activation.host.members.by_id.get(cause.actor or "")
+        member = self._environment.members.by_id.get(cause.actor or "")
         return Envelope(
             cause.synapse_id,
             cause.alias,
@@ -112,11 +116,11 @@ class Turn:
         return UUID(bytes=digest[:16], version=4)
 
     def use(self, wanted: Any) -> Any:
-        resources = self.activation.host.resources
+        resources = self._environment.resources
         if wanted in resources.open:
             return resources.open[wanted]
         if wanted is TurnControl:
-            return Control(self)
+            return Control(self, self._environment)
         # Opening is outside the time limit.
         left, self.deadline = self.deadline - self._world.clock.elapsed(), float("inf")
         try:
@@ -132,30 +136,34 @@ class Turn:
         self.actor = principal_id
 
     def outside(self) -> Outside:
-        return Outside(self.activation.host, self.id, self.cause.correlation_id)
+        return Outside(
+            self._environment.between_turns, self._environment.resources, self.id, self.cause.correlation_id
+        )
 
     def collection(self, name: str) -> Any:
-        declared = self.activation.type.collections[name]
-        rows = self.collections[name] = TurnRows(self, name, declared)
+        declared = self.neuron.type.collections[name]
+        rows = self.collections[name] = TurnRows(self, self.neuron.buffer, name, declared)
         return DurableMap(rows, declared.key_type) if declared.key_type else DurableList(rows)
 
     def read(self, reader: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return reader(self._world.database.reader, self.id, *arguments)
         except StoreUnavailable as outage:
-            self.mishap = outage
+            self.fault = outage
             raise
 
     def read_own(self, reader: Callable[..., tuple[int, Any]], *arguments: Any) -> Any:
         """The commit checks only that no row is newer than the neuron, and a replica may give older ones."""
         revision, found = self.read(reader, *arguments)
-        if not self.activation.ledger.has_written(revision):
-            self.mishap = Stale()
-            raise self.mishap
+        if not self.neuron.buffer.has_written(revision):
+            self.fault = Stale()
+            raise self.fault
         return found
 
-    def send(self, target: str, synapse: Synapse, after: Duration | None) -> None:
+    def send(self, target: str, synapse: Synapse, after: Duration | None, reset_hops: bool) -> None:
         delivery = self._carrying(SEND, self.resolve(target), synapse)
+        if reset_hops:
+            delivery.depth = 1
         if after is not None:
             _delay(delivery, delivery.at + int(seconds(after, "after") * SECOND_US), is_monotonic=True)
         self.outgoing.append(delivery)
@@ -166,14 +174,14 @@ class Turn:
         self.outgoing.append(self._carrying(SEND, "", synapse))
 
     def is_heard(self, alias: str) -> bool:
-        return self.read(self.activation.host.routing.is_heard, alias)  # type: ignore[no-any-return]
+        return self.read(self._environment.routing.is_heard, alias)  # type: ignore[no-any-return]
 
     def set_alarm(
         self, name: str, synapse: Synapse, after: Duration | None, at: datetime | None, monotonic: bool
     ) -> None:
         alarm = self._carrying(ALARM, self.id, synapse)
-        if alarm.alias not in self.activation.type.handlers:
-            raise TypeError(f"{self.activation.type.alias} has no handler for its alarm {alarm.alias}.")
+        if alarm.alias not in self.neuron.type.handlers:
+            raise TypeError(f"{self.neuron.type.alias} has no handler for its alarm {alarm.alias}.")
         alarm.sender = alarm_sender(checked_name(name, "An alarm's name"))
         if after is not None and at is None:
             _delay(alarm, alarm.at + int(seconds(after, "after") * SECOND_US), is_monotonic=True)
@@ -223,8 +231,8 @@ class Turn:
         return self.make(kind, target, synapse.__alias__, synapse.__version__, body)
 
     def resolve(self, target: str) -> str:
-        principal = self.activation.owner or self.actor
-        return self._world.catalog.resolve(target, principal, self.activation.host.members.by_id)
+        principal = self.neuron.owner or self.actor
+        return self._world.catalog.resolve(target, principal, self._environment.members.by_id)
 
     async def _await(self, request: Delivery) -> Answer:
         """Commit the call, unless an earlier run of this turn has, and wait for its outcome."""
@@ -234,7 +242,7 @@ class Turn:
             )
         if request.target == self.id:
             raise Refusal("conflict", f"These would wait for each other: {self.id} -> {self.id}.")
-        self.activation.require_right_to_change(self.cause)
+        self.neuron.require_right_to_change(self.cause)
         self._calls += 1
         place = self._calls
         if self._recorded is None:
@@ -246,7 +254,7 @@ class Turn:
                 self.id, self.cause.id, place, request.whole, request.id, request.target, None, request.at,
                 int(self._has_seen_failure),
             )  # fmt: skip
-            self.activation.ledger.place_call(self.cause, request, call)
+            self.neuron.buffer.place_call(self.cause, request, call)
         elif not self._is_repeat(request, call):
             reason = f"Awaited call {call.place} of this turn differs from the one that its first run made."
             raise Refusal("conflict", reason, fix="Derive calls from the input, self.now and self.uuid().")
@@ -262,7 +270,7 @@ class Turn:
     def recorded_calls(self) -> dict[int, Call]:
         """Those of this run and of earlier ones, by their places."""
         found: dict[int, Call] = self.read_own(read_calls, self.cause.id)
-        unsaved = (call for changes in self.activation.ledger.unsaved() for call in changes.calls)
+        unsaved = (call for changes in self.neuron.buffer.unsaved() for call in changes.calls)
         return {call.place: call for call in unsaved if call.turn == self.cause.id} | found
 
     def _is_repeat(self, request: Delivery, call: Call) -> bool:
@@ -278,10 +286,10 @@ class Turn:
         )
 
     async def _answer_to(self, call: Call) -> Answer:
-        waiters, quarantine = self.activation.waiters, self.activation.host.quarantine
+        waiters, quarantine = self.neuron.waiters, self._environment.quarantine
         waiter = waiters[call.request_id] = asyncio.Future[Answer]()
         if self._recorded and call.place in self._recorded:
-            self.activation.host.wake(self.id)  # Its answer may have come while an earlier one was awaited.
+            self._environment.wake(self.id)  # Its answer may have come while an earlier one was awaited.
         quarantine.leave(self)  # The receiver may be on this host, and must get its turn.
         try:
             answer = await waiter

@@ -1,4 +1,4 @@
-"""A neuron's books: its row as of the last turn, and all that the next commit must write."""
+"""A neuron's row as of its last turn, and all that the next commit must write."""
 
 from __future__ import annotations
 
@@ -27,9 +27,9 @@ from brain.kernel.store.turns.neurons import NeuronRow, neuron_values
 from brain.kernel.world import World
 
 
-class Ledger:
+class WriteBuffer:
     def __init__(self, world: World, row: NeuronRow, on_first_change: Callable[[], None]) -> None:
-        self._world = world
+        self.world = world
         self._on_first_change = on_first_change
         self.row = row
         self.extents: dict[str, tuple[int, int, str]] = json.loads(row.extents) if row.extents else {}
@@ -74,7 +74,7 @@ class Ledger:
         has_effects: bool = True,
     ) -> None:
         """Journal an input with what came of it, and tell whoever is owed the outcome."""
-        changes, now = self.changes, self._world.clock.now_us()
+        changes, now = self.changes, self.world.clock.now_us()
         if delivery.kind != POST:
             changes.settled.append(delivery)
         self.row.turns += 1
@@ -88,7 +88,7 @@ class Ledger:
         answer_id = ""
         # An outcome never causes another, or two neurons could refuse each other for ever.
         if outcome.alias and delivery.kind not in OUTCOMES:
-            answer_id = self._world.new_id()
+            answer_id = self.world.new_id()
             response = delivery.response(outcome, answer_id, now)
             if outcome.status == "handled" or delivery.alias == CAPABILITY_REQUESTED:
                 self._journal(OUTGOING, response, now)
@@ -97,7 +97,7 @@ class Ledger:
             if delivery.kind in (SEND, ALARM) and not delivery.from_script and not is_repeat:
                 changes.outgoing.append(response)
                 if outcome.status == "abandoned":
-                    sender = self._world.catalog.types.get(type_of(delivery.source))
+                    sender = self.world.catalog.types.get(type_of(delivery.source))
                     if sender is None or response.about in sender.failed:
                         delivery.told_neuron = delivery.source
         if delivery.kind in (ASK, CALL) or delivery.key is not None:
@@ -107,7 +107,7 @@ class Ledger:
         assert fact.kind == EMIT
         emit = Delivery(*stored_values(fact))
         emit.target, emit.sender, emit.kind, emit.key = "", self.row.id, SEND, None
-        emit.at = emit.ready_at = self._world.clock.now_us()
+        emit.at = emit.ready_at = self.world.clock.now_us()
         self.row.turns += 1
         self._journal(OUTGOING, emit, emit.at)
         self.changes.settled.append(fact)

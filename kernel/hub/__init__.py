@@ -1,1 +1,7 @@
 """The hub takes input, tells hosts where there is work, and keeps time. It owns no state."""
+
+from brain.kernel.hub.hub import Hub
+from brain.kernel.hub.intake import Submission
+from brain.kernel.hub.startup import prepare_database
+
+__all__ = ["Hub", "Submission", "prepare_database"]

@@ -17,12 +17,12 @@ from brain.kernel.store.turns.outbox import EVERYONE
 from brain.kernel.world import World
 
 
-class Pressure:
+class Backpressure:
     def __init__(self, world: World) -> None:
         self._world = world
         self.congested: list[str] = []
         self._rested_at = 0.0
-        self.listeners: dict[Callable[[], None], None] = {}
+        self.watchers: dict[Callable[[], None], None] = {}
         self._waited_for: set[Pair] = set()  # Kept while the hold lasts, since a call is open only briefly.
 
     def measure(self) -> None:
@@ -34,8 +34,8 @@ class Pressure:
         self._rested_at = began + 20 * (world.clock.elapsed() - began)
         if congested != self.congested:
             self.congested = congested
-            for listener in list(self.listeners):
-                listener()
+            for watcher in list(self.watchers):
+                watcher()
 
     async def hold_senders(self) -> list[str]:
         """Returns the neurons that may now take more than before."""

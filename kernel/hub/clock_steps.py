@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
+from brain.kernel.clock import SECOND_US
+from brain.kernel.log import log
 from brain.kernel.store.turns import waits
-from brain.kernel.world import SECOND_US, World, log
+from brain.kernel.world import World
 
 _STEP_US_MIN = SECOND_US
 

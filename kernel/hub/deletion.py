@@ -5,8 +5,9 @@ from __future__ import annotations
 from brain.contracts.core.bodies import dump_synapse
 from brain.kernel.catalog.stored import Stored, read_state
 from brain.kernel.delivery import SEND, Delivery
+from brain.kernel.log import log
 from brain.kernel.store.turns.neurons import NeuronRow
-from brain.kernel.world import World, log
+from brain.kernel.world import World
 
 
 def tell_of_deletion(world: World, row: NeuronRow) -> list[Delivery]:

@@ -1,67 +1,54 @@
-"""The hub's parts, wired together."""
+"""The one face of the hub. Nothing outside this folder touches its parts."""
 
 from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Any
 
-from brain.contracts.core.entries import to_microseconds
 from brain.contracts.core.outcomes import Outcome
-from brain.contracts.core.synapse import Restored
-from brain.kernel.api import NEXT_START, Started
-from brain.kernel.delivery import CLIENT, SEND, Delivery, stored_values
-from brain.kernel.graph.routes import declared_routes
 from brain.kernel.host.messages import Notices
-from brain.kernel.hub.backpressure import Pressure
-from brain.kernel.hub.intake import Intake
-from brain.kernel.hub.placement.router import DRAIN_SECONDS, Router
-from brain.kernel.hub.scheduler import Keeper
+from brain.kernel.hub.backpressure import Backpressure
+from brain.kernel.hub.deletion import tell_of_deletion
+from brain.kernel.hub.intake import Intake, Submission, Submitter
+from brain.kernel.hub.leadership import Leadership
+from brain.kernel.hub.placement.router import Router
+from brain.kernel.hub.scheduler import Scheduler
+from brain.kernel.hub.startup import reopen
 from brain.kernel.hub.streams import Streams
 from brain.kernel.hub.trimmer import Trimmer
-from brain.kernel.identity import WORKSPACE
-from brain.kernel.store.maintenance import interventions, restoring
-from brain.kernel.store.maintenance.setup import prepare
-from brain.kernel.store.sql import Sql, StoreUnavailable
+from brain.kernel.store.maintenance import interventions
+from brain.kernel.store.sql import Sql
 from brain.kernel.store.turns import backlogs, outbox
-from brain.kernel.transport import Transport
-from brain.kernel.world import World, log
-
-
-def prepare_database(world: World) -> None:
-    declared = [
-        route.connection.model_dump(include={"connection_id", "source", "alias", "target", "transform"})
-        | {"module": module}
-        for module, route in declared_routes(world.catalog)
-    ]
-    catalog = world.catalog
-    types = [{"type": t, "owner": catalog.owner, "contract": catalog.contract_of(t)} for t in catalog.types]
-    prepare(world.database, catalog.modules.values(), declared, types)
+from brain.kernel.transport import DRAIN_SECONDS, Transport
+from brain.kernel.world import World
 
 
 class Hub:
     def __init__(self, world: World, transport: Transport) -> None:
         self.world = world
-        self.router = Router(world, transport, self._heard, lambda: self.keeper.look_now())
+        self._router = Router(world, transport, self._heard, lambda: self._scheduler.look_now())
         # Something was written that other gateways may wait for.
-        self.on_news: Callable[[], None] = lambda: None
-        self.intake = Intake(world, self.router, lambda: self.on_news())
-        self.pressure = Pressure(world)
-        self.keeper: Keeper = Keeper(world, self.router, self.intake, self.pressure)
-        self.trimmer = Trimmer(world)
-        self.streams = Streams(world.clock)
+        self._on_news: Callable[[], None] = lambda: None
+        self._intake = Intake(world, self._router, lambda: self._on_news())
+        self._backpressure = Backpressure(world)
+        self._scheduler: Scheduler = Scheduler(world, self._router, self._intake, self._backpressure)
+        self._trimmer = Trimmer(world)
+        self._streams = Streams(world.clock)
         self._watchers: dict[str | None, dict[asyncio.Event, None]] = defaultdict(dict)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Take input. Leaving the block stores what has been received."""
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(part.run()) for part in (self.intake, self.keeper)]
+            tasks = [group.create_task(part.run()) for part in (self._intake, self._scheduler)]
             yield
             with suppress(TimeoutError):
                 async with asyncio.timeout(DRAIN_SECONDS):
-                    while not self.intake.is_empty:
+                    while not self._intake.is_empty:
                         await asyncio.sleep(0.01)
             for task in tasks:
                 task.cancel()
@@ -69,67 +56,101 @@ class Hub:
     @asynccontextmanager
     async def leading(self) -> AsyncIterator[None]:
         """Run the hosts as well, inside `running`."""
-        await self._reopen()
-        async with self.router.open(), asyncio.TaskGroup() as group:
-            trimming = group.create_task(self.trimmer.run())
+        await reopen(self.world)
+        async with self._router.open(), asyncio.TaskGroup() as group:
+            trimming = group.create_task(self._trimmer.run())
             yield
             trimming.cancel()
 
-    async def _reopen(self) -> None:
-        """What must come before any turn: parked neurons get to try the new code, and a restore is told."""
-        types = self.world.catalog.types
-        listeners = [alias for alias, found in types.items() if Restored.__alias__ in found.handlers]
+    @asynccontextmanager
+    async def competing(self) -> AsyncIterator[Leadership]:
+        """Claim the lead among the gateways of this database, and exchange hints with them."""
+        leadership = Leadership(self.world, self._catch_up)
+        self._on_news = leadership.note_news
+        async with leadership.joined():
+            yield leadership
 
-        def work(sql: Sql) -> None:
-            interventions.unpark(sql, list(types))
-            outbox.bring_forward(sql, to_microseconds(NEXT_START), self.world.clock.now_us())
-            sql.run_many(outbox.ADD, list(map(stored_values, self._tell_of_start())))
-            restoring.announce(sql, listeners, self.world.new_id)
+    @property
+    def is_leading(self) -> bool:
+        return self._router.is_open
 
-        while True:
-            try:
-                return await self.world.database.write(work)
-            except StoreUnavailable as outage:
-                log.warning("The database failed, so the start waits: %s", outage)
-                await asyncio.sleep(0.25)
+    def submit(self, submission: Submission) -> None:
+        self._intake.submit(submission)
+        self._scheduler.look_soon()
 
-    def _tell_of_start(self) -> Iterator[Delivery]:
-        catalog, now, source = self.world.catalog, self.world.clock.now_us(), f"{CLIENT}/{WORKSPACE}.start"
-        for alias, found in catalog.types.items():
-            if (handler := found.handlers.get(Started.__alias__)) and handler.broadcast:
-                target, own_id = catalog.resolve(f"{alias}/{handler.broadcast}", None), self.world.new_id()
-                yield Delivery(
-                    own_id,
-                    target,
-                    "start",
-                    SEND,
-                    Started.__alias__,
-                    1,
-                    "{}",
-                    own_id,
-                    source,
-                    0,
-                    now,
-                    now,
-                    own_id,
-                )
+    def forget(self, submitter: Submitter) -> None:
+        """Its input still counts. It only hears no more."""
+        self._intake.forget(submitter)
 
-    def catch_up(self) -> None:
+    @property
+    def congested(self) -> list[str]:
+        """The neurons that have so much waiting that their senders must wait."""
+        return self._backpressure.congested
+
+    def watch_congestion(self, on_change: Callable[[], None]) -> None:
+        self._backpressure.watchers[on_change] = None
+
+    def unwatch_congestion(self, on_change: Callable[[], None]) -> None:
+        self._backpressure.watchers.pop(on_change, None)
+
+    def publish(self, stream: str, item: Any) -> None:
+        self._streams.publish(stream, item)
+
+    async def read_stream(self, name: str, cursor: int | None, seconds_max: float) -> tuple[int, list[Any]]:
+        return await self._streams.read(name, cursor, seconds_max)
+
+    def placement_of(self, neuron_type: str) -> str | None:
+        """None if the type's module is not running."""
+        placement = self._router.placer.placements.get(neuron_type)
+        return type(placement).__name__.lower() if placement else None
+
+    def is_packed(self, neuron_type: str) -> bool:
+        return neuron_type in self._router.placer.packed
+
+    def host_of(self, neuron: str) -> str | None:
+        return (
+            self._router.serving(neuron).name
+            if self.is_leading and self.world.catalog.knows(neuron)
+            else None
+        )
+
+    def describe_hosts(self) -> list[dict[str, Any]]:
+        return self._router.describe()
+
+    @property
+    def actor_budget(self) -> int:
+        return self._router.placer.budget
+
+    @property
+    def is_over_size(self) -> bool:
+        return self._trimmer.is_over_budget
+
+    def note_new_members(self) -> None:
+        self._scheduler.look_now()
+        self._on_news()
+
+    async def change_neuron(self, act: interventions.Act, neuron: str) -> None:
+        """Pause, resume or delete it."""
+        tell = partial(tell_of_deletion, self.world)
+        await self.intervene(lambda sql: interventions.change_neuron(sql, act, neuron, tell))
+
+    def _catch_up(self) -> None:
         """Another gateway may have written something."""
-        if self.router.is_open:
-            self.keeper.look_at(self.world.clock.now_us())
+        if self._router.is_open:
+            self._scheduler.look_at(self.world.clock.now_us())
         else:
-            self.intake.recover_outcomes()
+            self._intake.recover_outcomes()
             self._alert(list(self._watchers))
 
     async def intervene(self, work: Callable[[Sql], list[str]]) -> None:
         """Change neurons from outside their turns. The work returns their ids."""
         neurons = await self.world.database.write(work)
         for neuron in neurons:
-            self.router.evict(neuron)
-        self.router.wake(neurons)
+            self._router.evict(neuron)
+        self._router.wake(neurons)
+        self._scheduler.look_soon()  # A host drops the wake of a neuron that it is releasing.
         self._alert([None, *neurons])
-        self.on_news()
+        self._on_news()
 
     async def wait_for_commit(self, neuron: str | None, seconds_max: float) -> None:
         """Until this neuron, or with None any, has committed. The hint may be lost, hence the limit."""
@@ -148,13 +169,13 @@ class Hub:
         while not await self._is_at_rest():
             await self.wait_for_commit(None, 0.05)
             await asyncio.sleep(0.002)
-        await self.trimmer.trim_now()
+        await self._trimmer.trim_now()
 
     async def _is_at_rest(self) -> bool:
         """Hosts are asked before and after, since work may pass from one of them to the outbox and back."""
-        if not self._is_settled() or None in (before := await self.router.progress()):
+        if not self._is_settled() or None in (before := await self._router.progress()):
             return False
-        return self._is_settled() and await self.router.progress() == before
+        return self._is_settled() and await self._router.progress() == before
 
     def _is_settled(self) -> bool:
         sql, now = self.world.database.reader, self.world.clock.now_us()
@@ -162,7 +183,7 @@ class Hub:
         def is_anything_due() -> bool:
             return (due := outbox.next_due(sql)) is not None and due <= now
 
-        if not self.intake.is_empty or is_anything_due():
+        if not self._intake.is_empty or is_anything_due():
             return False
         after, held = "", None
         while targets := outbox.deliverable_targets(sql, now, after, 1):
@@ -174,22 +195,22 @@ class Hub:
             if (after, outbox.EVERYONE) not in held or outbox.read_page(sql, targets, now)[0]:
                 return False
         # Only held neurons have input. Those that they wait for cannot move, or have only just drained.
-        if held and not self.pressure.holds_stand(held):
+        if held and not self._backpressure.holds_stand(held):
             return False
         now = self.world.clock.now_us()
         return not is_anything_due()
 
     def _heard(self, notices: Notices) -> None:
         for request_id, actor, outcome in notices.outcomes:
-            self.intake.answer(request_id, actor, Outcome(*outcome))
+            self._intake.answer(request_id, actor, Outcome(*outcome))
         for name, item in notices.published:
-            self.streams.publish(name, item)
+            self._streams.publish(name, item)
         if notices.due:
-            self.keeper.look_at(min(notices.due))
+            self._scheduler.look_at(min(notices.due))
         if notices.committed:
-            self.keeper.look_soon()
-            self.trimmer.suspect(notices.overgrown)
-            self.on_news()
+            self._scheduler.look_soon()
+            self._trimmer.suspect(notices.overgrown)
+            self._on_news()
             if self._watchers:
                 self._alert([None, *notices.committed])
 

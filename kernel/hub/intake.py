@@ -19,10 +19,11 @@ from brain.contracts.core.outcomes import Outcome
 from brain.kernel.delivery import SEND, Delivery
 from brain.kernel.hub.placement.link import Link
 from brain.kernel.hub.placement.router import Router
+from brain.kernel.log import log
 from brain.kernel.store.journals.reads import read_outcomes
 from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
 from brain.kernel.store.turns.deduplication import Pair, Receipt, admit
-from brain.kernel.world import World, log
+from brain.kernel.world import World
 
 _OFFER_SECONDS = 0.25
 _OUTAGE_PAUSE_SECONDS = 0.25

@@ -10,14 +10,16 @@ from functools import partial
 
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.outcomes import Outcome
-from brain.kernel.hub.backpressure import Pressure
+from brain.kernel.clock import SECOND_US
+from brain.kernel.hub.backpressure import Backpressure
 from brain.kernel.hub.clock_steps import ClockSteps
 from brain.kernel.hub.intake import Intake
 from brain.kernel.hub.placement.router import Router
+from brain.kernel.log import log
 from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.store.turns import outbox
 from brain.kernel.store.turns.calls import Answer, read_open_calls
-from brain.kernel.world import SECOND_US, World, log
+from brain.kernel.world import World
 
 _BUSY_US = SECOND_US
 _CONGESTED_US = SECOND_US // 10
@@ -25,12 +27,12 @@ _PAUSE_SECONDS_MIN = 0.002
 _WOKEN_AT_ONCE = 5000
 
 
-class Keeper:
-    def __init__(self, world: World, router: Router, intake: Intake, pressure: Pressure) -> None:
+class Scheduler:
+    def __init__(self, world: World, router: Router, intake: Intake, pressure: Backpressure) -> None:
         self._world = world
         self._router = router
         self._intake = intake
-        self._pressure = pressure
+        self._backpressure = pressure
         self._clock_steps = ClockSteps(world)
         self._is_due = asyncio.Event()
         self._planned: asyncio.TimerHandle | None = None
@@ -84,13 +86,13 @@ class Keeper:
         if is_check_due:
             self._checked_us = now
             self._intake.recover_outcomes()
-        if is_check_due or self._pressure.congested:
-            self._pressure.measure()
+        if is_check_due or self._backpressure.congested:
+            self._backpressure.measure()
             if self._router.is_open:
-                self._router.wake(await self._pressure.hold_senders())
+                self._router.wake(await self._backpressure.hold_senders())
                 await self._break_circles()
 
-        if self._pressure.congested:
+        if self._backpressure.congested:
             times.append(now + _CONGESTED_US)
         elif self._intake.awaits_outcomes:
             times.append(now + _BUSY_US)

@@ -7,7 +7,7 @@ from collections import OrderedDict, deque
 from contextlib import suppress
 from typing import Any
 
-from brain.kernel.world import Clock
+from brain.kernel.clock import Clock
 
 _ITEMS_MAX = 1000
 _STREAMS_MAX = 10_000

@@ -9,10 +9,12 @@ from functools import partial
 from itertools import islice
 
 from brain.contracts.core.ids import type_of
+from brain.kernel.clock import SECOND_US
+from brain.kernel.log import log
 from brain.kernel.store.journals import retention
 from brain.kernel.store.sql import Sql, Stale, StoreUnavailable
 from brain.kernel.store.turns.neurons import read_neurons
-from brain.kernel.world import SECOND_US, World, log
+from brain.kernel.world import World
 
 # Hints gather for this long, so that a busy journal is trimmed by many entries at a time.
 _GATHERING_SECONDS = 0.5

@@ -27,9 +27,9 @@ SCHEMA_NAME = re.compile(r"[a-z_][a-z0-9_]{0,62}")
 _SCHEMA = "schema="
 
 
-class Standing(NamedTuple):
+class LeaseStatus(NamedTuple):
     is_leading: bool
-    has_company: bool  # Another gateway has served this database in the last few seconds.
+    has_peers: bool  # Another gateway has served this database in the last few seconds.
 
 
 class Lead(Protocol):
@@ -37,7 +37,7 @@ class Lead(Protocol):
 
     lapse_seconds: float  # How long the claim of a dead gateway may stand.
 
-    def claim(self) -> Standing:
+    def claim(self) -> LeaseStatus:
         """To be repeated every second."""
 
     def resign(self) -> None: ...
@@ -111,17 +111,3 @@ def with_schema(url: str, schema: str | None) -> str:
     if schema is None or not url.startswith(POSTGRESQL) or split_schema(url)[1]:
         return url
     return f"{url}{'&' if '?' in url else '?'}{_SCHEMA}{schema}"
-
-
-def open_database(url: str, *, may_be_standby: bool = False) -> Database:
-    if url.startswith(SQLITE):
-        from brain.kernel.store.engines.sqlite import Sqlite
-
-        return Sqlite(url.removeprefix(SQLITE))
-    try:
-        from brain.kernel.store.engines.postgres import Postgres
-    except ImportError as error:
-        raise Unavailable(
-            f'PostgreSQL needs an extra: pip install "durable-brain[postgres]" ({error})'
-        ) from None
-    return Postgres(url, may_be_standby=may_be_standby)

@@ -17,6 +17,7 @@ from sqlalchemy import (
     text,
 )
 
+MEMBERSHIP = "membership"  # The name of the counter that each change to the members raises.
 INCOMING, OUTGOING = 0, 1
 
 metadata = MetaData()

@@ -5,7 +5,7 @@ providers  each provider's client library, behind that
 assistant  the worker, whose every step is an Operation; `tools` holds its three tools
 """
 
-from brain.kernel.api import Module
+from brain import Module
 from brain.modules.ai import assistant  # noqa: F401  Importing it declares the worker.
 from brain.modules.ai.model import Model
 from brain.modules.ai.settings import Settings

@@ -13,7 +13,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from brain import AsyncBrain, Clients
+from brain import AsyncBrain, Clients, HandlerFailed, Refusal
 from brain.contracts.chat import (
     CARDS_MAX,
     NEXT_IN_LINE,
@@ -24,7 +24,6 @@ from brain.contracts.chat import (
     Prompt,
     WatchExecution,
 )
-from brain.contracts.core.errors import HandlerFailed, Refusal
 from brain.modules.ai import tools
 from brain.modules.ai.exchange import Acted, Call, Exchange, Spoken, Step, Trouble
 from brain.modules.ai.models import models, pause_after

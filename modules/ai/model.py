@@ -5,9 +5,8 @@ from __future__ import annotations
 import asyncio
 from functools import partial
 
+from brain import Neuron, Refusal, Shared, handles
 from brain.contracts.ai import Generate, Generated
-from brain.contracts.core.errors import Refusal
-from brain.kernel.api import Neuron, Shared, handles
 from brain.modules.ai.exchange import Exchange, Spoken, Step
 from brain.modules.ai.models import models, pause_after
 from brain.modules.ai.settings import Settings

@@ -14,8 +14,8 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from brain.contracts.core.bodies import storable_text
-from brain.kernel.api import resource
+from brain import resource
+from brain.errors import storable_text
 from brain.modules.ai.exchange import STEP_BYTES_MAX, CutShort, Exchange, Step, Trouble
 from brain.modules.ai.providers import Provider, open_provider
 from brain.modules.ai.settings import ModelSettings, Settings

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, Protocol
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.exact_json import Number, parse_number
+from brain import Refusal
 from brain.modules.ai.exchange import Call, CutShort, Exchange, Hear, Spoken, Step
 from brain.modules.ai.settings import ModelSettings
+from brain.values import Number, parse_number
 
 _ANTHROPIC_TOKENS = 8192
 

@@ -6,9 +6,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import choices
-from brain.kernel.api import Seconds
+from brain import Refusal, Seconds
+from brain.errors import choices
 
 
 class _Table(BaseModel):

@@ -9,20 +9,18 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from brain import AsyncBrain
+from brain import AsyncBrain, HandlerFailed, Pending, Protected, Refusal
 from brain.contracts.chat import ChartCard, OfferedCard, SendMessage, TimerCard, reminder_id
-from brain.contracts.core.bodies import explain
-from brain.contracts.core.errors import HandlerFailed, Pending, Refusal
-from brain.contracts.core.exact_json import read_json
-from brain.contracts.core.ids import WORKSPACE_MARK, Scope, checked_name, choices
-from brain.contracts.core.protected import Protected
 from brain.contracts.execution import EXECUTION, Finished, Snapshot, Start
 from brain.contracts.graph import Connect
 from brain.contracts.integrations import INTEGRATION, REGISTRY, CallTool, ListProviders, ListTools
 from brain.contracts.time import TimerElapsed, TimerScheduled
 from brain.contracts.ui import ButtonActivated, ButtonClicked
+from brain.errors import choices, explain
+from brain.ids import WORKSPACE_MARK, Scope, checked_name
 from brain.modules.ai.exchange import Call, Tool
 from brain.modules.execution import AsyncExecutionHandle
+from brain.values import read_json
 
 WAIT_SECONDS = 15.0
 RESULT_CHARACTERS_MAX = 24_000

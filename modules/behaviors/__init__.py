@@ -7,7 +7,7 @@ script       the worker, which checks each request of a script and makes it an O
 sandbox      the script's process: the Monty interpreter, inside bubblewrap
 """
 
-from brain.kernel.api import Module
+from brain import Module
 from brain.modules.behaviors.behavior import INPUT_TRANSFORM, Behavior
 from brain.modules.behaviors.runner import Runner, as_input
 from brain.modules.behaviors.settings import Settings

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
-from brain import Clients
+from brain import Actor, Clients, DurableMap, Neuron, Refusal, Request, Shared, Synapse, handles
 from brain.contracts.behaviors import (
     BEHAVIOR,
     RUNNER,
@@ -24,12 +24,9 @@ from brain.contracts.behaviors import (
     RollBack,
     Status,
 )
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.synapse import Actor, Request, Synapse
 from brain.contracts.execution import Cancel
 from brain.contracts.graph import GRAPH, Connect, Disconnect
 from brain.contracts.integrations import REGISTRY, ListProviders
-from brain.kernel.api import DurableMap, Neuron, Shared, handles
 from brain.modules.behaviors.needs import check_needs
 from brain.modules.behaviors.permissions import (
     check_manifest,

@@ -10,7 +10,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from brain import AsyncBrain, Brain
+from brain import AsyncBrain, Brain, Refusal
 from brain.commands import json_argument, print_table, safe
 from brain.contracts.behaviors import (
     Activate,
@@ -24,8 +24,7 @@ from brain.contracts.behaviors import (
     RollBack,
     RunBehavior,
 )
-from brain.contracts.core.errors import Refusal
-from brain.files.text import read_lines
+from brain.files import read_lines
 from brain.modules.behaviors.behavior import Behavior, Ledger, check_name, no_such_behavior
 from brain.modules.behaviors.reading import read_ledgers, source_changes, summary_of
 from brain.modules.behaviors.runner import Runner

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from brain import Refusal
 from brain.contracts.behaviors import Manifest
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import WORKSPACE_MARK, choices, type_of
+from brain.errors import choices
+from brain.ids import WORKSPACE_MARK, type_of
 from brain.modules.behaviors.permissions import require_bounded
 
 

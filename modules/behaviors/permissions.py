@@ -11,10 +11,10 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
+from brain import Actor, Refusal
 from brain.contracts.behaviors import MANIFEST_BYTES_MAX, SOURCE_BYTES_MAX, Manifest
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import ALIAS, checked_name
-from brain.contracts.core.synapse import RANKS, Actor, imported_synapses
+from brain.ids import ALIAS, checked_name
+from brain.values import has_rank, imported_synapses
 
 SOURCE_LINES_MAX = 2000
 PERMISSIONS_MAX = 200
@@ -112,7 +112,7 @@ def check_input(manifest: Manifest, given: Any) -> None:
 def require_right_to_run(manifest: Manifest, actor: Actor | None) -> Actor:
     if actor is None or actor.role is None:
         raise Refusal("forbidden", "A Behavior runs with a member's rights, and never with the system's.")
-    if RANKS.index(actor.role) < RANKS.index(manifest.run_by):
+    if not has_rank(actor.role, manifest.run_by):
         reason = f"Running it needs the {manifest.run_by.title()} role, and yours is {actor.role.title()}."
         raise Refusal("forbidden", reason)
     return actor

@@ -6,8 +6,8 @@ from typing import Any
 
 from fastapi import APIRouter
 
+from brain import Refusal
 from brain.contracts.behaviors import Review, Reviewed
-from brain.contracts.core.errors import Refusal
 from brain.http import Client
 from brain.modules.behaviors.behavior import Behavior, check_name, no_such_behavior
 from brain.modules.behaviors.reading import read_ledgers, source_changes, summary_of

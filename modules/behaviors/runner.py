@@ -11,6 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from brain import DurableMap, Failed, Neuron, Refusal, Replied, Retry, Shared, Synapse, handles
 from brain.contracts.behaviors import (
     BEHAVIOR,
     INPUT_BYTES_MAX,
@@ -22,10 +23,7 @@ from brain.contracts.behaviors import (
     RunBehavior,
     RunStarted,
 )
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.synapse import Failed, Replied, Synapse
 from brain.contracts.execution import EXECUTION, Launch, Read
-from brain.kernel.api import DurableMap, Neuron, Retry, Shared, handles
 from brain.modules.behaviors.behavior import ReadActive, Track, check_name
 from brain.modules.behaviors.permissions import check_input, require_right_to_run
 from brain.modules.behaviors.sandbox import sandbox

@@ -16,9 +16,8 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
+from brain import Refusal, resource
 from brain.contracts.behaviors import Manifest
-from brain.contracts.core.errors import Refusal
-from brain.kernel.api import resource
 from brain.modules.behaviors.jail import launcher
 from brain.modules.behaviors.settings import Settings
 from brain.modules.execution import OperationFailed

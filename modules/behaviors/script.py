@@ -17,15 +17,11 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
-from brain import AsyncBrain, Clients
+from brain import AsyncBrain, Clients, HandlerFailed, Pending, Protected, Refusal, Request, Vault
 from brain.contracts.behaviors import RUNNER, Consented, Manifest, Ran
-from brain.contracts.core.bodies import explain, storable_text
-from brain.contracts.core.errors import HandlerFailed, Pending, Refusal
-from brain.contracts.core.protected import Protected
-from brain.contracts.core.synapse import Request
 from brain.contracts.execution import RESPONSE_BYTES_MAX
 from brain.contracts.integrations import INTEGRATION, CallConsentedTool, CallTool, ToolReturned
-from brain.kernel.api import Vault
+from brain.errors import explain, storable_text
 from brain.modules.behaviors.permissions import is_open_ended, may_fire
 from brain.modules.behaviors.plain import plain
 from brain.modules.behaviors.sandbox import Ask, Returned, sandbox

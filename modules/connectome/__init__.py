@@ -5,7 +5,7 @@ wiring, links, senses, mapping      a brain's views, read as such graphs. Other 
 live                                the same, folded by type for a page that polls
 """
 
-from brain.kernel.api import Module
+from brain import Module
 
 module = Module(
     "connectome",

@@ -11,7 +11,7 @@ from decimal import Decimal
 from json.encoder import encode_basestring
 from typing import Any
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
 
 ALGORITHMS = ("sha256", "sha384", "sha512")
 SCHEMA_VERSION = 3

@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, get_args
 
+from brain import Refusal
 from brain.commands import Query, open_sql, safe
-from brain.contracts.core.errors import Refusal
 from brain.modules.connectome import canonical, mapping, traffic
 from brain.modules.connectome.diff import RATIOS, Diff
 from brain.modules.connectome.graph import Graph

@@ -7,19 +7,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from brain.contracts.core import outcomes
-from brain.contracts.core.ids import type_of
+from brain import ids
 from brain.contracts.execution import EXECUTION
+from brain.ids import type_of
 from brain.modules.connectome.traffic import Flow
 from brain.modules.connectome.wiring import CLIENT, Connection, Wiring, is_client
 
 # They end a call or tell of a failure, so they belong to the link that they answer.
 _NOTICES = {
-    outcomes.CAPABILITY_COMPLETED,
-    outcomes.CAPABILITY_REJECTED,
-    outcomes.CAPABILITY_FAILED,
-    outcomes.CAPABILITY_ABANDONED,
-    outcomes.ROUTE_OUTCOME,
+    ids.CAPABILITY_COMPLETED,
+    ids.CAPABILITY_REJECTED,
+    ids.CAPABILITY_FAILED,
+    ids.CAPABILITY_ABANDONED,
+    ids.ROUTE_OUTCOME,
 }
 
 

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from brain.contracts.core.ids import type_of
+from brain.ids import type_of
 from brain.modules.connectome.diff import BOTH, UNDECLARED, UNUSED
 from brain.modules.connectome.links import Link, Links
 from brain.modules.connectome.traffic import OWN_CONNECTIONS, Flow, flows_query, own_connections

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from brain.contracts.core.ids import type_of
+from brain.ids import type_of
 from brain.modules.connectome.graph import Graph, node_id
 from brain.modules.connectome.links import Links, Read, Way
 from brain.modules.connectome.wiring import CLIENT

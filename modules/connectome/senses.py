@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
-from brain.contracts.core.ids import type_of
 from brain.contracts.senses import Sense
 from brain.contracts.stimuli import Stimulus, Subscribe
+from brain.ids import type_of
 from brain.modules.connectome.links import Link, Links, Read, Way
 from brain.modules.connectome.traffic import Flow
 from brain.modules.connectome.wiring import Wiring

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
 from brain.contracts.graph import GRAPH
 from brain.modules.connectome.wiring import CLIENT, Connection, Wiring, is_client
 

@@ -10,8 +10,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import type_of
+from brain import Refusal
+from brain.ids import type_of
+
+__all__ = ["QUERIES", "QUERY_SECONDS", "Wiring", "is_client"]
 
 CLIENT = "db.client"
 WORKSPACE = "workspace"

@@ -1,6 +1,6 @@
 """Private conversations. Each keeps its messages, and runs one Execution for each that needs an answer."""
 
-from brain.kernel.api import Module
+from brain import Module
 from brain.modules.conversation.conversation import Conversation
 from brain.modules.conversation.settings import Settings
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from shlex import quote
 from typing import Any
 
-from brain import AsyncBrain, AsyncHandle
+from brain import AsyncBrain, AsyncHandle, Refusal
 from brain.commands import safe
 from brain.contracts.chat import (
     ENDED,
@@ -27,7 +27,7 @@ from brain.contracts.chat import (
     SendMessage,
     TurnLifecycle,
 )
-from brain.contracts.core.errors import Refusal
+from brain.files import read_text
 from brain.modules.conversation.conversation import Conversation
 from brain.modules.conversation.following import click, follow_drafts, journal_end, wait_for_turn
 
@@ -134,8 +134,8 @@ class _Talk:
         threading.Thread(target=_feed, args=[asyncio.get_running_loop(), lines], daemon=True).start()
         while (line := await lines.get()) is not None:
             try:
-                turn_id = await self._obey(line.decode("utf-8-sig").strip())
-            except (Refusal, UnicodeDecodeError) as error:
+                turn_id = await self._obey(read_text(line).strip())
+            except Refusal as error:
                 print("error:", safe(str(error)), file=sys.stderr)
                 continue
             # Piped lines come faster than a person's, and each is meant to follow the last answer.

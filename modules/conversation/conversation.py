@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pydantic import ValidationError
 from pydantic_core import to_json
 
+from brain import Failed, HandlerFailed, Refusal, Replied, Shared, Synapse, handles
 from brain.contracts import ui
 from brain.contracts.chat import (
     CHAT,
@@ -38,9 +39,6 @@ from brain.contracts.chat import (
     WatchExecution,
     reminder_id,
 )
-from brain.contracts.core.bodies import explain
-from brain.contracts.core.errors import HandlerFailed, Refusal
-from brain.contracts.core.synapse import Failed, Replied, Synapse
 from brain.contracts.execution import (
     Blocker,
     Cancel,
@@ -52,7 +50,7 @@ from brain.contracts.execution import (
     full_execution_id,
 )
 from brain.contracts.graph import GRAPH, Connect, Disconnect
-from brain.kernel.api import Shared, handles
+from brain.errors import explain
 from brain.modules.conversation.settings import Settings
 from brain.modules.conversation.transcript import shortened
 from brain.modules.conversation.turns import Turn

@@ -7,11 +7,9 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from typing import Any
 
-from brain import AsyncBrain, AsyncHandle
+from brain import AsyncBrain, AsyncHandle, Refusal, Synapse, Unavailable
 from brain.contracts import ui
 from brain.contracts.chat import ENDED, Noted, ReadTranscript, ReadTurn, TurnLifecycle, TurnRead
-from brain.contracts.core.errors import Refusal, Unavailable
-from brain.contracts.core.synapse import Synapse
 from brain.modules.conversation.conversation import Conversation
 
 Tell = Callable[[dict[str, Any]], None]

@@ -7,8 +7,8 @@ from collections.abc import Container, Iterable, Sequence
 
 from pydantic_core import to_json
 
+from brain import DurableMap
 from brain.contracts.chat import TEXT_BYTES_MAX, Message, Said
-from brain.kernel.api import DurableMap
 
 PAGE_BYTES_MAX = 160 * 1024
 HISTORY_MESSAGES_MAX = 40

@@ -13,6 +13,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from brain import DurableMap, Neuron, Refusal, Synapse
 from brain.contracts.chat import (
     BlockerCard,
     Card,
@@ -22,11 +23,8 @@ from brain.contracts.chat import (
     Status,
     TurnLifecycle,
 )
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.synapse import Synapse
 from brain.contracts.execution import EXECUTION, Blocker, Start, Unblock, Waiting
 from brain.contracts.graph import GRAPH, Connect, Disconnect
-from brain.kernel.api import DurableMap, Neuron
 from brain.modules.conversation.settings import Settings
 from brain.modules.conversation.transcript import Transcript, shortened
 
@@ -140,7 +138,7 @@ class Turns(Neuron[Board]):
         if turn.execution_id and turn.blocker_id:
             # A decision comes from a person or from the system, and the person has made theirs.
             self.act_for(None)
-            self.send(turn.execution_id, Unblock(blocker_id=turn.blocker_id, granted=True), after=0)
+            self.send(turn.execution_id, Unblock(blocker_id=turn.blocker_id, granted=True), reset_hops=True)
             self.act_for(self.member)
             turn.blocker_id = None
         else:
@@ -203,7 +201,7 @@ class Turns(Neuron[Board]):
     def tell(self, target: str, synapse: Synapse) -> None:
         self.act_for(self.member)
         # With `after`, the count of hops starts again, so that a long queue is not taken for a loop.
-        self.send(target, synapse, after=0)
+        self.send(target, synapse, reset_hops=True)
 
     def turn_named(self, turn_id: str) -> Turn:
         if turn_id not in self.turns:

@@ -5,7 +5,7 @@ protocols           their frames, in each of the two protocols
 exporter            the service that sends them
 """
 
-from brain.kernel.api import Module
+from brain import Module
 from brain.modules.devtools.exporter import Exporter, Settings
 
 module = Module(

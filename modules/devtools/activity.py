@@ -6,7 +6,7 @@ from collections import OrderedDict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from brain.contracts.core.ids import time_of
+from brain.ids import time_of
 from brain.modules.devtools.topology import Topology, collateral_name, neuron_name
 
 _RUNS_MAX = 10_000

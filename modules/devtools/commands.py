@@ -8,12 +8,12 @@ from datetime import datetime
 from typing import Any
 
 from brain.commands import Query, open_sql, safe
-from brain.contracts.core.entries import to_microseconds
-from brain.contracts.core.outcomes import CAPABILITY_REQUESTED
+from brain.ids import CAPABILITY_REQUESTED
 from brain.modules.connectome.wiring import QUERIES, QUERY_SECONDS, Wiring
 from brain.modules.devtools import protocols
 from brain.modules.devtools.activity import Activity, Record
 from brain.modules.devtools.topology import Topology
+from brain.values import to_microseconds
 
 ENTRIES_MAX = 10_000
 

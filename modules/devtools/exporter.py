@@ -11,15 +11,14 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, field_validator
 
-from brain.contracts.core.entries import Entry, to_microseconds
-from brain.contracts.core.errors import ModuleError
-from brain.contracts.core.outcomes import CAPABILITY_REQUESTED
+from brain import Entry, ModuleError, Own, Service
 from brain.contracts.graph import GRAPH
-from brain.kernel.api import Own, Service
+from brain.ids import CAPABILITY_REQUESTED
 from brain.modules.connectome.wiring import QUERIES, Wiring, is_client
 from brain.modules.devtools import protocols
 from brain.modules.devtools.activity import Activity, Record
 from brain.modules.devtools.topology import Topology
+from brain.values import to_microseconds
 
 if TYPE_CHECKING:
     from websockets.asyncio.client import ClientConnection

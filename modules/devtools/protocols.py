@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from brain.contracts.core.outcomes import CAPABILITY_REQUESTED
+from brain.ids import CAPABILITY_REQUESTED
 from brain.modules.devtools.activity import Run, Signal, Step
 from brain.modules.devtools.topology import Topology, collateral_name, neuron_name
 

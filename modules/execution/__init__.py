@@ -7,8 +7,8 @@ execution, lifecycle, steps, history  the neuron, from its handlers down to its 
 roster                                who waits on whose behalf, for when a member is removed
 """
 
+from brain import Module
 from brain.contracts.execution import Decision, Finished, Snapshot, Waiting
-from brain.kernel.api import Module
 from brain.modules.execution.declaring import Worker, worker
 from brain.modules.execution.errors import ExecutionFailed, OperationFailed, TriesExhausted
 from brain.modules.execution.execution import Execution

@@ -9,9 +9,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, get_args
 
-from brain import Brain
+from brain import Brain, Refusal
 from brain.commands import json_argument, print_table
-from brain.contracts.core.errors import Refusal
 from brain.contracts.execution import BlockerKind, Operation, Resolution, Snapshot, State
 from brain.modules.execution.handles import ExecutionHandle
 from brain.modules.execution.terminal import advice, name_of, printable

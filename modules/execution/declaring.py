@@ -26,11 +26,7 @@ from typing import (
     overload,
 )
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import Scope
-from brain.contracts.core.measures import Duration, seconds
-from brain.contracts.core.storable import check_storable
-from brain.contracts.core.synapse import Request, Restored, Synapse
+from brain import Neuron, Own, Refusal, Request, Restored, Synapse
 from brain.contracts.execution import (
     GOAL_BYTES_MAX,
     Finished,
@@ -42,15 +38,15 @@ from brain.contracts.execution import (
     finished_alias,
 )
 from brain.contracts.time import ArmSchedule
-from brain.kernel.api import Neuron, Own
+from brain.ids import Scope
 from brain.modules.execution.definitions import Definition, Rate, Tries, definitions
 from brain.modules.execution.errors import misuse
 from brain.modules.execution.execution import Execution
 from brain.modules.execution.handles import AsyncExecutionHandle, ExecutionHandle
 from brain.modules.execution.queue import Cron, Queue
 from brain.modules.execution.run import Child, Run
-from brain.modules.execution.values import Shape
-from brain.modules.time.occurrences import first_due
+from brain.modules.time import first_due
+from brain.values import Duration, Shape, seconds
 
 if TYPE_CHECKING:
     from brain import AsyncBrain, Brain
@@ -243,9 +239,8 @@ def _define(
             raise TypeError("receives takes a list of Synapse classes, each with an alias.")
         if issubclass(signal, Request | Restored) or signal.__decision__:
             raise TypeError(f"{signal.__name__} cannot be a signal, which gets no reply and is no decision.")
-    result, goal = hints.get("return", Any), Shape(hints.get(names[1], Any))
+    result, goal = hints.get("return", Any), Shape(hints.get(names[1], Any), is_versioned=True)
     finished = Finished[result] if finished_alias(result) else Finished  # type: ignore[valid-type]
-    check_storable(goal.annotation, "its goal", is_versioned=True)
     most, pause = Tries.checked(tries, backoff)
     definition = Definition(
         alias or _default_alias(function), function, goal, Shape(result), finished,

@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, Self
 
-from brain.contracts.core.measures import Duration, seconds
-from brain.contracts.core.synapse import Synapse
+from brain import Own, Synapse
 from brain.contracts.execution import GOAL_BYTES_MAX, Finished, Launch, Policy
 from brain.contracts.time import ArmSchedule
-from brain.kernel.api import Own
-from brain.modules.execution.values import Shape
+from brain.values import Duration, Shape, seconds
 
 PAUSE_SECONDS_MAX = 300.0
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import traceback
 
-from brain.contracts.core.bodies import storable_text
-from brain.contracts.core.errors import BrainError, Refusal
+from brain import BrainError, Refusal, Retry
 from brain.contracts.execution import Failure, Snapshot
-from brain.kernel.api import Retry
+from brain.errors import storable_text
 
 
 class OperationFailed(BrainError):

@@ -7,10 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from brain.contracts.core.bodies import dump_synapse
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import choices
-from brain.contracts.core.synapse import Failed, Replied, Request, Restored, Synapse
+from brain import Failed, Refusal, Replied, Request, Restored, Shared, Synapse, handles
 from brain.contracts.execution import (
     EXECUTION,
     GOAL_BYTES_MAX,
@@ -29,15 +26,16 @@ from brain.contracts.execution import (
     Unblock,
     Waiting,
 )
-from brain.kernel.api import Shared, handles
+from brain.errors import choices
 from brain.modules.execution.definitions import definition_of, definitions
 from brain.modules.execution.errors import failure_of
 from brain.modules.execution.executor import Outcome
 from brain.modules.execution.lifecycle import Lifecycle, ending_of, log, tell_of_deletion
-from brain.modules.execution.messages import Admit, Ended, Enqueue, Progress, Ring, Watch, Withdraw
+from brain.modules.execution.messages import Admit, Alarm, Ended, Enqueue, Progress, Watch, Withdraw
 from brain.modules.execution.record import OPERATION, ChildRow, Open, Record, Signal
 from brain.modules.execution.roster import Enlist, Revoke
 from brain.modules.execution.values import ANYTHING
+from brain.values import dump_synapse
 
 WATCHERS_MAX = 1000
 SIGNALS_MAX = 10_000
@@ -366,12 +364,12 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
     # What the kernel says.
 
     @handles(emits=_NOTICES, tries=None)
-    def ring(self, ring: Ring) -> None:
+    def ring(self, ring: Alarm) -> None:
         state, snapshot = self.state, self.state.snapshot
         if ring.due_at is None:
             state.halt = None if state.halt and state.halt.reason == "code" else state.halt
         else:
-            state.alarm_at, kept = None, timedelta(seconds=self._work.shop.settings.kept)
+            state.alarm_at, kept = None, timedelta(seconds=self._loaded.executor.settings.kept)
             if snapshot is None or (snapshot.is_finished and snapshot.updated_at + kept <= self.now):
                 if snapshot is None and self.signals:
                     log.error(
@@ -386,7 +384,7 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
         self.advance()
 
     @handles(emits=_NOTICES)
-    def crash(self, failed: Failed[Ring]) -> None:
+    def crash(self, failed: Failed[Alarm]) -> None:
         """The kernel gives up an alarm whose turn keeps ending its actor."""
         if self.state.snapshot and not self.state.snapshot.is_finished:
             self.state.alarm_at = None
@@ -414,7 +412,7 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
         for key, opened in self.state.open.items():
             if opened.status == "running" and opened.kind == "call":
                 self.give_up(key)
-        self._work.discard_job()
+        self._loaded.discard_job()
         self.halt(
             "restore", "review-required", f"The brain was restored to {backup}. Later effects may repeat."
         )

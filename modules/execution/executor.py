@@ -19,8 +19,9 @@ from datetime import datetime
 from itertools import count, islice
 from typing import Any, NamedTuple
 
+from brain import Retry, resource
+from brain.background import Background, Outside
 from brain.contracts.execution import RESPONSE_BYTES_MAX, Failure, Phase
-from brain.kernel.api import Background, Outside, Retry, resource
 from brain.modules.execution.errors import OperationFailed, failure_in
 from brain.modules.execution.job import Job, Step
 from brain.modules.execution.messages import Progress
@@ -53,11 +54,11 @@ class Effect:
     outcome: Outcome | None = None
 
 
-class Work:
-    """One Execution's."""
+class LoadedExecution:
+    """One Execution's job, its running Operations, and the timer that keeps or unloads them."""
 
-    def __init__(self, shop: Workshop, neuron: str, outside: Outside) -> None:
-        self.shop, self.id, self.outside = shop, neuron, outside
+    def __init__(self, executor: Executor, neuron: str, outside: Outside) -> None:
+        self.executor, self.id, self.outside = executor, neuron, outside
         self.job: Job | None = None
         self.effects: dict[str, Effect] = {}  # By their tickets.
         self._timer: asyncio.TimerHandle | None = None
@@ -65,7 +66,7 @@ class Work:
     def post(self) -> None:
         ended = ((each.step.key, each.outcome) for each in islice(self.effects.values(), 100))
         phases = {key.removeprefix(OPERATION): outcome.phase for key, outcome in ended if outcome}
-        if not self.shop.is_closed:
+        if not self.executor.is_closed:
             self.outside.post(Progress(operations=phases))
 
     def discard_job(self) -> None:
@@ -77,14 +78,14 @@ class Work:
 
     def reserve(self, step: Step) -> str | None:
         """A ticket, or None if it has to wait for a thread."""
-        needs_thread, shop = not inspect.iscoroutinefunction(step.asks["call"]), self.shop
-        if needs_thread and not shop.free_threads:
-            shop.waiting[self] = None
+        needs_thread, executor = not inspect.iscoroutinefunction(step.asks["call"]), self.executor
+        if needs_thread and not executor.free_threads:
+            executor.waiting[self] = None
             return None
         assert self.job
-        shop.free_threads -= needs_thread
-        shop.waiting.pop(self, None)
-        self.effects[ticket := shop.new_token()] = Effect(step, self.job, needs_thread)
+        executor.free_threads -= needs_thread
+        executor.waiting.pop(self, None)
+        self.effects[ticket := executor.new_token()] = Effect(step, self.job, needs_thread)
         return ticket
 
     def follow_commit(self, known: list[str], wanted: Container[str | None]) -> None:
@@ -101,29 +102,29 @@ class Work:
             elif effect.task is None:
                 context = effect.step.asks["context"]
                 effect.task = asyncio.create_task(self._perform(effect), context=context)
-                self.shop.running[effect.task] = None
-                effect.task.add_done_callback(self.shop.running.pop)
-                self.shop.expect_news(self)
-        self.shop.offer_threads()
+                self.executor.running[effect.task] = None
+                effect.task.add_done_callback(self.executor.running.pop)
+                self.executor.expect_news(self)
+        self.executor.offer_threads()
 
     def keep(self, *, is_busy: bool, seconds: float = 0) -> None:
         """After each turn. While it is busy, posts renew its lease. Otherwise it is kept that long."""
-        shop = self.shop
-        if is_busy and self._timer and self not in shop.idle:
+        executor = self.executor
+        if is_busy and self._timer and self not in executor.idle:
             return
-        shop.idle.pop(self, None)
+        executor.idle.pop(self, None)
         if self._timer:
             self._timer.cancel()
         later = asyncio.get_running_loop().call_later
         if is_busy:
-            self._timer = later(shop.settings.lease / 3, self._beat, context=Context())
+            self._timer = later(executor.settings.lease / 3, self._beat, context=Context())
             return
-        shop.expected.pop(self, None)
-        shop.waiting.pop(self, None)
-        shop.idle[self] = None
+        executor.expected.pop(self, None)
+        executor.waiting.pop(self, None)
+        executor.idle[self] = None
         self._timer = later(seconds, self._leave, context=Context())
-        if len(shop.idle) > _IDLE_JOBS_MAX:
-            next(iter(shop.idle))._leave()
+        if len(executor.idle) > _IDLE_JOBS_MAX:
+            next(iter(executor.idle))._leave()
 
     def _beat(self) -> None:
         self.post()
@@ -132,12 +133,12 @@ class Work:
 
     def _leave(self) -> None:
         self.discard_job()
-        self.shop.idle.pop(self, None)
+        self.executor.idle.pop(self, None)
         if self._timer:
             self._timer.cancel()
         self._timer = None
-        if not self.effects and self.shop.works.get(self.id) is self:
-            del self.shop.works[self.id]
+        if not self.effects and self.executor.loaded.get(self.id) is self:
+            del self.executor.loaded[self.id]
             self.outside.unload()
 
     def _close_if_unused(self, job: Job) -> None:
@@ -147,7 +148,7 @@ class Work:
     def _release_thread(self, effect: Effect) -> None:
         if effect.has_thread:
             effect.has_thread = False
-            self.shop.free_threads += 1
+            self.executor.free_threads += 1
 
     async def _perform(self, effect: Effect) -> None:
         step, has_returned = effect.step, False
@@ -156,10 +157,10 @@ class Work:
             if effect.has_thread:
                 # A thread cannot be cut off, so it is free only when the function has returned.
                 thread = asyncio.get_running_loop().run_in_executor(
-                    self.shop.threads, copy_context().run, call
+                    self.executor.threads, copy_context().run, call
                 )
                 effect.has_thread = False
-                thread.add_done_callback(self.shop.free_thread)
+                thread.add_done_callback(self.executor.free_thread)
                 returned = await asyncio.shield(thread)
             else:
                 returned = call()
@@ -171,7 +172,7 @@ class Work:
         except GeneratorExit:
             raise
         except BaseException as error:
-            if self.shop.is_closed or effect not in self.effects.values():
+            if self.executor.is_closed or effect not in self.effects.values():
                 return
             failure, pause = failure_in(error), error.after_seconds if isinstance(error, Retry) else 0.0
             phase: Phase = "prepared" if step.is_safe or isinstance(error, Retry) else "uncertain"
@@ -184,24 +185,24 @@ class Work:
         self.post()
 
 
-class Workshop(Background):
+class Executor(Background):
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.threads = ThreadPoolExecutor(settings.threads, "brain-operation")
         self.free_threads = settings.threads
         self.is_stopping = self.is_closed = False
-        self.works: dict[str, Work] = {}
+        self.loaded: dict[str, LoadedExecution] = {}
         # Dicts stand in for ordered sets.
-        self.idle: dict[Work, None] = {}
-        self.waiting: dict[Work, None] = {}  # For a thread.
+        self.idle: dict[LoadedExecution, None] = {}
+        self.waiting: dict[LoadedExecution, None] = {}  # For a thread.
         self.running: dict[asyncio.Task[None], None] = {}
-        self.expected: dict[Work, float] = {}
+        self.expected: dict[LoadedExecution, float] = {}
         self._tokens = (f"{prefix}.{n}" for prefix in [secrets.token_hex(6)] for n in count())
 
     def new_token(self) -> str:
         return next(self._tokens)
 
-    def expect_news(self, work: Work) -> None:
+    def expect_news(self, work: LoadedExecution) -> None:
         self.expected.pop(work, None)
         self.expected[work] = asyncio.get_running_loop().time() + _SETTLE_SECONDS
 
@@ -228,29 +229,29 @@ class Workshop(Background):
         with suppress(TimeoutError):
             async with asyncio.timeout(self.settings.drain):
                 while self.running or any(
-                    not e.task for w in self.works.values() for e in w.effects.values()
+                    not e.task for w in self.loaded.values() for e in w.effects.values()
                 ):
                     await asyncio.sleep(0.02)
         if self.running:
             log.warning(
                 "%d Operations have not ended in time, and are cut off as in a crash.", len(self.running)
             )
-        for work in self.works.values():
+        for work in self.loaded.values():
             if work not in self.idle:
                 work.post()  # So that it goes on at once at the next start.
         self.is_closed = True
 
     def abort(self) -> None:
         self.is_closed = True
-        for work in list(self.works.values()):
+        for work in list(self.loaded.values()):
             work.follow_commit(list(work.effects), ())
             work._leave()
         self.threads.shutdown(wait=False, cancel_futures=True)
 
 
 @resource
-def workshop(settings: Settings) -> Iterator[Workshop]:
-    opened = Workshop(settings)
+def open_executor(settings: Settings) -> Iterator[Executor]:
+    opened = Executor(settings)
     try:
         yield opened
     finally:

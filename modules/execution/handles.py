@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self
 
 from typing_extensions import TypeVar
 
-from brain.contracts.core.errors import Overdue, Refusal
-from brain.contracts.core.ids import WORKSPACE_MARK, Scope
-from brain.contracts.core.measures import Duration, seconds
-from brain.contracts.core.synapse import Synapse
+from brain import Refusal, Synapse
 from brain.contracts.execution import (
     EXECUTION,
     RESPONSE_BYTES_MAX,
@@ -31,10 +28,13 @@ from brain.contracts.execution import (
     Unblock,
     Waiting,
 )
+from brain.errors import Overdue
+from brain.ids import WORKSPACE_MARK, Scope
 from brain.modules.execution.definitions import definitions
 from brain.modules.execution.errors import ExecutionFailed
 from brain.modules.execution.execution import Execution
 from brain.modules.execution.values import ANYTHING
+from brain.values import Duration, seconds
 
 if TYPE_CHECKING:
     from brain import AsyncBrain, Brain

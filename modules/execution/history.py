@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from brain.contracts.core.errors import Refusal
+from brain import DurableList, DurableMap, Neuron, Refusal
+from brain.background import TurnControl
 from brain.contracts.execution import RESPONSE_BYTES_MAX, Operation, Operations, Snapshot
-from brain.kernel.api import DurableList, DurableMap, Neuron, TurnControl
-from brain.modules.execution.executor import Work, workshop
+from brain.modules.execution.executor import LoadedExecution, open_executor
 from brain.modules.execution.job import Job, Row
 from brain.modules.execution.record import (
     OPERATION,
@@ -47,17 +47,17 @@ class History(Neuron[Record]):
         return self.use(TurnControl)
 
     @cached_property
-    def _work(self) -> Work:
-        shop = self.use(workshop)
-        if self.id not in shop.works:
-            shop.works[self.id] = Work(shop, self.id, self.outside())
-            shop.works[self.id].keep(is_busy=False, seconds=60)
-        return shop.works[self.id]
+    def _loaded(self) -> LoadedExecution:
+        executor = self.use(open_executor)
+        if self.id not in executor.loaded:
+            executor.loaded[self.id] = LoadedExecution(executor, self.id, self.outside())
+            executor.loaded[self.id].keep(is_busy=False, seconds=60)
+        return executor.loaded[self.id]
 
     @cached_property
     def _clock(self) -> datetime:
         """Behind a backlog `self.now` lies in the past, and a sleep that counted from it would be short."""
-        return self._work.outside.now()
+        return self._loaded.outside.now()
 
     def change(self, **fields: Any) -> None:
         """The revision rises once in a turn."""
@@ -69,7 +69,7 @@ class History(Neuron[Record]):
 
     def row_of(self, key: str) -> OperationRow:
         """A current job has those of its open Operations, which spares a query in each turn."""
-        name, job = key.removeprefix(OPERATION), self._work.job
+        name, job = key.removeprefix(OPERATION), self._loaded.job
         found = (job.rows.get(key) if job and job.mark == self.state.mark else None) or self.operations.get(
             name
         )
@@ -79,7 +79,7 @@ class History(Neuron[Record]):
         # In place, which is safe because a job does not outlast a turn that is discarded.
         vars(row := self.row_of(key)).update({"updated_at": self._clock, **changes})
         self.operations[row.key] = row
-        if job := self._work.job:
+        if job := self._loaded.job:
             job.rows[key] = row
         self.change()
         return row

@@ -17,9 +17,9 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any, NoReturn
 
-from brain.contracts.core.errors import Refusal, first_cause
-from brain.contracts.core.versions import Misfit
+from brain import Refusal
 from brain.contracts.execution import Evidence
+from brain.errors import SchemaMismatch, first_cause
 from brain.modules.execution import frames
 from brain.modules.execution.record import OPERATION, STOP, WAIT, Kind, Open, OperationRow, WaitRow
 from brain.modules.execution.scheduler import Scheduler, Task
@@ -181,8 +181,8 @@ class Job:
             self._signals[task] = step.row
         try:
             return step.read(step.row)
-        except Misfit as misfit:
-            self.mismatch = str(misfit)
+        except SchemaMismatch as mismatch:
+            self.mismatch = str(mismatch)
             return await asyncio.Future()
         except Exception as error:
             vars(error).setdefault("step_end", step.row.end)  # A retry goes on from there.
@@ -247,8 +247,8 @@ class Job:
         try:
             self.result = await self._work()
             self._require_started(list(self.unstarted), "A step was never awaited, so it did not happen.")
-        except Misfit as misfit:
-            self.mismatch = str(misfit)
+        except SchemaMismatch as mismatch:
+            self.mismatch = str(mismatch)
         except GeneratorExit:
             raise
         # Also SystemExit and a stray cancellation: nothing that one worker does may end its neighbours.

@@ -11,8 +11,8 @@ from datetime import datetime, timedelta
 from functools import cached_property, partial
 from typing import Any
 
-from brain.contracts.core.errors import Refusal, first_cause
-from brain.contracts.core.synapse import Synapse
+from brain import Refusal, Retry, Synapse
+from brain.background import NEXT_START
 from brain.contracts.execution import (
     BLOCKERS_LISTED_MAX,
     EXECUTION,
@@ -25,11 +25,11 @@ from brain.contracts.execution import (
     Snapshot,
     Waiting,
 )
-from brain.kernel.api import NEXT_START, Retry
+from brain.errors import first_cause
 from brain.modules.execution.definitions import Definition, Tries, definition_of, definitions
 from brain.modules.execution.errors import FINAL_ERRORS, failure_in, failure_of
 from brain.modules.execution.job import Job, Step, Unknowable
-from brain.modules.execution.messages import Ended, Enqueue, Ring
+from brain.modules.execution.messages import Alarm, Ended, Enqueue
 from brain.modules.execution.record import OPERATION, STOP, Halt, Open, Record, Stop
 from brain.modules.execution.roster import ROSTER, Enlist
 from brain.modules.execution.run import Continue, Run
@@ -63,12 +63,12 @@ class Lifecycle(Steps):
 
     def advance(self) -> None:
         """Ends each turn that may have changed anything."""
-        state, work = self.state, self._work
+        state, work = self.state, self._loaded
         if work.job and work.job.mark != state.mark:
             work.discard_job()
         elif work.job is None and state.is_elsewhere and not state.halt:
             self._fail_attempt(failure_of("worker-abandoned", "The worker's process ended."), 0)
-        state.mark, state.is_elsewhere = work.shop.new_token(), False
+        state.mark, state.is_elsewhere = work.executor.new_token(), False
         if work.job:
             work.job.mark = state.mark
         if state.snapshot and not state.snapshot.is_finished:
@@ -93,7 +93,7 @@ class Lifecycle(Steps):
         if state.stop is None:
             state.stop = Stop(failure=failure)
             if failure is None or failure.code == "deadline-exceeded":
-                limit = self._clock + timedelta(seconds=self._work.shop.settings.lease)
+                limit = self._clock + timedelta(seconds=self._loaded.executor.settings.lease)
                 for opened in state.open.values():
                     if opened.status == "running" and not opened.is_safe:
                         opened.due_at = min(opened.due_at or limit, limit)
@@ -130,17 +130,17 @@ class Lifecycle(Steps):
     def _drive(self) -> None:
         state = self.state
         for _ in range(_ENDS_PER_TURN):
-            if not self._may_run() or not self._go_on(self._work.job or self._load()):
+            if not self._may_run() or not self._go_on(self._loaded.job or self._load()):
                 break
         else:
             self._has_more = True
         if state.halt and state.stop:
             self._may_run()
-        if (job := self._work.job) and not state.halt:
+        if (job := self._loaded.job) and not state.halt:
             job.attempt = self.snapshot.attempt_count
             state.is_elsewhere = not job.is_caught_up or job.is_elsewhere()
             if state.is_elsewhere and self._has_changed:
-                self._work.shop.expect_news(self._work)
+                self._loaded.executor.expect_news(self._loaded)
 
     def _may_run(self) -> bool:
         """Also ends an Execution whose function is not needed for that."""
@@ -188,7 +188,7 @@ class Lifecycle(Steps):
         return None if self._control.neuron_class(origin) else origin
 
     def _load(self, *, new_key: str | None = None) -> Job:
-        state, work, definition = self.state, self._work, self._definition
+        state, work, definition = self.state, self._loaded, self._definition
         assert definition
         if definition.placement:
             self._control.require(definition.placement)
@@ -204,7 +204,7 @@ class Lifecycle(Steps):
         job.scheduler.on_stray_error = partial(_log_stray_error, self.id, weakref.ref(job))
         job.load(partial(run._work, state.goal_version), self.rows(), state.open)
         work.job, state.has_streamed = job, True
-        work.shop.expect_news(work)
+        work.executor.expect_news(work)
         return job
 
     def _go_on(self, job: Job) -> bool:
@@ -321,7 +321,7 @@ class Lifecycle(Steps):
 
     def _fail_attempt(self, failure: Failure, pause_seconds: float) -> None:
         policy = self.snapshot.policy
-        self._work.discard_job()
+        self._loaded.discard_job()
         self.state.errors += 1
         if self.state.errors >= policy.maximum_attempts:
             self.stop(failure, is_forced=True)
@@ -337,10 +337,10 @@ class Lifecycle(Steps):
 
     def _wait_for_code(self, text: str) -> None:
         log.warning("%s waits. %s", self.id, text)
-        self._work.discard_job()
+        self._loaded.discard_job()
         self.halt("code", "review-required", text)
         self.act_for(None)
-        self.set_alarm("start", Ring(), at=NEXT_START)
+        self.set_alarm("start", Alarm(), at=NEXT_START)
 
     def _conclude(self, job: Job) -> None:
         state, stop, error = self.state, self.state.stop, job.error
@@ -358,8 +358,8 @@ class Lifecycle(Steps):
         elif isinstance(error, Continue):
             assert self._definition
             self.return_signals(job.unread_signals())
-            self._work.discard_job()
-            self.begin_round(self._work.shop.settings.kept)
+            self._loaded.discard_job()
+            self.begin_round(self._loaded.executor.settings.kept)
             state.goal_version, state.began_at = self._definition.goal.version, self._clock
             state.failed_from, state.has_streamed = None, False
             self.change(goal=error.goal, round=self.snapshot.round + 1)
@@ -381,7 +381,7 @@ class Lifecycle(Steps):
 
     def _finish(self, ending: str, failure: Failure | None, **achieved: Any) -> None:
         state = self.state
-        self._work.discard_job()
+        self._loaded.discard_job()
         for key, opened in state.open.items():
             if opened.status == "running":
                 self.write(key, phase="prepared")
@@ -412,7 +412,7 @@ class Lifecycle(Steps):
         )
         self.act_for(snapshot.actor)
         self.emit(ending_of(snapshot))
-        self._control.after_commit(partial(self._work.outside.publish, self.id, STREAM_END))
+        self._control.after_commit(partial(self._loaded.outside.publish, self.id, STREAM_END))
 
     def _show(self) -> bool:
         """Bring the snapshot up to date. Returns whether this actor has work under way for it."""
@@ -448,7 +448,7 @@ class Lifecycle(Steps):
                 if blocker not in shown:
                     self.change(revision=self.snapshot.revision + bool(place))
                     self._announce(blocker)
-        is_calling = any(o.status == "running" and o.ticket in self._work.effects for o in opens)
+        is_calling = any(o.status == "running" and o.ticket in self._loaded.effects for o in opens)
         return is_due or is_calling or state.is_elsewhere or self._has_more
 
     def _announce(self, blocker: Blocker) -> None:
@@ -466,8 +466,8 @@ class Lifecycle(Steps):
 
     def _set_alarm(self, is_busy: bool) -> None:
         """One alarm serves for the next of all its times."""
-        state, snapshot, shop = self.state, self.state.snapshot, self._work.shop
-        lease, kept = shop.settings.lease, timedelta(seconds=shop.settings.kept)
+        state, snapshot, executor = self.state, self.state.snapshot, self._loaded.executor
+        lease, kept = executor.settings.lease, timedelta(seconds=executor.settings.kept)
         times: list[datetime | None] = []
         if snapshot is None:
             times = [state.alarm_at or self._clock + kept] if state.withdrawn or state.signals else []
@@ -482,8 +482,8 @@ class Lifecycle(Steps):
             # What is past and still there has been held back, and gets its turn with what holds it.
             times = [at for at in times if at and at > self.now]
             calls = (each for each in state.open.values() if each.status == "running" and each.kind == "call")
-            times += [lapse_of(each, lease) for each in calls if each.ticket not in self._work.effects]
-            if is_busy and shop.is_stopping:
+            times += [lapse_of(each, lease) for each in calls if each.ticket not in self._loaded.effects]
+            if is_busy and executor.is_stopping:
                 state.is_elsewhere = False
                 times.append(self._clock)
             elif is_busy:
@@ -500,7 +500,7 @@ class Lifecycle(Steps):
                 is_length = (
                     snapshot is not None and not snapshot.is_finished and at != snapshot.policy.deadline
                 )
-                self.set_alarm("next", Ring(due_at=at), at=at, monotonic=is_length)
+                self.set_alarm("next", Alarm(due_at=at), at=at, monotonic=is_length)
 
 
 def ending_of(snapshot: Snapshot) -> Finished:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pydantic import AwareDatetime
 
-from brain.contracts.core.synapse import Synapse
+from brain import Synapse
 from brain.contracts.execution import Finished, Phase
 
 
-class Ring(Synapse, alias="db.execution.alarm", least_role="system"):
+class Alarm(Synapse, alias="db.execution.alarm", least_role="system"):
     """An Execution's own alarm, with the time that it was set for. With none, the brain has started."""
 
     due_at: AwareDatetime | None = None

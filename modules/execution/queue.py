@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
+from brain import DurableList, DurableMap, Neuron, Shared, handles
+from brain.background import NEXT_START, Started
 from brain.contracts.execution import EXECUTION
-from brain.kernel.api import NEXT_START, DurableList, DurableMap, Neuron, Shared, Started, handles
 from brain.modules.execution.definitions import Definition
 from brain.modules.execution.messages import Admit, Enqueue, Tick
-from brain.modules.time.occurrences import first_due
+from brain.modules.time import first_due
 
 _ADMITTED_PER_TURN = 1000
 
@@ -88,9 +89,9 @@ class Queue(Neuron[Lanes], alias="db.execution.worker", placement=Shared(), priv
                 del self.waiting[request.execution_id]
                 self.running[request.execution_id] = True
                 self.starts.extend([now] if rate else [])
-                self.send(request.execution_id, Admit(started_at=request.started_at), after=0)
+                self.send(request.execution_id, Admit(started_at=request.started_at), reset_hops=True)
         else:
-            self.send(self.id, Tick(), after=0)
+            self.send(self.id, Tick(), reset_hops=True)
         if lanes:  # New code may have other limits.
             self.set_alarm("start", Tick(), at=NEXT_START)
         else:

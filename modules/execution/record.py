@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from brain.background import PlainData
 from brain.contracts.execution import Blocker, Failure, Finished, Notice, Operation, Snapshot
-from brain.kernel.api import PlainData
 
 OPERATION, WAIT, STOP = "operation:", "wait:", "stop:"
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from brain.contracts.core.synapse import Synapse
+from brain import DurableMap, Neuron, Shared, Synapse, handles
 from brain.contracts.workspace import MemberRemoved
-from brain.kernel.api import DurableMap, Neuron, Shared, handles
 
 ROSTER = "db.execution.roster/main"
 
@@ -54,4 +53,4 @@ class Roster(Neuron, alias="db.execution.roster", placement=Shared(), connectabl
             del self.starters[execution]
             self.send(execution, Revoke())
         if len(theirs) > _REVOKED_PER_TURN:
-            self.send(self.id, sweep, after=0)
+            self.send(self.id, sweep, reset_hops=True)

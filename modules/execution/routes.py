@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from brain.contracts.core.ids import Scope
 from brain.contracts.execution import Operation, Snapshot
 from brain.http import Client, Me, System
+from brain.ids import Scope
 from brain.modules.execution.handles import AsyncExecutionHandle
 from brain.modules.execution.listing import Showing, list_executions, read_operations
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import inspect
-import json
 from collections.abc import Awaitable, Callable, Coroutine
 from contextvars import ContextVar, copy_context
 from datetime import datetime, timedelta
@@ -15,12 +14,8 @@ from uuid import UUID
 
 from pydantic import ValidationError
 
-from brain.contracts.core.bodies import dump_synapse, explain
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.forms import form_of
-from brain.contracts.core.ids import WORKSPACE_MARK, Scope, address, checked_name
-from brain.contracts.core.measures import Duration, seconds
-from brain.contracts.core.synapse import Actor, ReplyT, Request, Synapse, reply_type
+from brain import Actor, Refusal, Request, Resource, Synapse
+from brain.background import Outside
 from brain.contracts.execution import (
     EXECUTION,
     GOAL_BYTES_MAX,
@@ -39,24 +34,20 @@ from brain.contracts.execution import (
     WorkerBlocker,
     full_execution_id,
 )
-from brain.kernel.api import Outside, Resource
+from brain.errors import explain
+from brain.ids import WORKSPACE_MARK, Scope, address, checked_name
 from brain.modules.execution import scheduler
 from brain.modules.execution.definitions import Definition, Tries
 from brain.modules.execution.errors import ExecutionFailed, OperationFailed, TriesExhausted, misuse
 from brain.modules.execution.job import Job, Step
 from brain.modules.execution.record import OPERATION, WAIT, Kind, OperationRow, WaitRow
-from brain.modules.execution.values import (
-    ANYTHING,
-    Shape,
-    digest_of,
-    shape_of,
-    shape_returned_by,
-    with_copies,
-)
+from brain.modules.execution.values import ANYTHING, digest_of, shape_of, shape_returned_by, with_copies
+from brain.values import Duration, Shape, dump_synapse, reply_type, seconds
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 P = ParamSpec("P")
+ReplyT = TypeVar("ReplyT", bound=Synapse)
 SynapseT = TypeVar("SynapseT", bound=Synapse)
 Stepping = Coroutine[Any, Any, T]
 
@@ -230,8 +221,8 @@ class Run:
         classes = {each.__alias__: each for each in get_args(signal) or [signal]}
 
         def read(got: Any) -> Any:
-            return got and form_of(classes[got["alias"]]).read(
-                json.dumps(got["fields"]), got["version"], "A signal"
+            return got and shape_of(classes[got["alias"]]).unpack(
+                got["fields"], {"version": got["version"]}, "A signal"
             )
 
         aliases, limit = sorted(classes), None if timeout is None else _seconds(timeout, "timeout")
@@ -321,7 +312,8 @@ class Run:
         limit: float | None,
         **asks: Any,
     ) -> Stepping[Any]:
-        synapse = form_of(type(synapse)).take(dump_synapse(given := synapse), synapse.__version__)
+        dump_synapse(given := synapse)  # So that the worker gets the error.
+        synapse = given.model_copy(deep=True)
         if not isinstance(target, str) or len(target) > 500 or "\0" in target:
             raise misuse("A target is a neuron's id, such as Account.at(name).")
         digest = digest_of([given.__alias__, given])

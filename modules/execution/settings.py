@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from brain.kernel.api import Seconds
+from brain import Seconds
 
 
 class Settings(BaseModel):

@@ -6,9 +6,9 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.versions import Misfit
+from brain import Refusal
 from brain.contracts.execution import Blocker, BlockerKind, Failure, Hint
+from brain.errors import SchemaMismatch
 from brain.modules.execution import frames
 from brain.modules.execution.errors import failure_of
 from brain.modules.execution.executor import Outcome
@@ -35,7 +35,7 @@ class Steps(History):
 
     def collect(self) -> None:
         """Take in what running Operations have come to, and give up those that are silent for too long."""
-        effects, lease = self._work.effects, self._work.shop.settings.lease
+        effects, lease = self._loaded.effects, self._loaded.executor.settings.lease
         for key, opened in self.state.open.items():
             effect = effects.get(opened.ticket or "")
             if effect and effect.outcome:
@@ -154,11 +154,11 @@ class Steps(History):
         for step, opened in active:
             if opened.status != "waiting" or not step.key.startswith(OPERATION):
                 continue
-            is_held = (stop and stop.is_due and not is_protected(step)) or self._work.shop.is_stopping
+            is_held = (stop and stop.is_due and not is_protected(step)) or self._loaded.executor.is_stopping
             if is_held or (opened.due_at and opened.due_at > self.now):
                 continue
             opened.due_at = opened.blocker = None
-            if step.kind == "call" and (ticket := self._work.reserve(step)) is None:
+            if step.kind == "call" and (ticket := self._loaded.reserve(step)) is None:
                 continue
             row = self.row_of(step.key)
             if row.dispatches:
@@ -274,9 +274,9 @@ class Steps(History):
         elif row.resolution == "completed":
             try:
                 step.asks["shape"].unpack(row.response, None, "The response")
-            except Misfit as misfit:
+            except SchemaMismatch as mismatch:
                 opened.status, opened.is_safe = "uncertain", False
-                self.write(step.key, phase="uncertain", failure=failure_of("invalid", misfit))
+                self.write(step.key, phase="uncertain", failure=failure_of("invalid", mismatch))
                 return False
         return True
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from shlex import quote
 from typing import TYPE_CHECKING
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
 from brain.contracts.execution import Snapshot
 from brain.modules.execution.handles import ExecutionHandle
 

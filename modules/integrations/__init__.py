@@ -6,7 +6,7 @@ registry     the policy, and whose accounts there are
 rail, oauth  all that touches the network. They need the extra, and run in `wire`'s threads
 """
 
-from brain.kernel.api import Module
+from brain import Module
 from brain.modules.integrations.integration import Integration
 from brain.modules.integrations.settings import Settings
 

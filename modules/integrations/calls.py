@@ -12,9 +12,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.protected import Protected
-from brain.contracts.core.synapse import Request, Synapse
+from brain import Protected, Refusal, Request, Retry, Synapse, Vault
 from brain.contracts.execution import TEXT_CHARACTERS_MAX
 from brain.contracts.integrations import (
     INTEGRATION,
@@ -26,7 +24,6 @@ from brain.contracts.integrations import (
     ToolReturned,
     ToolsListed,
 )
-from brain.kernel.api import Retry, Vault
 from brain.modules.execution import OperationFailed, Run, worker
 from brain.modules.integrations.settings import Settings
 from brain.modules.integrations.signing_in import OUTAGE_PAUSE, Access, Authorize, unseal

@@ -8,9 +8,8 @@ import select
 import sys
 from typing import Any, get_args
 
-from brain import Brain
+from brain import Brain, Refusal
 from brain.commands import json_argument, print_table, safe
-from brain.contracts.core.errors import Refusal
 from brain.contracts.execution import Snapshot
 from brain.contracts.integrations import (
     REGISTRY,

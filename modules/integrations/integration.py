@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.synapse import Failed
+from brain import Failed, Refusal, Shared, Vault, handles
 from brain.contracts.execution import Launch
 from brain.contracts.integrations import (
     INTEGRATION,
@@ -16,7 +15,6 @@ from brain.contracts.integrations import (
     ToolReturned,
     ToolsListed,
 )
-from brain.kernel.api import Shared, Vault, handles
 from brain.modules.execution import Finished, Waiting, Worker
 from brain.modules.integrations import calls
 from brain.modules.integrations.rows import row_class, rows_as_synapses

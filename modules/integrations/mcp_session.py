@@ -18,12 +18,12 @@ import httpx2
 from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
-from brain.contracts.core.exact_json import read_json, write_json
-from brain.contracts.core.ids import choices
 from brain.contracts.integrations import Tool
+from brain.errors import choices
 from brain.modules.execution import OperationFailed
 from brain.modules.integrations.settings import ProviderSettings, is_loopback
 from brain.modules.integrations.wire import Outage
+from brain.values import read_json, write_json
 
 T = TypeVar("T")
 

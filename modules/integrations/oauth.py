@@ -22,8 +22,8 @@ from mcp.client.oauth import (
     Tokens,
 )
 
-from brain.contracts.core.bodies import storable_text
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
+from brain.errors import storable_text
 from brain.modules.integrations.settings import ProviderSettings, is_loopback
 from brain.modules.integrations.wire import Outage, Rejected
 

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from pydantic import BaseModel
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.synapse import Synapse
+from brain import DurableMap, Neuron, Refusal, Shared, Synapse, handles
 from brain.contracts.integrations import ListProviders, Provider, Providers, Rule, SetPolicy, SignOut
 from brain.contracts.workspace import MemberRemoved
-from brain.kernel.api import DurableMap, Neuron, Shared, handles
 from brain.modules.integrations.settings import Settings
 
 RULES_MAX = 1000

@@ -9,9 +9,7 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
-from brain import AsyncBrain
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import SYNAPSE_ID
+from brain import AsyncBrain, Refusal
 from brain.contracts.integrations import (
     AuthorizationCompleted,
     AuthorizationDenied,
@@ -19,6 +17,7 @@ from brain.contracts.integrations import (
     ConfirmSignIn,
 )
 from brain.http import Client, Events, Me, System, settings_of
+from brain.ids import SYNAPSE_ID
 from brain.modules.execution import AsyncExecutionHandle
 from brain.modules.integrations.integration import Integration
 from brain.modules.integrations.registry import Registry

@@ -7,12 +7,10 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from brain.contracts.core.bodies import dump_synapse, explain
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.exact_json import quote_decimals, read_json, write_json
-from brain.contracts.core.ids import choices
-from brain.contracts.core.synapse import Request, Synapse, imported_synapses
+from brain import Refusal, Request, Synapse
 from brain.contracts.integrations import ROWS_MAX, CallTool
+from brain.errors import choices, explain
+from brain.values import dump_synapse, imported_synapses, quote_decimals, read_json, write_json
 
 _MISSING = object()
 

@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import ALIAS, choices
+from brain import Refusal, Seconds
 from brain.contracts.integrations import Rule
-from brain.kernel.api import Seconds
+from brain.errors import choices
+from brain.ids import ALIAS
 
 KNOWN: dict[str, dict[str, Any]] = {
     "google.gmail": {

@@ -20,10 +20,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from pydantic import BaseModel
 
-from brain import Clients
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.protected import Protected
-from brain.contracts.core.synapse import Request, Synapse
+from brain import Clients, Neuron, Protected, Refusal, Request, Shared, Synapse, Vault, handles
 from brain.contracts.execution import Unblock
 from brain.contracts.integrations import (
     REGISTRY,
@@ -36,7 +33,6 @@ from brain.contracts.integrations import (
     SignInEnded,
     SignOut,
 )
-from brain.kernel.api import Neuron, Shared, Vault, handles
 from brain.modules.integrations.registry import Register
 from brain.modules.integrations.settings import ProviderSettings, Settings
 from brain.modules.integrations.wire import Outage, Rejected, wire

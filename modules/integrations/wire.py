@@ -1,4 +1,4 @@
-"""Runs `mcp_session` and `oauth` in threads, so that neither their import nor a large answer stalls an actor."""
+"""Runs `mcp_session` and `oauth` in threads, so that no import and no large answer stalls an actor."""
 
 from __future__ import annotations
 
@@ -9,8 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from typing import Any
 
-from brain.contracts.core.errors import Refusal
-from brain.kernel.api import resource
+from brain import Refusal, resource
 
 _CALLS_AT_ONCE = 32
 _ANSWERS_KEPT = 256

@@ -4,7 +4,7 @@ memory    the neuron, whose rows in SQL are the truth
 embedder  the service whose actor holds the model, and an `index` of each namespace that is searched
 """
 
-from brain.kernel.api import Module
+from brain import Module
 from brain.modules.memory.embedder import Embedder
 from brain.modules.memory.memory import Memory
 from brain.modules.memory.settings import Settings

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from brain.contracts.core.bodies import storable_text
-from brain.contracts.core.errors import BrainError, Refusal
-from brain.kernel.api import Own, Service
+from brain import BrainError, Own, Refusal, Service
+from brain.errors import storable_text
 from brain.modules.memory.rows import Namespace
 from brain.modules.memory.settings import Settings
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
 from brain.modules.memory.settings import Settings
 
 Vectors = NDArray[np.float32]

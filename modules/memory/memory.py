@@ -6,9 +6,7 @@ from collections.abc import Sequence
 
 from pydantic_core import to_json
 
-from brain import Clients
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.synapse import Synapse
+from brain import Clients, DurableMap, Neuron, Refusal, Shared, Synapse, handles
 from brain.contracts.memory import (
     SYSTEM_PREFIX,
     Match,
@@ -25,7 +23,6 @@ from brain.contracts.memory import (
     VectorsStored,
     VectorStored,
 )
-from brain.kernel.api import DurableMap, Neuron, Shared, handles
 from brain.modules.memory.embedder import Embedder
 from brain.modules.memory.rows import Namespace, Reindexing, Row, row_key
 from brain.modules.memory.settings import Settings

@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from pydantic import BaseModel
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.protected import Protected
+from brain import Protected, Refusal
 
 
 class Reindexing(BaseModel):

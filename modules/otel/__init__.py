@@ -1,6 +1,6 @@
 """Exports each settled delivery as an OpenTelemetry span, under the turn that caused it."""
 
-from brain.kernel.api import Module
+from brain import Module
 from brain.modules.otel.exporter import Exporter, Settings
 
 module = Module("otel", settings=Settings, services=[Exporter])

@@ -9,10 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from brain.contracts.core.entries import Entry
-from brain.contracts.core.errors import ModuleError
-from brain.contracts.core.synapse import Synapse
-from brain.kernel.api import Neuron, Own, Service, Shared, handles
+from brain import Entry, ModuleError, Neuron, Own, Service, Shared, Synapse, handles
 
 _ENTRIES_AT_ONCE = 1000
 _GATHERING_SECONDS = 0.2

@@ -15,8 +15,9 @@ from opentelemetry.sdk.trace.export import SpanExportResult
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import SpanContext, SpanKind, Status, StatusCode, TraceFlags
 
-from brain.contracts.core.entries import Entry, to_microseconds
-from brain.contracts.core.ids import time_of, type_of
+from brain import Entry
+from brain.ids import time_of, type_of
+from brain.values import to_microseconds
 
 _EMITS_REMEMBERED = 100_000
 _EXPORT_SECONDS = 5

@@ -3,7 +3,7 @@
 `Device` is the other end, for a program that sends readings.
 """
 
-from brain.kernel.api import Module
+from brain import Module
 from brain.modules.sensors.device import neuron  # noqa: F401  For their neurons.
 from brain.modules.sensors.device.readings_view import readings_view
 from brain.modules.sensors.device.sender import Device

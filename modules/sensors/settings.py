@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from brain.kernel.api import Seconds
+from brain import Seconds
 from brain.modules.sensors.transports import Transport
 from brain.modules.sensors.transports.network import host_and_port
 from brain.modules.sensors.transports.schemes import transport_at

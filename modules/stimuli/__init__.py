@@ -1,7 +1,7 @@
 """Bodies declare their senses and send readings, and neurons get them as stimuli: in order, and once."""
 
+from brain import Connection, Module
 from brain.contracts.sensors import Readings
-from brain.kernel.api import Connection, Module
 from brain.modules.stimuli.blob_store import BlobStore, Settings, blobs
 from brain.modules.stimuli.body import LOST_READINGS, SENSES_VIEW, SUBSCRIPTIONS_VIEW, Body
 from brain.modules.stimuli.client import BodyClient

@@ -14,9 +14,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
-from brain.contracts.core.errors import Refusal, Unavailable
+from brain import Bytes, Refusal, Unavailable, resource
 from brain.contracts.stimuli import Ref
-from brain.kernel.api import Bytes, resource
 
 SCHEME = "blob:"
 BLOB_BYTES_MAX = 16 * 2**20

@@ -7,9 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import choices
-from brain.contracts.core.synapse import Failed
+from brain import DurableMap, Failed, Neuron, Refusal, Shared, handles
 from brain.contracts.senses import Sense, TextSense
 from brain.contracts.sensors import Readings
 from brain.contracts.stimuli import (
@@ -23,7 +21,7 @@ from brain.contracts.stimuli import (
     Stimulus,
     Subscribe,
 )
-from brain.kernel.api import DurableMap, Neuron, Shared, handles
+from brain.errors import choices
 from brain.modules.stimuli.devices import senses_and_data
 from brain.modules.stimuli.perception import check_schema, data_of
 

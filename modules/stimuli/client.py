@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode, urlsplit
 
-from brain.contracts.core.errors import Refusal, Unavailable
+from brain import Refusal, Unavailable
 from brain.contracts.senses import Sense
 from brain.contracts.stimuli import CONTRACT, BodyReading, Manifest, Ref
 from brain.modules.stimuli.blob_store import BLOB_BYTES_MAX

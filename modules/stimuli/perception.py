@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
 from brain.contracts.senses import Sense, TextSense, VectorSense
 from brain.contracts.stimuli import BodyReading
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response, WebSocket, WebSocketDisconnect
 
-from brain.contracts.core.errors import Refusal, Unavailable
+from brain import Refusal, Unavailable
 from brain.contracts.senses import Kind
 from brain.contracts.stimuli import Accepted, BodyReading, FindSenses, Manifest, Ref, Senses
 from brain.contracts.workspace import Member

@@ -5,10 +5,8 @@ from __future__ import annotations
 from datetime import datetime, timedelta
 from typing import Any
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.synapse import Synapse
+from brain import Neuron, Refusal, Synapse
 from brain.contracts.time import Resolution
-from brain.kernel.api import Neuron
 
 ALARM = "due"
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import islice
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
 from brain.contracts.time import ArmSchedule
 
 # Cron occurrences are counted one by one, and a turn must stay short.
@@ -19,6 +19,7 @@ _CRON_FIX = "Give minute, hour, day of month, month and day of week, as in '30 2
 
 
 def first_due(rhythm: ArmSchedule, now: datetime) -> datetime:
+    """When a schedule that is armed now first falls due."""
     if rhythm.period_seconds:
         return now + timedelta(seconds=rhythm.period_seconds)
     if due := next(_occurrences(rhythm, now), None):

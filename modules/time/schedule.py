@@ -7,10 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.synapse import Failed
+from brain import Failed, Neuron, Refusal, Shared, handles
 from brain.contracts.time import ArmSchedule, CancelSchedule, ScheduleArmed, ScheduleCancelled, ScheduleTick
-from brain.kernel.api import Neuron, Shared, handles
 from brain.modules.time.due import ALARM, Due, require_own_alarm, resolution_of
 from brain.modules.time.occurrences import catch_up, first_due
 

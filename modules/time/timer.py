@@ -7,8 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.synapse import Failed
+from brain import Failed, Neuron, Refusal, Shared, handles
 from brain.contracts.time import (
     SECONDS_MAX,
     CancelTimer,
@@ -17,7 +16,6 @@ from brain.contracts.time import (
     TimerElapsed,
     TimerScheduled,
 )
-from brain.kernel.api import Neuron, Shared, handles
 from brain.modules.time.due import ALARM, Due, require_own_alarm, resolution_of
 
 

@@ -1,6 +1,6 @@
 """Surfaces: stored descriptions of pages, with live charts, diagrams and buttons. They hold data only."""
 
-from brain.kernel.api import Module
+from brain import Module
 from brain.modules.ui.button import Buttons
 from brain.modules.ui.chart import Chart, readings_to_points
 from brain.modules.ui.diagram import Diagram

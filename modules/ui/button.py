@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import choices
+from brain import Refusal, handles
 from brain.contracts.graph import GRAPH, Connect, Disconnect
 from brain.contracts.ui import (
     Button,
@@ -15,7 +14,7 @@ from brain.contracts.ui import (
     ElementChanged,
     OfferButtons,
 )
-from brain.kernel.api import handles
+from brain.errors import choices
 from brain.modules.ui.copying import LiveNeuron, Shown
 from brain.modules.ui.names import digest
 

@@ -6,9 +6,9 @@ from datetime import UTC
 
 from typing_extensions import TypedDict
 
+from brain import handles
 from brain.contracts.sensors import Readings
 from brain.contracts.ui import POINTS_MAX, ChartKind, ChartPoint, ConfigureChart, ElementChanged
-from brain.kernel.api import handles
 from brain.modules.ui.copying import LiveNeuron, Shown
 
 

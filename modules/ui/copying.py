@@ -6,10 +6,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.synapse import Request
+from brain import Neuron, Refusal, Request, Shared, handles
 from brain.contracts.ui import ElementChanged
-from brain.kernel.api import Neuron, Shared, handles
 
 # A character takes up to 4 bytes, and a synapse holds 256 KiB.
 _PART_CHARACTERS = 60_000

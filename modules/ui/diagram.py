@@ -6,9 +6,8 @@ from typing import Any
 
 from pydantic import Field
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal, handles
 from brain.contracts.ui import EDGES_MAX, NODES_MAX, ConfigureDiagram, Edge, ElementChanged, Node
-from brain.kernel.api import handles
 from brain.modules.ui.copying import LiveNeuron, Shown
 
 

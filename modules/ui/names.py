@@ -5,9 +5,9 @@ from __future__ import annotations
 import hashlib
 import re
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import WORKSPACE_MARK, checked_name, type_of
+from brain import Refusal
 from brain.contracts.ui import LiveElement
+from brain.ids import WORKSPACE_MARK, checked_name, type_of
 
 WORKSPACE = "workspace"
 LIVE_TYPES = {"chart": "ui.chart", "diagram": "ui.diagram", "button": "ui.button"}

@@ -4,9 +4,9 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import Scope
+from brain import Refusal
 from brain.http import Client, Events, Me
+from brain.ids import Scope
 from brain.modules.ui.button import Buttons
 from brain.modules.ui.chart import Chart
 from brain.modules.ui.diagram import Diagram

@@ -6,9 +6,7 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel, Field
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import choices
-from brain.contracts.core.synapse import Request
+from brain import Neuron, Refusal, Request, Shared, handles
 from brain.contracts.graph import GRAPH, Connect, Disconnect
 from brain.contracts.ui import (
     ELEMENTS_MAX,
@@ -27,7 +25,7 @@ from brain.contracts.ui import (
     TimerCard,
     TimerElement,
 )
-from brain.kernel.api import Neuron, Shared, handles
+from brain.errors import choices
 from brain.modules.ui.copying import CopyElement
 from brain.modules.ui.names import WORKSPACE, copy_id, digest, prefix_of, whole_id
 

@@ -1,6 +1,6 @@
 """Signed webhooks in, `db.webhook.delivery-accepted` out, once for each delivery."""
 
-from brain.kernel.api import Module
+from brain import Module
 from brain.modules.webhooks.subscription import Subscription
 
 module = Module(

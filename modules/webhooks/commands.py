@@ -9,8 +9,8 @@ import sys
 from typing import Any, get_args
 
 from brain import AsyncBrain
-from brain.contracts.core.errors import Refusal
 from brain.contracts.webhooks import Provider, Unsubscribe
+from brain.files import read_text
 from brain.modules.webhooks.managing import subscribe
 from brain.modules.webhooks.subscription import Subscription, check_name, no_such_webhook
 
@@ -37,7 +37,7 @@ def main(arguments: list[str]) -> int:
 async def _run(options: argparse.Namespace) -> list[dict[str, Any]]:
     async with AsyncBrain(options.data) as brain:
         if options.action == "add":
-            given = _read_secret() if options.secret_stdin else None
+            given = read_text(sys.stdin.buffer.read()).strip() if options.secret_stdin else None
             return [await subscribe(brain, options.name, options.provider, given)]
         if options.action == "remove":
             check_name(options.name)
@@ -54,10 +54,3 @@ async def _run(options: argparse.Namespace) -> list[dict[str, Any]]:
                     )
             if not (page := found["next_page"]):
                 return rows
-
-
-def _read_secret() -> str:
-    try:
-        return sys.stdin.buffer.read().decode("utf-8-sig").strip()
-    except ValueError:
-        raise Refusal("invalid", "The secret on standard input is not UTF-8 text.") from None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
 from brain.contracts.webhooks import Provider, Subscribe
 from brain.modules.webhooks.signatures import new_secret
 from brain.modules.webhooks.subscription import Subscription, check_name

@@ -7,10 +7,10 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import from_json, to_json
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import checked_name
+from brain import Refusal
 from brain.contracts.webhooks import Provider, Unsubscribe, Unsubscribed
 from brain.http import Client, System
+from brain.ids import checked_name
 from brain.modules.webhooks.managing import subscribe
 from brain.modules.webhooks.signatures import verify
 from brain.modules.webhooks.subscription import Deliver, Receipt, Subscription, check_name, no_such_webhook

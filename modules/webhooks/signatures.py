@@ -8,7 +8,7 @@ import re
 import secrets
 from collections.abc import Mapping
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
 from brain.contracts.webhooks import Provider
 
 TOLERANCE_SECONDS = 300

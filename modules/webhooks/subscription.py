@@ -10,9 +10,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.protected import Protected
-from brain.contracts.core.synapse import Request, Synapse
+from brain import DurableMap, Neuron, Protected, Refusal, Request, Shared, Synapse, Vault, handles
 from brain.contracts.webhooks import (
     DeliveryAccepted,
     DeliveryConflict,
@@ -23,7 +21,6 @@ from brain.contracts.webhooks import (
     Unsubscribe,
     Unsubscribed,
 )
-from brain.kernel.api import DurableMap, Neuron, Shared, Vault, handles
 from brain.modules.webhooks.signatures import signing_key
 
 _IDS_KEPT = timedelta(days=30)

@@ -13,12 +13,12 @@ from making import load_sqlite
 
 from brain import Refusal
 from brain._cli.main import main
-from brain._runtime.data_files import settle_in
+from brain._runtime.data_files import prepare_data_files
 from brain._runtime.folder import DataFolder
 from brain._runtime.keys import read_keys
 from brain._runtime.settings import core_settings
-from brain.kernel.identity import token_digest
 from brain.kernel.store.accounts import members
+from brain.kernel.store.accounts.credentials import token_digest
 from brain.kernel.store.engines.postgres import Postgres
 from brain.kernel.store.engines.sqlite import Sqlite
 from brain.kernel.store.maintenance.setup import prepare
@@ -38,7 +38,7 @@ def brain_in(data, url=None, **flags):
         patch("brain.testing._simulation._KEYS", read_keys(settings.key_file, folder)),
         Simulation(notes, "stimuli", settings={"data": data, **flags}) as simulation,
     ):
-        settle_in(database, settings, simulation._world.catalog.folders())
+        prepare_data_files(database, settings, simulation._world.catalog.folders())
         yield simulation
 
 

@@ -147,7 +147,7 @@ class Kept(BaseModel):
     value: object = None
 
 
-class Keeper(Neuron[Kept], alias="input.keeper"):
+class Scheduler(Neuron[Kept], alias="input.keeper"):
     by_key: DurableMap[str, int]
 
     @capability
@@ -162,26 +162,26 @@ class Keeper(Neuron[Kept], alias="input.keeper"):
 
 @pytest.mark.parametrize("case", ["nul", "surrogate"])
 def test_text_that_cannot_be_stored_is_refused_as_a_key_and_escaped_in_a_reason(simulate, case):
-    brain = simulate(Keeper).client()
-    keeper = brain.get(Keeper, "k")
+    brain = simulate(Scheduler).client()
+    keeper = brain.get(Scheduler, "k")
     with pytest.raises(Refusal, match="An idempotency key must be printable"):
         keeper.options(idempotency_key=ODD[case])
     with pytest.raises(HandlerFailed, match="A key of by_key holds"):
-        keeper.call(Keeper.use_as, "key", case)
+        keeper.call(Scheduler.use_as, "key", case)
     with pytest.raises(Refusal, match=r"a\\(x00b|udc80)") as refused:
-        keeper.call(Keeper.use_as, "reason", case)
+        keeper.call(Scheduler.use_as, "reason", case)
     assert brain.sql("select error from incoming where outcome = 'refused'") == [(refused.value.reason,)]
     with pytest.raises(Refusal, match="invalid"):
         brain.sql("select ?", [ODD[case]]) if case == "surrogate" else brain.sql(f"select '{ODD[case]}'")
 
 
 def test_odd_state_round_trips_or_fails_its_turn_by_field_name(simulate):
-    brain = simulate(Keeper).client()
-    keeper = brain.get(Keeper, "k")
-    keeper.call(Keeper.use_as, "state", "huge")
+    brain = simulate(Scheduler).client()
+    keeper = brain.get(Scheduler, "k")
+    keeper.call(Scheduler.use_as, "state", "huge")
     for case in ("nul", "surrogate", "nan", "deep"):
         with pytest.raises(HandlerFailed, match=r"The state of input.keeper: value"):
-            keeper.call(Keeper.use_as, "state", case)
+            keeper.call(Scheduler.use_as, "state", case)
     assert (
         keeper.state().value == json.loads(brain.sql("select state from neurons")[0][0])["value"] == 10**400
     )

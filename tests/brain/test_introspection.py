@@ -62,7 +62,7 @@ def test_a_search_gives_only_what_the_caller_may_use(simulation):
 
 
 def test_the_topology_comes_in_pages_and_changes_nothing(simulation, monkeypatch):
-    monkeypatch.setattr(introspection, "NEURONS_PER_PAGE", 3)
+    monkeypatch.setattr(describe, "NEURONS_PER_PAGE", 3)
     ann, owner = simulation.client("ann"), simulation.client()
     for client in (ann, owner, simulation.client("bob")):
         client.send_many((Diary.at(str(number)), Note()) for number in range(7))

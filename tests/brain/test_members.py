@@ -8,7 +8,7 @@ from notes import Archive, Diary, Notebook, Noted, Write
 from brain import Refusal, Restored
 from brain._gateway.caller import Caller
 from brain.contracts.workspace import MEMBERSHIP_NEURON, MemberRemoved, ReadMembership
-from brain.kernel.identity import token_digest
+from brain.kernel.store.accounts.credentials import token_digest
 
 ROLES = ("viewer", "builder", "admin", "owner")
 
@@ -113,15 +113,15 @@ def test_a_token_expires_is_revoked_and_is_listed_only_to_those_who_oversee_it(s
 
     def works(token):
         try:
-            return bool(Caller(simulation._world, token_digest(token["token"])))
+            return bool(Caller(simulation._gateway, token_digest(token["token"])))
         except Refusal:
             return False
 
     assert [works(each) for each in (lost, brief, lasting)] == [False, True, True]
     simulation.advance(61)
     assert [works(each) for each in (brief, lasting)] == [False, True]
-    assert {token["username"] for token in ann._read("tokens")} == {"ann"}
-    assert {token["username"] for token in admin._read("tokens")} == {"ann", "admin"}
+    assert {token["username"] for token in ann._read("list_tokens")} == {"ann"}
+    assert {token["username"] for token in admin._read("list_tokens")} == {"ann", "admin"}
     admin._read("revoke_token", lasting["id"])
     assert not works(lasting)
     assert not is_allowed(lambda: token_of(admin, member="ann"))

@@ -6,7 +6,7 @@ from desk import Clerk
 from brain import ModuleError, Refusal
 from brain._runtime.folder import DataFolder
 from brain._runtime.keys import read_keys
-from brain.kernel.access.vault import SealedVault
+from brain.kernel.access.vault import EncryptedVault
 from brain.testing._simulation import _KEYS
 
 
@@ -69,8 +69,8 @@ def test_the_database_alone_opens_nothing_and_an_old_key_still_does(simulation):
     ann, bob = simulation.client("ann"), simulation.client("bob")
     reference = ann.protect("sesame")
     with pytest.raises(Refusal, match=r"unconfigured.*key file"):
-        SealedVault(simulation._world, ["another key"]).reveal(reference, None)
-    assert SealedVault(simulation._world, ["a new key", *_KEYS]).reveal(reference, None) == "sesame"
+        EncryptedVault(simulation._world, ["another key"]).reveal(reference, None)
+    assert EncryptedVault(simulation._world, ["a new key", *_KEYS]).reveal(reference, None) == "sesame"
     theft = f"update _protected set principal = '{bob._read('me')['principal_id']}'"
     simulation._driver.run(simulation._database.write(lambda sql: sql.run_text(theft)))
     with pytest.raises(Refusal, match="altered"):

@@ -17,9 +17,9 @@ from benchmarks.servers import NotInstalled, PgBouncer, Postgres
 from brain import DurableMap, ModuleError, Neuron, Refusal, Shared, Unavailable, capability
 from brain._runtime.settings import core_settings
 from brain.contracts.graph import GRAPH
-from brain.kernel.identity import Principal
 from brain.kernel.store.accounts import members
-from brain.kernel.store.database import open_database
+from brain.kernel.store.accounts.principals import Principal
+from brain.kernel.store.engines import open_database
 from brain.kernel.store.engines.sqlite_arrows import without_arrows
 from brain.kernel.store.journals.query import run_query
 from brain.kernel.store.maintenance.setup import migrate, prepare
@@ -240,7 +240,7 @@ def test_two_brains_and_an_application_share_a_database_by_schemas(postgres, is_
             brains = [await start_brain(stack, world) for world in worlds]
             counts = [await brain.get(Stock, "a").call(Stock.add) for brain in (*brains, brains[0])]
             await brains[0].get(Notebook, "a").send(Note(text="fail"))
-            assert await brains[0]._read("dead_letters", 0) == [[], None]
+            assert await brains[0]._read("list_dead_letters", 0) == [[], None]
             assert (await brains[0].status())["size"]["bytes"] > 0
             assert (await brains[0]._read("feed", 0))[0]
             return counts

@@ -2,8 +2,8 @@ import pytest
 from notes import Archive, Diary, Note, Notebook, Noted, Read, Write
 
 from brain import Neuron, Refusal, Synapse, capability, handles
-from brain.kernel.identity import token_digest
 from brain.kernel.store.accounts import members
+from brain.kernel.store.accounts.credentials import token_digest
 
 
 def id_of(username):
@@ -41,9 +41,9 @@ def test_nobody_reaches_another_members_private_neuron(simulation, intruder):
         with pytest.raises(Refusal, match="not_found"):
             attempt()
     assert other._read("trace", flow)["entries"] == []
-    assert other._read("dead_letters", 0)[0] == []
+    assert other._read("list_dead_letters", 0)[0] == []
     assert id_of("ann") not in str(other.status())
-    assert len(simulation.client("ann")._read("dead_letters", 0)[0]) == 1
+    assert len(simulation.client("ann")._read("list_dead_letters", 0)[0]) == 1
 
 
 def test_a_name_that_imitates_the_prefix_is_invalid(simulation):

@@ -69,7 +69,7 @@ def test_a_move_lets_the_running_turn_finish(simulate):
 @pytest.mark.parametrize("steps", range(8))
 def test_a_link_that_is_ended_just_as_its_actor_dies_stays_ended(simulate, steps):
     simulation = simulate(Notebook)
-    link = simulation._gateway.hub.router.serving("")
+    link = simulation._gateway.hub._router.serving("")
 
     async def end_both():
         link.actor.crash()

@@ -13,7 +13,7 @@ from racing import start_brain, world_on
 
 from brain import Neuron, Request, Shared, Synapse, handles
 from brain.kernel.host.activation import Activation
-from brain.kernel.store.database import open_database
+from brain.kernel.store.engines import open_database
 
 
 class Total(Synapse, alias="races.total"):
@@ -132,7 +132,7 @@ def test_an_entry_that_commits_late_is_not_skipped_by_the_feed(postgres):
             brain = await start_brain(stack, world)
             slow.execute(add)
             await brain.get(Counter, "early").ask(Increment())
-            feed = asyncio.create_task(brain._line.read("feed", 0, timeout=None))
+            feed = asyncio.create_task(brain._connection.read("feed", 0, timeout=None))
             assert not (await asyncio.wait([feed], timeout=0.2))[0]
             slow.commit()
             return [(row[0], row[1]) for row in (await feed)[0]]

@@ -5,7 +5,7 @@ import pytest
 
 from brain.kernel.delivery import Delivery, stored_values
 from brain.kernel.store import schema
-from brain.kernel.store.database import open_database
+from brain.kernel.store.engines import open_database
 from brain.kernel.store.maintenance.setup import prepare
 from brain.kernel.store.sql import StoreUnavailable, inserting
 from brain.kernel.store.turns import outbox

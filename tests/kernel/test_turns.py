@@ -312,7 +312,7 @@ def test_unloading_is_invisible(simulate):
         Notebook, settings={"idle_after": 10, "loaded_neurons_max": 5, "placement": "shared"}
     )
     brain = simulation.client()
-    loaded = simulation._gateway.hub.router.serving("").actor._host.activations
+    loaded = simulation._gateway.hub._router.serving("").actor._host.activations
     for text in ("one", "two"):
         brain.send_many((Notebook.at(str(name)), Note(text=text)) for name in range(50))
         brain.settle()

@@ -3,7 +3,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from brain import Unavailable
-from brain.kernel.store.database import open_database
+from brain.kernel.store.engines import open_database
 from brain.kernel.store.maintenance.setup import prepare
 from brain.kernel.store.schema import metadata
 from brain.migrations import VERSION_TABLE

@@ -1,9 +1,12 @@
 """The generated reference is the snapshot of all that a release promises."""
 
+import ast
 import re
+from importlib import import_module
 
 import surface
 from running import ROOT
+from stubs import STUB, blocking_stub
 
 
 def test_the_public_surface_is_as_the_reference_says():
@@ -28,3 +31,23 @@ def test_the_manual_and_the_examples_import_only_public_names():
     assert len(imports) > 30
     offered = {home: getattr(__import__(home, fromlist=["_"]), "__all__", ()) for home, _ in imports}
     assert [(home, name) for home, name in sorted(imports) if name not in offered[home]] == []
+
+
+def test_built_in_modules_import_only_public_names():
+    """import-linter holds which files they import. A module's own contracts and codec are its own to use."""
+    own = {"conversation": "brain.contracts.chat", "sensors": "brain.native.codec"}
+    private = []
+    for file in ROOT.glob("modules/*/**/*.py"):
+        module = file.relative_to(ROOT).parts[1]
+        its_own = (f"brain.modules.{module}", f"brain.contracts.{module}", own.get(module, "-"))
+        its_own += ("brain.contracts.senses",) if module == "stimuli" else ()
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.ImportFrom) and re.match(r"brain(?!\.contracts$)", node.module):
+                offered = () if node.module.startswith(its_own) else import_module(node.module).__all__
+                names = [each.name for each in node.names if offered and each.name not in offered]
+                private += [(module, node.module, name) for name in names]
+    assert private == []
+
+
+def test_the_blocking_clients_types_are_those_of_the_async_one():
+    assert STUB.read_text() == blocking_stub(), "Write them again: python tests/support/surface.py"

@@ -1,8 +1,8 @@
 """Removes a member from a simulation, whichever modules it runs."""
 
 from brain.contracts.workspace import Member, MemberRemoved
-from brain.kernel.identity import token_digest
 from brain.kernel.store.accounts import members
+from brain.kernel.store.accounts.credentials import token_digest
 
 
 def remove_member(simulation, username, *, is_announced=False):

@@ -6,16 +6,18 @@ from random import Random
 import pytest
 
 from brain import AsyncBrain, Vault
-from brain._client.connection import Line
+from brain._client.connection import GatewayConnection
 from brain._gateway.caller import Caller
 from brain._gateway.gateway import Gateway
-from brain._gateway.socket.session import LocalChannel, Session
+from brain._gateway.socket.session import Session
 from brain._runtime.settings import configure
 from brain.kernel.catalog.loading import load_in_process
-from brain.kernel.hub.hub import Hub, prepare_database
-from brain.kernel.store.database import open_database
-from brain.kernel.world import Clock, World
-from brain.testing._faults import Fate
+from brain.kernel.clock import Clock
+from brain.kernel.hub import Hub, prepare_database
+from brain.kernel.store.engines import open_database
+from brain.kernel.world import World
+from brain.testing._channel import LocalChannel
+from brain.testing._faults import FaultInjector
 from brain.testing._hosts import LocalTransport
 
 
@@ -30,11 +32,12 @@ def world_on(url, *modules):
 
 async def start_brain(stack, world):
     """It leads, whoever else does."""
-    hub = Hub(world, LocalTransport(world, Fate(False, Random(), world.clock), {}, pytest.fail))
+    injector = FaultInjector(False, Random(), world.clock)
+    hub = Hub(world, LocalTransport(world, injector, {}, pytest.fail))
     await stack.enter_async_context(hub.running())
     await stack.enter_async_context(hub.leading())
 
     async def dial(client_id):
-        return LocalChannel(Session(Gateway(hub, Vault()), Caller(world, None, "test"), client_id))
+        return LocalChannel(Session(Caller(Gateway(hub, Vault()), None, "test"), client_id), injector)
 
-    return await stack.enter_async_context(AsyncBrain._over(Line(dial)))
+    return await stack.enter_async_context(AsyncBrain._over(GatewayConnection(dial)))

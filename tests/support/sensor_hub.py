@@ -35,7 +35,9 @@ class SensorHub:
         self.settings = Settings(**settings)
         self.sim = Simulation("sensors", database=database, settings={"sensors": settings})
         self.client = self.sim.client()
-        self._system = Brain._over(AsyncBrain._over(self.sim._agent_line(None, "listener")), self.sim._driver)
+        self._system = Brain._over(
+            AsyncBrain._over(self.sim._agent_connection(None, "listener")), self.sim._driver
+        )
         self.counters, self.reports = Counter(), {}
         self.storing, self.may_commit, self.failure = threading.Event(), threading.Event(), None
         self.may_commit.set()

@@ -20,10 +20,12 @@ from unittest.mock import patch
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
+from stubs import STUB, blocking_stub
 
 import brain
 from brain import Bytes, Module, Neuron, Seconds, Synapse
 from brain._cli.main import _parser
+from brain._console.routes import build_routers
 from brain._gateway.http.applications import build_applications
 from brain._gateway.http.events import EventStreams
 from brain._gateway.mcp import tools
@@ -83,7 +85,17 @@ def _python():
     yield "These and the [contracts](contracts.md) are the Python API. Any other name is private."
     ours = [
         importlib.import_module(f"brain{name}")
-        for name in ("", ".testing", ".http", ".commands", ".background")
+        for name in (
+            "",
+            ".testing",
+            ".http",
+            ".commands",
+            ".background",
+            ".errors",
+            ".files",
+            ".ids",
+            ".values",
+        )
     ]
     for module in (*ours, *_with_all("modules"), codec):
         yield from _section(module)
@@ -120,7 +132,7 @@ def _declaration(name, value):
 
 def _class(name, cls):
     bases = [base.__name__.partition("[")[0] for base in cls.__bases__ if base is not object]
-    bases = [base for base in bases if base != "Generic" and not base.startswith("_")]
+    bases = [base for base in bases if base not in ("Generic", name) and not base.startswith("_")]
     if issubclass(cls, Synapse) and cls.__alias__:
         bases = [f"Request[{_type(reply)}]" if (reply := reply_type(cls)) else "Synapse"]
     if issubclass(cls, Neuron) and cls is not Neuron:
@@ -154,7 +166,7 @@ def _fields(cls):
 
 def _methods(cls):
     ours = [base for base in cls.__mro__ if base.__module__.startswith("brain.")]
-    inherited = [base for base in ours[1:] if base.__name__.startswith("_")]
+    inherited = [base for base in ours[1:] if base.__name__[0] == "_" or base.__name__ == cls.__name__]
     for owner in (cls, *inherited):
         nodes = [
             node for node in _source(owner).body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
@@ -189,8 +201,8 @@ def _is_overload(node):
 
 def _definitions(value):
     file = Path(sys.modules[value.__module__].__file__)
-    if file.suffix != ".py":  # The codec is compiled, and has a stub.
-        file = file.with_name(file.name.partition(".")[0] + ".pyi")
+    if (stub := file.with_name(file.name.partition(".")[0] + ".pyi")).exists():
+        file = stub
     return [node for node in ast.parse(file.read_text()).body if getattr(node, "name", "") == value.__name__]
 
 
@@ -344,7 +356,9 @@ def _model_in(hint):
 def _routes(simulation, modules):
     yield "# HTTP routes and MCP tools"
     yield "`GET /openapi.json` has the schemas. Those that it tags `console` are private."
-    closed, opened = (application.openapi() for application in build_applications(simulation._gateway))
+    closed, opened = (
+        application.openapi() for application in build_applications(simulation._gateway, build_routers)
+    )
     rows = {}
     for path, operations in closed["paths"].items():
         for method, route in operations.items():
@@ -392,6 +406,7 @@ def _views(simulation, modules):
 
 
 if __name__ == "__main__":
+    STUB.write_text(blocking_stub())
     FOLDER.mkdir(exist_ok=True)
     for page, text in pages().items():
         page.write_text(text)

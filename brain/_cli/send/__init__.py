@@ -1,1 +1,1 @@
-"""`brain send`, `ask`, `call` and `emit`."""
+"""The commands that send, and reading what they send from a file."""

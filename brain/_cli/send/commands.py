@@ -1,13 +1,12 @@
-"""The commands that change something: send, ask, call, emit, connect and disconnect."""
+"""`brain send`, `ask`, `call` and `emit`."""
 
 from __future__ import annotations
 
-import shlex
 import sys
 from argparse import Namespace
 from typing import Any
 
-from brain._cli.output import as_json, print_json, safe
+from brain._cli.output import as_json, print_json
 from brain._client.blocking import Brain, Handle
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.exact_json import read_json
@@ -46,32 +45,6 @@ def emit(options: Namespace) -> None:
     with Brain(options.data) as brain:
         brain.emit(options.alias, body)
     print("emitted", options.alias)
-
-
-def connect(options: Namespace) -> None:
-    details = {
-        name: getattr(options, name) for name in ("transform", "connection_id", "expires_at", "intent")
-    }
-    with Brain(options.data) as brain:
-        connected = brain.connect(options.source, options.alias, options.target, **details)
-    if options.json:
-        print_json(connected.model_dump(mode="json"))
-    else:
-        print("connected", safe(shlex.quote(connected.connection_id)))
-        for warning in connected.warnings:
-            print("warning:", safe(warning), file=sys.stderr)
-
-
-def disconnect(options: Namespace) -> None:
-    connection_id = " ".join(options.connection_id)
-    with Brain(options.data) as brain:
-        removed = brain.disconnect(connection_id)
-    if options.json:
-        print_json({"connection_id": connection_id, "removed": removed})
-    elif removed:
-        print("disconnected", safe(shlex.quote(connection_id)))
-    else:
-        print("There was no such connection. List them: brain sql 'select * from connections'")
 
 
 def _handle(brain: Brain, options: Namespace) -> Handle[Any]:

@@ -62,7 +62,7 @@ class _Load:
     def __init__(self, brain: Brain, options: Namespace, name: str, spool: IO[bytes]) -> None:
         self._run = brain._runner.run
         self._read = brain._read
-        self._line = brain._brain._line
+        self._line = brain._async._connection
         self._options = options
         named = ascii((options.alias, options.idempotency_key or name))
         self._key = f"file-{hashlib.sha256(named.encode()).hexdigest()[:20]}"

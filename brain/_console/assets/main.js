@@ -82,7 +82,7 @@ async function check() {
     members;
   while (!members) {
     try {
-      fresh = await get("/console/api/session");
+      fresh = { me: await get("/auth/me"), ...(await get("/console/api/session")) };
       members = await get("/auth/users");
     } catch (error) {
       wasAway = true;

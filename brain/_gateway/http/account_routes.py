@@ -5,7 +5,8 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import AwareDatetime, BaseModel, Field
 
-from brain._gateway.web.context import Client, Here, Strict
+from brain._gateway.http.dependencies import Calling, Client, Strict
+from brain._gateway.operations import accounts
 from brain.contracts.core.ids import check_id
 from brain.contracts.core.protected import Protected
 from brain.contracts.core.synapse import Role
@@ -64,53 +65,53 @@ class Revealed(BaseModel):
 
 
 @router.get("/auth/me", response_model=SignedIn)
-async def read_me(visit: Here) -> object:
-    return await visit.verbs.me()
+async def read_me(caller: Calling) -> object:
+    return await accounts.me(caller)
 
 
 @router.get("/auth/users", response_model=list[Member])
-async def list_members(visit: Here) -> object:
-    return await visit.verbs.members()
+async def list_members(caller: Calling) -> object:
+    return await accounts.list_members(caller)
 
 
 @router.post("/auth/users", status_code=201, response_model=Invited)
-async def add_member(visit: Here, new: NewMember) -> object:
-    return await visit.verbs.add_member(visit.new_id(), new.username, new.role)
+async def add_member(caller: Calling, new: NewMember) -> object:
+    return await accounts.add_member(caller, caller.world.new_id(), new.username, new.role)
 
 
 @router.patch("/auth/users/{member}", response_model=Member)
-async def change_role(visit: Here, member: str, new: NewRole) -> object:
+async def change_role(caller: Calling, member: str, new: NewRole) -> object:
     """`member` is an id or a username."""
-    return await visit.verbs.change_role(member, new.role)
+    return await accounts.change_role(caller, member, new.role)
 
 
 @router.delete("/auth/users/{member}", response_model=Member)
-async def remove_member(visit: Here, member: str) -> object:
+async def remove_member(caller: Calling, member: str) -> object:
     """Their credentials, connections and protected texts go with them."""
-    return await visit.verbs.remove_member(member)
+    return await accounts.remove_member(caller, member)
 
 
 @router.post("/auth/users/{member}/link", response_model=Invited)
-async def make_password_link(visit: Here, member: str) -> object:
+async def make_password_link(caller: Calling, member: str) -> object:
     """For yourself, or with the data folder's token for anyone. It replaces any earlier link."""
-    return await visit.verbs.password_link(member)
+    return await accounts.password_link(caller, member)
 
 
 @router.get("/auth/tokens", response_model=list[Token])
-async def list_tokens(visit: Here) -> object:
+async def list_tokens(caller: Calling) -> object:
     """Yours, and those of the members whom you manage."""
-    return await visit.verbs.tokens()
+    return await accounts.list_tokens(caller)
 
 
 @router.post("/auth/tokens", status_code=201, response_model=IssuedToken)
-async def create_token(visit: Here, new: NewToken) -> object:
+async def create_token(caller: Calling, new: NewToken) -> object:
     details = new.name, [*new.scopes], new.expires_in_seconds, new.member
-    return await visit.verbs.create_token(visit.new_id(), *details)  # type: ignore[arg-type]
+    return await accounts.create_token(caller, caller.world.new_id(), *details)  # type: ignore[arg-type]
 
 
 @router.delete("/auth/tokens/{token_id}", response_model=Token)
-async def revoke_token(visit: Here, token_id: str) -> object:
-    return await visit.verbs.revoke_token(token_id)
+async def revoke_token(caller: Calling, token_id: str) -> object:
+    return await accounts.revoke_token(caller, token_id)
 
 
 @router.post("/protected", status_code=201)

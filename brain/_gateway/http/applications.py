@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pkgutil
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
@@ -14,33 +15,37 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from brain._console import routes as console_routes
 from brain._gateway.gateway import Gateway
 from brain._gateway.http import account_routes, admin_routes, brain_routes, sign_in_routes
+from brain._gateway.http.metrics import Metrics
 from brain._gateway.http.openapi import describe
+from brain._gateway.operations.passwords import Passwords
 from brain._gateway.web.context import SCOPE_KEY
 from brain._gateway.web.problems import EXPECTED, Problem, as_json, refused
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.exact_json import has_decimals, read_json, with_decimals
-from brain.kernel.world import log
+from brain.kernel.log import log
 
 
-def build_applications(gateway: Gateway) -> tuple[FastAPI, FastAPI]:
+def build_applications(gateway: Gateway, console: Callable[..., Any]) -> tuple[FastAPI, FastAPI]:
     for_members, for_anyone = _application(), _application()
+    for_members.state.passwords = for_anyone.state.passwords = Passwords(gateway)
+    for_members.state.metrics = Metrics(gateway)
+    console_router, open_console_router = console(list(gateway.world.catalog.modules.values()))
     closed = [
         ("brain", brain_routes.router),
         ("brain", admin_routes.router),
         ("auth", account_routes.router),
         ("auth", sign_in_routes.router),
-        ("console", console_routes.router),
+        ("console", console_router),
     ]
     opened = [
         ("brain", brain_routes.open_router),
         ("auth", sign_in_routes.open_router),
-        ("console", console_routes.open_router),
+        ("console", open_console_router),
     ]
     ours = len(opened)
-    for module in gateway.hub.world.catalog.modules.values():
+    for module in gateway.world.catalog.modules.values():
         closed += _routers_of(module.name, module.routes)
         opened += _routers_of(module.name, module.open_routes)
     description: dict[str, Any] = {}

@@ -7,12 +7,14 @@ from pydantic import BaseModel, Field
 from pydantic_core import from_json
 from starlette.responses import Response
 
-from brain._client.results import fired
+from brain._gateway.http.dependencies import Calling, Context, Strict
 from brain._gateway.http.events import Events
+from brain._gateway.operations import administer, describe, follow, read, search
+from brain._gateway.operations import fire as firing_operations
 from brain._gateway.operations.fire import WAIT_SECONDS, WAIT_SECONDS_MAX
-from brain._gateway.web.context import Here, Strict
 from brain._gateway.web.journals import read_journal, read_trace
 from brain._gateway.web.problems import as_json
+from brain._protocol import fired as protocol
 from brain.contracts.core.entries import Direction, time_text
 from brain.contracts.core.errors import Unavailable
 from brain.contracts.core.exact_json import read_json
@@ -85,33 +87,26 @@ def _scoped(neuron: str, scope: Scope) -> str:
     return WORKSPACE_MARK + neuron if scope == "workspace" else neuron
 
 
-async def _fire(visit: Here, alias: str, payload: dict[str, Any], aim: Aim, key: str | None) -> Response:
+async def _fire(caller: Calling, alias: str, payload: dict[str, Any], aim: Aim, key: str | None) -> Response:
     key = key and key.encode("latin-1").decode(errors="replace")
-    stored = await visit.edge.gateway.firing.fire(
-        visit.caller,
-        alias,
-        payload,
-        aim.target,
-        scope=aim.scope,
-        emit=aim.emit,
-        key=key,
-        wait_seconds=aim.wait,
+    fired = await firing_operations.fire_contract(
+        caller, alias, payload, aim.target, aim.scope, aim.emit, key, aim.wait
     )
-    told = fired(*stored)
+    told = fired.answer()
     return as_json(told, 200 if told["status"] == "completed" else 202)
 
 
 @router.post("/fire", responses=_FIRED)
-async def fire(visit: Here, request: Request, firing: Firing, idempotency_key: _Key = None) -> Response:
+async def fire(caller: Calling, request: Request, firing: Firing, idempotency_key: _Key = None) -> Response:
     """Send, ask, call or emit any contract that you may use."""
     # FastAPI has checked the body, and has rounded its numbers to floats.
     payload = read_json(await request.body()).get("payload", {})
-    return await _fire(visit, firing.alias, payload, firing, idempotency_key)
+    return await _fire(caller, firing.alias, payload, firing, idempotency_key)
 
 
 @router.post("/fire/{alias}", responses=_FIRED)
 async def fire_contract(
-    visit: Here,
+    caller: Calling,
     request: Request,
     alias: str,
     aim: Annotated[Aim, Query()],
@@ -119,50 +114,52 @@ async def fire_contract(
     idempotency_key: _Key = None,
 ) -> Response:
     """The same, with the payload as the whole body."""
-    return await _fire(visit, alias, read_json(await request.body()) if payload else {}, aim, idempotency_key)
+    return await _fire(
+        caller, alias, read_json(await request.body()) if payload else {}, aim, idempotency_key
+    )
 
 
 @router.get("/requests/{request_id}", responses=_FIRED)
-async def read_outcome(visit: Here, request_id: str, wait: Annotated[_Wait, Query()] = 0) -> Response:
+async def read_outcome(caller: Calling, request_id: str, wait: Annotated[_Wait, Query()] = 0) -> Response:
     """The outcome of something that you fired."""
-    return as_json(fired(request_id, True, await visit.verbs.outcome(request_id, wait)))
+    return as_json(protocol.Fired(request_id, True, await follow.outcome(caller, request_id, wait)).answer())
 
 
 @router.get("/brain/capabilities")
 async def find_capabilities(
-    visit: Here, intent: str = "", limit: Annotated[int | None, Query(ge=1)] = None
+    caller: Calling, intent: str = "", limit: Annotated[int | None, Query(ge=1)] = None
 ) -> Response:
     """The contracts that you may use: the 8 that fit `intent` best, or without it all."""
     return as_json(
-        {"capabilities": await visit.verbs.find_capabilities(intent, limit or (8 if intent else 10**6))}
+        {"capabilities": await search.find_capabilities(caller, intent, limit or (8 if intent else 10**6))}
     )
 
 
 @router.get("/brain/manifest")
-async def read_manifest(visit: Here) -> Response:
+async def read_manifest(caller: Calling) -> Response:
     """Each module's neuron types and synapses."""
-    return as_json({"modules": await visit.verbs.manifest()})
+    return as_json({"modules": await describe.manifest(caller)})
 
 
 @router.get("/brain/topology")
-async def read_topology(visit: Here, type: str | None = None, page: str | None = None) -> Response:
+async def read_topology(caller: Calling, type: str | None = None, page: str | None = None) -> Response:
     """The neurons and connections that you may see. For more neurons, pass `next_page` as `page`."""
-    return as_json(await visit.verbs.topology(type, page))
+    return as_json(await describe.topology(caller, type, page))
 
 
 @router.get("/brain/state")
-async def read_state(visit: Here, subject: Annotated[Subject, Query()]) -> Response:
+async def read_state(caller: Calling, subject: Annotated[Subject, Query()]) -> Response:
     """A neuron's state as of its last commit."""
-    return as_json({"state": from_json(await visit.verbs.state(subject.id) or "null")})
+    return as_json({"state": from_json(await read.state(caller, subject.id) or "null")})
 
 
 @router.get("/brain/journal")
-async def read_journal_page(visit: Here, page: Annotated[JournalPage, Query()]) -> Response:
+async def read_journal_page(caller: Calling, page: Annotated[JournalPage, Query()]) -> Response:
     """The entries after a cursor. Go on from `resume_sequence`."""
     cursor = page.after_sequence, page.generation
     return as_json(
         await read_journal(
-            visit.verbs, page.id, page.direction, page.alias, *cursor, page.limit, page.with_payloads
+            caller, page.id, page.direction, page.alias, *cursor, page.limit, page.with_payloads
         )
     )
 
@@ -196,23 +193,23 @@ async def follow_stream(events: Events, name: str) -> Response:
 
 
 @router.get("/brain/tally")
-async def read_tally(visit: Here, journal: Annotated[Journal, Query()]) -> Response:
+async def read_tally(caller: Calling, journal: Annotated[Journal, Query()]) -> Response:
     """How many entries a journal has ever had, by alias."""
-    return as_json(await visit.verbs.tally(journal.id, journal.direction))
+    return as_json(await read.tally(caller, journal.id, journal.direction))
 
 
 @router.get("/brain/trace/{correlation_id}")
-async def read_flow(visit: Here, correlation_id: str, with_payloads: bool = False) -> Response:
+async def read_flow(caller: Calling, correlation_id: str, with_payloads: bool = False) -> Response:
     """Each synapse of a flow, with its cause and what became of its deliveries."""
-    return as_json(await read_trace(visit.verbs, correlation_id, with_payloads))
+    return as_json(await read_trace(caller, correlation_id, with_payloads))
 
 
 @router.get("/brain/dead-letters")
 async def read_dead_letters(
-    visit: Here, page: Annotated[_Cursor, Query()] = 0, with_payloads: bool = False
+    caller: Calling, page: Annotated[_Cursor, Query()] = 0, with_payloads: bool = False
 ) -> Response:
     """The deliveries that were given up. Pass `next_page` as `page` until it is null."""
-    letters, next_page = await visit.verbs.dead_letters(page)
+    letters, next_page = await administer.list_dead_letters(caller, page)
     for letter in letters:
         body, letter["at"] = letter.pop("body"), time_text(letter["at"])
         letter |= {"payload": from_json(body)} if with_payloads else {}
@@ -220,9 +217,9 @@ async def read_dead_letters(
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-async def read_metrics(visit: Here, request: Request) -> Response:
+async def read_metrics(request: Request) -> Response:
     """For Prometheus."""
-    text, media_type = await visit.edge.metrics.render(request.headers.get("accept", ""))
+    text, media_type = await request.app.state.metrics.render(request.headers.get("accept", ""))
     return Response(text, media_type=media_type)
 
 
@@ -233,11 +230,11 @@ async def check_alive() -> Response:
 
 
 @open_router.get("/health")
-async def check_health(visit: Here) -> Response:
+async def check_health(context: Context) -> Response:
     """It has started and can read its database. Otherwise the status is 503."""
-    gateway = visit.edge.gateway
-    last_position(gateway.hub.world.database.reader)
+    gateway = context.gateway
+    last_position(gateway.world.database.reader)
     role = gateway.facts["role"]
-    if role == "starting" or (role == "leader" and not gateway.hub.router.is_open):
+    if role == "starting" or (role == "leader" and not gateway.hub.is_leading):
         raise Unavailable("The brain is starting or stopping.")
     return as_json({"status": "ready", "role": role})

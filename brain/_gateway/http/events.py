@@ -11,7 +11,9 @@ from typing import Annotated, Any
 from fastapi import Depends, Header, Query
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
-from brain._gateway.web.context import Here, Visit
+from brain._gateway.caller import Caller
+from brain._gateway.http.dependencies import Calling
+from brain._gateway.operations import follow, read
 from brain._gateway.web.journals import entry_fields
 from brain._gateway.web.problems import problem_of
 from brain.contracts.core.entries import Direction
@@ -25,8 +27,8 @@ _EVENT_ID = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
 
 
 class EventStreams:
-    def __init__(self, visit: Visit, after: int, generation: int | None) -> None:
-        self._visit = visit
+    def __init__(self, caller: Caller, after: int, generation: int | None) -> None:
+        self._caller = caller
         self._after = after
         self._generation = generation
 
@@ -43,12 +45,19 @@ class EventStreams:
 
         `emits_only` leaves out sends and replies, for a synapse that is both emitted and replied.
         """
-        verbs, aliases = self._visit.verbs, list(events or ())
-        self._visit.caller.resolve(neuron)  # A refusal is a status only until the stream has begun.
+        aliases = list(events or ())
+        self._caller.resolve(neuron)  # A refusal is a status only until the stream has begun.
 
         async def next_events() -> bytes:
-            page = await verbs.journal(
-                neuron, direction, aliases, self._after, self._generation, _ENTRIES_AT_ONCE, True
+            page = await read.journal(
+                self._caller,
+                neuron,
+                direction,
+                aliases,
+                self._after,
+                self._generation,
+                _ENTRIES_AT_ONCE,
+                True,
             )
             suffix = f"-{page.generation}" if page.generation else ""
             told = []
@@ -67,27 +76,27 @@ class EventStreams:
 
     def of_stream(self, name: str, event: str = "item") -> EventSourceResponse:
         """What services publish under this name from now on. It is not stored, so it cannot resume."""
-        verbs, cursor = self._visit.verbs, None
-        verbs._stream_name(name)
+        cursor = None
+        follow.stream_name(self._caller, name)
 
         async def next_events() -> bytes:
             nonlocal cursor
-            cursor, items = await verbs.stream(name, cursor)
+            cursor, items = await follow.stream(self._caller, name, cursor)
             return b"".join(_event(event, item) for item in items)
 
         return self._respond(next_events)
 
     def _respond(self, next_events: Callable[[], Awaitable[bytes]]) -> EventSourceResponse:
-        async def follow() -> AsyncIterator[bytes]:
+        async def events() -> AsyncIterator[bytes]:
             reading = asyncio.ensure_future(next_events())
             try:
                 yield format_sse_event(retry=1000)
                 while True:
                     if not (await asyncio.wait([reading], timeout=_PING_SECONDS))[0]:
-                        self._visit.caller.check()
+                        self._caller.check()
                         yield KEEPALIVE_COMMENT
                         continue
-                    self._visit.caller.check(lazily=True)
+                    self._caller.check(lazily=True)
                     if told := reading.result():
                         yield told
                     reading = asyncio.ensure_future(next_events())
@@ -97,7 +106,7 @@ class EventStreams:
                 if not reading.cancel() and not reading.cancelled():
                     reading.exception()
 
-        return EventSourceResponse(follow(), headers={"X-Accel-Buffering": "no"})
+        return EventSourceResponse(events(), headers={"X-Accel-Buffering": "no"})
 
 
 def _event(name: str, data: Any, event_id: str | None = None) -> bytes:
@@ -106,16 +115,16 @@ def _event(name: str, data: Any, event_id: str | None = None) -> bytes:
 
 
 async def _streams(
-    visit: Here,
+    caller: Calling,
     after_sequence: Annotated[int, Query(ge=0, lt=2**62)] = 0,
     generation: Annotated[int | None, Query(ge=0, lt=2**62)] = None,
     last_event_id: Annotated[str | None, Header(description="Counts in place of after_sequence.")] = None,
 ) -> EventStreams:
     if not last_event_id:
-        return EventStreams(visit, after_sequence, generation)
+        return EventStreams(caller, after_sequence, generation)
     if not (found := _EVENT_ID.fullmatch(last_event_id)):
         raise Refusal("invalid", "Last-Event-ID must be the id of an event of this stream.")
-    return EventStreams(visit, int(found[1]), int(found[2] or 0))
+    return EventStreams(caller, int(found[1]), int(found[2] or 0))
 
 
 Events = Annotated[EventStreams, Depends(_streams)]

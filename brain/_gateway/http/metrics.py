@@ -13,12 +13,11 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.exposition import choose_encoder
 
 from brain._gateway.gateway import Gateway
-from brain._gateway.operations.status import run_aside
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.ids import time_of, type_of
+from brain.kernel.clock import SECOND_US
 from brain.kernel.store.journals import overview, reads
 from brain.kernel.store.maintenance.interventions import DELETED_TURNS
-from brain.kernel.world import SECOND_US
 
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
 # A scrape reads this many stretches of entries, spread evenly over those that are new.
@@ -50,7 +49,7 @@ class Metrics:
             return encode(self._registry), media_type
 
     async def _sample_latency(self) -> None:
-        database = self._gateway.hub.world.database
+        database = self._gateway.world.database
         last = reads.last_position(database.reader)
         most = _STRETCHES * _STRETCH_ENTRIES
         start = max(0, last - most) if self._sampled_until is None else self._sampled_until
@@ -65,11 +64,11 @@ class Metrics:
             await asyncio.sleep(0)
 
     async def _of_neurons(self) -> list[Metric]:
-        world = self._gateway.hub.world
+        world = self._gateway.world
 
         async def by_type(query: str) -> Iterable[tuple[Any, ...]]:
             totals = Counter(dict.fromkeys(world.catalog.types, 0))
-            for neuron, count in await run_aside(self._gateway, query):
+            for neuron, count in await self._gateway.query(query):
                 totals[type_of(neuron)] += int(count)
             return sorted(totals.items())
 
@@ -77,7 +76,7 @@ class Metrics:
             _family(kind, name, about, ["type"], await by_type(query))
             for kind, name, about, query in _BY_TYPE
         ]
-        [(delayed, oldest)] = await run_aside(self._gateway, _WAITING)
+        [(delayed, oldest)] = await self._gateway.query(_WAITING)
         age = 0 if oldest is None else max(0, world.clock.now_us() - oldest) / SECOND_US
         return [
             *families,
@@ -92,10 +91,10 @@ class Metrics:
 
     async def _of_modules(self) -> list[Metric]:
         figures = []
-        for module in self._gateway.hub.world.catalog.modules.values():
+        for module in self._gateway.world.catalog.modules.values():
             for name, query in module.counters.items():
                 with suppress(Refusal, ValueError, TypeError):  # `brain status` tells what is wrong with it.
-                    rows = await run_aside(self._gateway, query)
+                    rows = await self._gateway.query(query)
                     figures += [(name, str(label), float(value or 0)) for label, value in rows]
         counted = sorted(self._gateway.counters.items())
         return [
@@ -113,11 +112,9 @@ class Metrics:
 
     def _of_gateway(self) -> Iterator[Metric]:
         hub, services = self._gateway.hub, self._gateway.services
-        yield GaugeMetricFamily(
-            "brain_leader", "1 on the gateway that runs the actors.", int(hub.router.is_open)
-        )
-        yield GaugeMetricFamily("brain_congested_neurons", "Their senders wait.", len(hub.pressure.congested))
-        ups = [actor["up"] for actor in hub.router.describe()]
+        yield GaugeMetricFamily("brain_leader", "1 on the gateway that runs the actors.", int(hub.is_leading))
+        yield GaugeMetricFamily("brain_congested_neurons", "Their senders wait.", len(hub.congested))
+        ups = [actor["up"] for actor in hub.describe_hosts()]
         states = [("up", sum(ups)), ("down", len(ups) - sum(ups))]
         yield _family(GaugeMetricFamily, "brain_actors", "Actors that host neurons.", ["state"], states)
         restarts = [(each["service"], each["restarts"]) for each in services.describe()] if services else []

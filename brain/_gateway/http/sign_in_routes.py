@@ -5,22 +5,23 @@ import hashlib
 import re
 from functools import partial
 from importlib.resources import files
+from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends, Request
 from pydantic import Field
 from starlette.responses import HTMLResponse, Response
 
 from brain._gateway.caller import Caller
 from brain._gateway.http.account_routes import SignedIn
-from brain._gateway.operations.accounts import an_owner_has_a_password
-from brain._gateway.operations.passwords import LENGTH_MAX
-from brain._gateway.operations.read import Verbs
-from brain._gateway.web.context import Here, Strict
+from brain._gateway.http.dependencies import Context, Strict
+from brain._gateway.operations import accounts
+from brain._gateway.operations.passwords import LENGTH_MAX, Passwords
 from brain._gateway.web.cookies import cookie_header
 from brain._gateway.web.problems import as_json
 from brain.contracts.core.errors import Refusal
-from brain.kernel.identity import token_digest
+from brain.kernel.access.tokens import an_owner_has_a_password
 from brain.kernel.store.accounts import credentials
+from brain.kernel.store.accounts.credentials import token_digest
 
 router, open_router = APIRouter(), APIRouter()
 
@@ -53,24 +54,30 @@ class Change(_WithPassword):
     current_password: str = Field(max_length=LENGTH_MAX)
 
 
-async def _signed_in(visit: Here, secret: str) -> Response:
-    gateway = visit.edge.gateway
-    me = await Verbs(gateway, Caller(gateway.hub.world, token_digest(secret), kind="cookie")).me()
-    return as_json(me, headers={"Set-Cookie": cookie_header(visit, secret)})
+async def _passwords(request: Request) -> Passwords:
+    return request.app.state.passwords  # type: ignore[no-any-return]
+
+
+_Passwords = Annotated[Passwords, Depends(_passwords)]
+
+
+async def _signed_in(context: Context, secret: str) -> Response:
+    me = await accounts.me(Caller(context.gateway, token_digest(secret), kind="cookie"))
+    return as_json(me, headers={"Set-Cookie": cookie_header(context, secret)})
 
 
 @open_router.post("/auth/login", response_model=SignedIn)
-async def sign_in(visit: Here, given: SignIn) -> Response:
-    return await _signed_in(visit, await visit.edge.passwords.sign_in(given.username, given.password))
+async def sign_in(context: Context, passwords: _Passwords, given: SignIn) -> Response:
+    return await _signed_in(context, await passwords.sign_in(given.username, given.password))
 
 
 @open_router.post("/auth/logout", status_code=204)
-async def sign_out(visit: Here) -> Response:
-    held = None if isinstance(visit.holder, Refusal) else visit.holder.credential
+async def sign_out(context: Context) -> Response:
+    held = None if isinstance(context.holder, Refusal) else context.holder.credential
     if held and held.kind == "cookie":
         revoke = partial(credentials.revoke, principal_id=held.principal, credential_id=held.id)
-        await visit.edge.gateway.hub.world.database.write(revoke)
-    return Response(status_code=204, headers={"Set-Cookie": cookie_header(visit, "")})
+        await context.gateway.world.database.write(revoke)
+    return Response(status_code=204, headers={"Set-Cookie": cookie_header(context, "")})
 
 
 @open_router.get("/auth/password", response_class=HTMLResponse)
@@ -80,24 +87,23 @@ async def show_password_page() -> Response:
 
 
 @open_router.post("/auth/password", response_model=SignedIn)
-async def choose_password(visit: Here, choice: Choice) -> Response:
+async def choose_password(context: Context, passwords: _Passwords, choice: Choice) -> Response:
     """Use a one-time link. It signs you in here, and out everywhere else."""
-    return await _signed_in(visit, await visit.edge.passwords.choose(choice.code, choice.password))
+    return await _signed_in(context, await passwords.choose(choice.code, choice.password))
 
 
 @open_router.post("/auth/bootstrap", response_model=SignedIn)
-async def bootstrap(visit: Here, choice: FirstChoice) -> Response:
+async def bootstrap(context: Context, passwords: _Passwords, choice: FirstChoice) -> Response:
     """The same for the first Owner, whom the first start creates. Every later call is a conflict."""
-    if choice.code is None or an_owner_has_a_password(visit.edge.gateway.hub.world.database.reader):
+    if choice.code is None or an_owner_has_a_password(context.gateway.world.database.reader):
         fix = "To choose a password, open the link from `brain users link`."
         raise Refusal("conflict", "This workspace has its Owner.", fix=fix)
-    return await _signed_in(visit, await visit.edge.passwords.choose(choice.code, choice.password))
+    return await _signed_in(context, await passwords.choose(choice.code, choice.password))
 
 
 @router.put("/auth/password", response_model=SignedIn)
-async def change_password(visit: Here, change: Change) -> Response:
+async def change_password(context: Context, passwords: _Passwords, change: Change) -> Response:
     """It signs you in here, and out everywhere else. Tokens stay."""
-    passwords = visit.edge.passwords
     return await _signed_in(
-        visit, await passwords.change(visit.caller, change.current_password, change.password)
+        context, await passwords.change(context.caller, change.current_password, change.password)
     )

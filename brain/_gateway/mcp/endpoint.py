@@ -12,7 +12,7 @@ from brain._gateway.gateway import Gateway
 from brain.contracts.core.errors import Refusal
 
 
-class McpDoor:
+class McpEndpoint:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
         self._running: asyncio.Task[None] | None = None

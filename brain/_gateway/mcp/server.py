@@ -18,15 +18,15 @@ from pydantic import ConfigDict, ValidationError
 from pydantic_core import to_jsonable_python
 
 from brain._gateway.gateway import Gateway
-from brain._gateway.mcp import tools
-from brain._gateway.web.context import SCOPE_KEY, Visit
+from brain._gateway.mcp import tools as own_tools
+from brain._gateway.web.context import SCOPE_KEY, RequestContext
 from brain._gateway.web.problems import EXPECTED, problem_of
 from brain.contracts.core.bodies import explain
 from brain.contracts.core.errors import Pending, Refusal
 from brain.contracts.core.exact_json import read_json, with_decimals
 from brain.contracts.core.ids import choices
 from brain.kernel.api.arguments import Arguments
-from brain.kernel.world import log
+from brain.kernel.log import log
 
 _INSTRUCTIONS = (
     "This is a Brain: durable neurons that exchange typed messages. Find a contract with find_capabilities, "
@@ -49,18 +49,20 @@ class _Tool:
             name=name,
             description=inspect.getdoc(function),
             input_schema=self._arguments.model.model_json_schema(),
-            annotations=types.ToolAnnotations(read_only_hint=is_ours and name in tools.READ_ONLY),
+            annotations=types.ToolAnnotations(read_only_hint=is_ours and name in own_tools.READ_ONLY),
         )
 
-    async def call(self, visit: Visit, given: dict[str, Any]) -> Any:
+    async def call(self, request: RequestContext, given: dict[str, Any]) -> Any:
         try:
             named = self._arguments.load(with_decimals(self._arguments.model, given))
         except ValidationError as error:
             fix = f"It takes: {', '.join(self._arguments.names.values()) or 'nothing'}."
             raise Refusal("invalid", f"Wrong arguments: {explain(error)}.", fix=fix) from None
-        if self._function is tools.fire:  # Only the contract knows which of these numbers are Decimals.
+        if self._function is own_tools.fire:  # Only the contract knows which of these numbers are Decimals.
             named["arguments"] = given.get("arguments")
-        return await self._function(visit if self._is_ours else visit.client_of(visit.caller), **named)
+        return await self._function(
+            request.caller if self._is_ours else request.client_of(request.caller), **named
+        )
 
 
 def build_manager(gateway: Gateway) -> StreamableHTTPSessionManager:
@@ -101,8 +103,8 @@ def build_manager(gateway: Gateway) -> StreamableHTTPSessionManager:
 
 
 def _gather_tools(gateway: Gateway) -> dict[str, _Tool]:
-    tools = {each.__name__: _Tool(each.__name__, each, is_ours=True) for each in tools.ALL}
-    for module in gateway.hub.world.catalog.modules.values():
+    tools = {each.__name__: _Tool(each.__name__, each, is_ours=True) for each in own_tools.ALL}
+    for module in gateway.world.catalog.modules.values():
         for name, given in module.tools.items():
             try:
                 if name in tools:

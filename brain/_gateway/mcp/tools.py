@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from brain._client.results import fired
-from brain._gateway.operations.fire import WAIT_SECONDS, WAIT_SECONDS_MAX
-from brain._gateway.web.context import Visit
+from brain._gateway.caller import Caller
+from brain._gateway.operations import describe, follow, search
+from brain._gateway.operations.fire import WAIT_SECONDS, WAIT_SECONDS_MAX, fire_contract
 from brain._gateway.web.journals import read_journal
+from brain._protocol.fired import Fired
 from brain.contracts.core.entries import Direction
 from brain.contracts.core.ids import Scope, address
 from brain.kernel.store.journals.reads import PAGE_ENTRIES_MAX
@@ -16,16 +17,16 @@ from brain.kernel.store.journals.reads import PAGE_ENTRIES_MAX
 _Wait = Annotated[float, Field(ge=0, le=WAIT_SECONDS_MAX)]
 
 
-async def find_capabilities(visit: Visit, intent: str) -> Any:
+async def find_capabilities(caller: Caller, intent: str) -> Any:
     """Find up to 8 contracts that fit some plain words, with their signatures and JSON Schemas.
 
     A request or call has a reply, and a send has none. A fact can be routed with db.connect.
     """
-    return {"capabilities": await visit.verbs.find_capabilities(intent, 8)}
+    return {"capabilities": await search.find_capabilities(caller, intent, 8)}
 
 
 async def fire(
-    visit: Visit,
+    caller: Caller,
     contract: Annotated[str, Field(description="An alias from find_capabilities.")],
     arguments: dict[str, Any] | None = None,
     target: Annotated[str | None, Field(description="type/name. A new name makes a new neuron.")] = None,
@@ -37,37 +38,28 @@ async def fire(
     timeout_seconds: _Wait = WAIT_SECONDS,
 ) -> Any:
     """Send a contract to a neuron, or to its default target, and return the outcome."""
-    stored = await visit.edge.gateway.firing.fire(
-        visit.caller,
-        contract,
-        arguments or {},
-        target,
-        scope=scope,
-        emit=emit,
-        key=idempotency_key,
-        wait_seconds=timeout_seconds,
-    )
-    return fired(*stored)
+    options = target, scope, emit, idempotency_key, timeout_seconds
+    return (await fire_contract(caller, contract, arguments or {}, *options)).answer()
 
 
-async def read_outcome(visit: Visit, request_id: str, timeout_seconds: _Wait = WAIT_SECONDS) -> Any:
+async def read_outcome(caller: Caller, request_id: str, timeout_seconds: _Wait = WAIT_SECONDS) -> Any:
     """Wait for the outcome of something that was fired earlier."""
-    return fired(request_id, True, await visit.verbs.outcome(request_id, timeout_seconds))
+    return Fired(request_id, True, await follow.outcome(caller, request_id, timeout_seconds)).answer()
 
 
-async def get_neurons(visit: Visit, type: str | None = None, page: str | None = None) -> Any:
+async def get_neurons(caller: Caller, type: str | None = None, page: str | None = None) -> Any:
     """List the neurons and connections that you may see, of one type or of all."""
-    return await visit.verbs.topology(type, page)
+    return await describe.topology(caller, type, page)
 
 
-async def list_active_neurons(visit: Visit, type: str | None = None, page: str | None = None) -> Any:
+async def list_active_neurons(caller: Caller, type: str | None = None, page: str | None = None) -> Any:
     """List the neurons that have taken a turn of late, and so are loaded."""
-    found = await visit.verbs.topology(type, page)
+    found = await describe.topology(caller, type, page)
     return {"neurons": [each for each in found["neurons"] if each["active"]], "next_page": found["next_page"]}
 
 
 async def read_neuron_journal(
-    visit: Visit,
+    caller: Caller,
     type: str,
     name: str,
     direction: Direction = "outgoing",
@@ -78,7 +70,7 @@ async def read_neuron_journal(
 ) -> Any:
     """Read what a neuron sent (outgoing) or received (incoming). Go on from resume_sequence."""
     neuron = address(type, name, scope)
-    return await read_journal(visit.verbs, neuron, direction, [], after_sequence, None, limit, with_payloads)
+    return await read_journal(caller, neuron, direction, [], after_sequence, None, limit, with_payloads)
 
 
 ALL: tuple[Callable[..., Any], ...] = (

@@ -1,25 +1,29 @@
-"""Sends, asks, calls or emits any contract by its alias, for HTTP, MCP and clients alike."""
+"""Handing input to the hub, and firing any contract by its alias, for HTTP, MCP and clients alike."""
 
 from __future__ import annotations
 
 import asyncio
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from brain._gateway.caller import Caller
 from brain._gateway.capabilities import METHOD_MARK, Capability
-from brain._gateway.operations.validation import check_in
-from brain.contracts.core.bodies import dump_plain
+from brain._gateway.errors import TryLater
+from brain._gateway.operations.registry import operation
+from brain._gateway.operations.validation import validate
+from brain._protocol import frames
+from brain._protocol.fired import NOT_CONFIRMED, Fired
+from brain.contracts.core.bodies import dump_plain, storable_text
 from brain.contracts.core.errors import Refusal, Unavailable
-from brain.contracts.core.ids import Scope, address, checked_name
+from brain.contracts.core.exact_json import read_json
+from brain.contracts.core.ids import WORKSPACE_MARK, Scope, address, checked_name, type_of
 from brain.contracts.core.outcomes import CAPABILITY_REQUESTED, Outcome
 from brain.kernel.access.roles import require_right_to_send
-from brain.kernel.delivery import ASK, EMIT, SEND, Kind
-from brain.kernel.hub.intake import Submission
+from brain.kernel.delivery import ASK, EMIT, SEND, Delivery, Kind
+from brain.kernel.hub import Hub, Submission
+from brain.kernel.store.sql import StoreUnavailable
+from brain.kernel.store.turns import deduplication
 from brain.kernel.store.turns.neurons import list_neurons
-
-if TYPE_CHECKING:
-    from brain._gateway.gateway import Gateway
 
 WAIT_SECONDS = 15.0
 WAIT_SECONDS_MAX = 300.0
@@ -27,129 +31,158 @@ _STORING_SECONDS = 10.0
 _INSTANCES_SHOWN = 10
 
 
-class Congested(Refusal):
-    """Unlike other refusals, it passes with time."""
+class Submitted:
+    """Input that has been handed to the hub, for a caller in this process who waits for it."""
 
+    def __init__(self, hub: Hub, deliveries: list[Delivery]) -> None:
+        self._hub = hub
+        self._is_request = deliveries[0].kind != SEND
+        self._is_stored = asyncio.Event()
+        self._has_ended = asyncio.Event()
+        self._end: Outcome | Refusal | None = None
+        self._submission = Submission(self, 0, deliveries, False)
+        hub.submit(self._submission)
 
-class _Listener:
-    """Hears what becomes of one submission."""
-
-    def __init__(self) -> None:
-        self.is_stored = asyncio.Event()
-        self.has_ended = asyncio.Event()
-        self.end: Outcome | Refusal | None = None
+    async def wait(self, outcome_seconds: float, storing_seconds: float) -> Fired:
+        try:
+            if self._is_request:
+                await _wait(self._has_ended, outcome_seconds)
+            await _wait(self._is_stored, storing_seconds)
+        finally:
+            if self._is_request and self._end is None:
+                self._hub.forget(self)
+        if isinstance(self._end, Refusal):
+            raise self._end
+        if not self._is_stored.is_set():
+            raise Unavailable(NOT_CONFIRMED)
+        return Fired(self._submission.request_id, self._is_request, self._end)
 
     def accepted(self, submission: Submission) -> None:
-        self.is_stored.set()
+        self._is_stored.set()
 
     def refused(self, submission: Submission, refusal: Refusal) -> None:
-        self._end_with(refusal)
+        self.answered(submission, refusal)
 
-    def answered(self, submission: Submission, outcome: Outcome) -> None:
-        self._end_with(outcome)
-
-    def _end_with(self, end: Outcome | Refusal) -> None:
-        self.end = end
-        self.is_stored.set()
-        self.has_ended.set()
+    def answered(self, submission: Submission, outcome: Outcome | Refusal) -> None:
+        self._end = outcome
+        self._is_stored.set()
+        self._has_ended.set()
 
 
-class Firing:
-    """Each member is one sender, so what they fire through this gateway reaches a neuron in order."""
-
-    def __init__(self, gateway: Gateway) -> None:
-        self._gateway = gateway
-        self._id = f"{gateway.hub.world.random.getrandbits(80):020x}"
-        self._count = 0
-
-    async def fire(
-        self,
-        caller: Caller,
-        alias: str,
-        payload: dict[str, Any],
-        target: str | None,
-        *,
-        scope: Scope = "private",
-        emit: bool = False,
-        key: str | None = None,
-        wait_seconds: float = WAIT_SECONDS,
-    ) -> tuple[str, bool, Outcome | None]:
-        """Once it is stored: its id, whether it has an outcome to wait for, and that if it came in time."""
-        hub = self._gateway.hub
-        kind, item = self._item(caller, alias, payload, target, scope, emit)
-        keys = None if key is None else [checked_name(key, "An idempotency key")]
-        self._count += 1
-        sender = f"{(caller.id or '')[-8:]}{self._id}"
-        deliveries = check_in(hub.world, caller, sender, kind, [item], self._count, hub.world.new_id(), keys)
-        if (receiver := deliveries[0].target) in hub.pressure.congested:
-            reason = f"{receiver} has too many deliveries waiting, so this was not sent."
-            raise Congested("limit", reason, fix="Send more slowly.")
-        submission = Submission(listener := _Listener(), 0, deliveries, False)
-        hub.intake.submit(submission)
-        hub.keeper.look_soon()
-        try:
-            if kind != SEND:
-                await _wait(listener.has_ended, wait_seconds)
-            await _wait(listener.is_stored, _STORING_SECONDS)
-        finally:
-            if kind != SEND and listener.end is None:
-                hub.intake.forget(listener)
-        if isinstance(listener.end, Refusal):
-            raise listener.end
-        if not listener.is_stored.is_set():
-            raise Unavailable(
-                "The brain could not store this in time. It takes effect once or not at all. "
-                "To try again safely, use an idempotency key."
-            )
-        return submission.request_id, kind != SEND, listener.end
-
-    def _item(
-        self,
-        caller: Caller,
-        alias: str,
-        payload: dict[str, Any],
-        target: str | None,
-        scope: Scope,
-        emit: bool,
-    ) -> tuple[Kind, tuple[str, str, str]]:
-        guarded = self._gateway.hub.world.catalog.guarded.get(alias)
-        if guarded and guarded.__least_role__ == "system":
-            require_right_to_send(guarded, 1, "", caller.role, True)
-        contract = self._gateway.capabilities.named(alias)
-        if emit and (target is not None or contract.kind == "call"):
-            raise Refusal("invalid", "Only a synapse with no target can be emitted.")
-        if emit or (contract.kind == "fact" and target is None):
-            return EMIT, ("", alias, dump_plain(payload, alias))
-        neuron = self._target(caller, contract, target, scope)
-        if contract.kind != "call":
-            return ASK if contract.kind == "request" else SEND, (neuron, alias, dump_plain(payload, alias))
-        neuron_type, _, method = alias.partition(METHOD_MARK)
-        if self._gateway.hub.world.catalog.parse(neuron)[0].alias != neuron_type:
-            raise Refusal("invalid", f"{alias} needs a target of the type {neuron_type}.")
-        return ASK, (
-            neuron,
-            CAPABILITY_REQUESTED,
-            dump_plain({"method": method, "arguments": payload}, alias),
+async def fire_contract(
+    caller: Caller,
+    alias: str,
+    payload: dict[str, Any],
+    target: str | None,
+    scope: Scope,
+    emit: bool,
+    key: str | None,
+    wait_seconds: float,
+) -> Fired:
+    """What one member fires through this gateway reaches a neuron in order."""
+    kind, item = _item(caller, alias, payload, target, scope, emit)
+    keys = None if key is None else [checked_name(key, "An idempotency key")]
+    sender, number = caller.sender_for(caller.gateway.client_id), next(caller.gateway.fire_numbers)
+    deliveries = validate(caller, sender, kind, [item], number, caller.world.new_id(), keys)
+    if (receiver := deliveries[0].target) in caller.hub.congested:
+        raise TryLater(
+            f"{receiver} has too many deliveries waiting, so this was not sent.", "Send more slowly."
         )
+    return await Submitted(caller.hub, deliveries).wait(wait_seconds, _STORING_SECONDS)
 
-    def _target(self, caller: Caller, contract: Capability, given: str | None, scope: Scope) -> str:
-        types = [receiver["alias"] for receiver in contract.receivers]
-        target = contract.default_target if given is None else given
-        if target is not None and "/" not in target and len(types) == 1:
-            target = f"{types[0]}/{target}"
-        if target is not None and "/" in target:
-            head, _, name = target.partition("/")
-            return address(head, name, scope)
-        sql = self._gateway.hub.world.database.reader
-        known = [
-            neuron for each in types for neuron, _ in list_neurons(sql, each, 1000) if caller.may_see(neuron)
-        ]
-        fix = f"Write it as {' or '.join(f'{each}/NAME' for each in types) or 'type/name'}."
-        if known:
-            fix += f" A new name makes a new neuron. These exist: {', '.join(known[:_INSTANCES_SHOWN])}."
-        if contract.kind == "send":
-            fix += " Or set emit, for connections to route it."
-        raise Refusal("invalid", f"{contract.alias} needs a target.", fix=fix)
+
+@operation
+async def fire(
+    caller: Caller,
+    alias: str,
+    payload: str,
+    target: str | None,
+    scope: Scope,
+    emit: bool,
+    key: str,
+    wait: float,
+) -> Fired:
+    """A client always gives a key, which makes it safe to repeat."""
+    try:
+        return await fire_contract(caller, alias, read_json(payload), target, scope, emit, key, wait)
+    except Unavailable as slow:
+        raise StoreUnavailable(str(slow)) from None
+
+
+@operation
+async def rehearse(caller: Caller, items: list[Any], keys: list[str]) -> list[int]:
+    """Whether the key of each send is new, or the refusal that sending them would get. Nothing is stored."""
+    deliveries = validate(caller, "", SEND, items, 1, "0" * 32, keys)
+    used = deduplication.find_used_keys(caller.world.database.reader, deliveries)
+    answers = {None: frames.KEY_IS_NEW, True: frames.KEY_REPEATS, False: frames.KEY_CONFLICTS}
+    return [answers[used.get(delivery)] for delivery in deliveries]
+
+
+@operation
+async def count_keys(caller: Caller, target: str, is_of_type: bool, prefix: str) -> int:
+    neuron = caller.resolve(target)
+    targets = f"{type_of(neuron)}/" if is_of_type else neuron
+    return deduplication.count_keys(caller.world.database.reader, targets, caller.id, storable_text(prefix))
+
+
+def congested_names(caller: Caller) -> list[str]:
+    """Each way in which this caller could write the id of a neuron that has too much waiting."""
+    catalog, spellings = caller.world.catalog, []
+    for neuron in filter(caller.may_see, caller.hub.congested):
+        alias, _, name = neuron.partition("/")
+        owner, local = catalog.split(neuron)
+        spellings += [neuron, f"{alias}:{catalog.owner}/{name}"]
+        spellings += [f"{alias}/{local}" if owner else f"{WORKSPACE_MARK}{alias}/{local}"]
+    return spellings
+
+
+def _item(
+    caller: Caller,
+    alias: str,
+    payload: dict[str, Any],
+    target: str | None,
+    scope: Scope,
+    emit: bool,
+) -> tuple[Kind, tuple[str, str, str]]:
+    guarded = caller.world.catalog.guarded.get(alias)
+    if guarded and guarded.__least_role__ == "system":
+        require_right_to_send(guarded, 1, "", caller.role, True)
+    contract = caller.gateway.capabilities.named(alias)
+    if emit and (target is not None or contract.kind == "call"):
+        raise Refusal("invalid", "Only a synapse with no target can be emitted.")
+    if emit or (contract.kind == "fact" and target is None):
+        return EMIT, ("", alias, dump_plain(payload, alias))
+    neuron = _target(caller, contract, target, scope)
+    if contract.kind != "call":
+        return ASK if contract.kind == "request" else SEND, (neuron, alias, dump_plain(payload, alias))
+    neuron_type, _, method = alias.partition(METHOD_MARK)
+    if caller.world.catalog.parse(neuron)[0].alias != neuron_type:
+        raise Refusal("invalid", f"{alias} needs a target of the type {neuron_type}.")
+    return ASK, (
+        neuron,
+        CAPABILITY_REQUESTED,
+        dump_plain({"method": method, "arguments": payload}, alias),
+    )
+
+
+def _target(caller: Caller, contract: Capability, given: str | None, scope: Scope) -> str:
+    types = [receiver["alias"] for receiver in contract.receivers]
+    target = contract.default_target if given is None else given
+    if target is not None and "/" not in target and len(types) == 1:
+        target = f"{types[0]}/{target}"
+    if target is not None and "/" in target:
+        head, _, name = target.partition("/")
+        return address(head, name, scope)
+    sql = caller.world.database.reader
+    known = [
+        neuron for each in types for neuron, _ in list_neurons(sql, each, 1000) if caller.may_see(neuron)
+    ]
+    fix = f"Write it as {' or '.join(f'{each}/NAME' for each in types) or 'type/name'}."
+    if known:
+        fix += f" A new name makes a new neuron. These exist: {', '.join(known[:_INSTANCES_SHOWN])}."
+    if contract.kind == "send":
+        fix += " Or set emit, for connections to route it."
+    raise Refusal("invalid", f"{contract.alias} needs a target.", fix=fix)
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

@@ -14,14 +14,15 @@ from argon2.exceptions import InvalidHashError, VerificationError
 from argon2.profiles import RFC_9106_LOW_MEMORY
 
 from brain._gateway.caller import Caller
-from brain._gateway.operations.accounts import issue
-from brain._gateway.web.cookies import LASTS_US
-from brain._gateway.web.problems import HttpRefusal
+from brain._gateway.errors import TryLater
+from brain._gateway.gateway import Gateway
 from brain.contracts.core.errors import Refusal
-from brain.kernel.identity import Principal, token_digest
+from brain.kernel.access.tokens import COOKIE_LASTS_US, issue
+from brain.kernel.clock import SECOND_US
 from brain.kernel.store.accounts import credentials, members
+from brain.kernel.store.accounts.credentials import token_digest
+from brain.kernel.store.accounts.principals import Principal
 from brain.kernel.store.sql import Sql
-from brain.kernel.world import SECOND_US, World
 
 LENGTH_MIN, LENGTH_MAX = 8, 1024
 
@@ -35,8 +36,9 @@ _WRONG = "The username or the password is wrong."
 class Passwords:
     """Each method that succeeds returns the secret of a new cookie."""
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._world = gateway.world
         self._hasher = PasswordHasher.from_parameters(RFC_9106_LOW_MEMORY)
         self._decoy: str | None = None
         self._one_at_a_time = asyncio.Lock()  # A hash takes 64 MiB, and turns need the processors.
@@ -48,7 +50,7 @@ class Passwords:
         def work(sql: Sql) -> str:
             if credentials.read_password_hashes(sql).get(member.id) != hashed:  # It has just been changed.
                 raise Refusal("unauthenticated", _WRONG)
-            return self._welcome(sql, member)
+            return self._issue_cookie(sql, member)
 
         return await self._world.database.write(work)
 
@@ -60,7 +62,7 @@ class Passwords:
 
     async def choose(self, code: str, password: str) -> str:
         """With the code of a one-time link."""
-        holder = Caller(self._world, token_digest(code), kind="link")
+        holder = Caller(self._gateway, token_digest(code), kind="link")
         _check_length(password)
         hashed = await self._hash(password)
 
@@ -75,16 +77,16 @@ class Passwords:
     def _replace(self, sql: Sql, member: Principal, hashed: str) -> str:
         credentials.set_password_hash(sql, member.id, hashed)
         credentials.revoke_kinds(sql, member.id, ["cookie", "link"])
-        return self._welcome(sql, member)
+        return self._issue_cookie(sql, member)
 
-    def _welcome(self, sql: Sql, member: Principal) -> str:
+    def _issue_cookie(self, sql: Sql, member: Principal) -> str:
         credentials.forget_tries(sql, _tried_as(member.username), 0)
-        return issue(sql, "cookie", member.id, self._world.clock.now_us(), LASTS_US)[0]
+        return issue(sql, "cookie", member.id, self._world.clock.now_us(), COOKIE_LASTS_US)[0]
 
     async def _verify(self, username: str, password: str) -> tuple[Principal, str]:
         name, database = _tried_as(username), self._world.database
         self._require_pause_over(database.reader, name)
-        async with self._turn():
+        async with self._hashing():
             # Counted first, so that guesses sent together are counted too.
             await database.write(lambda sql: self._count_try(sql, name))
             everyone = members.read_members(database.reader).by_id.values()
@@ -99,11 +101,11 @@ class Passwords:
         raise Refusal("unauthenticated", _WRONG)
 
     async def _hash(self, password: str) -> str:
-        async with self._turn():
+        async with self._hashing():
             return await asyncio.to_thread(self._hasher.hash, _normal(password))
 
     @asynccontextmanager
-    async def _turn(self) -> AsyncIterator[None]:
+    async def _hashing(self) -> AsyncIterator[None]:
         if self._waiting >= _WAITING_MAX:
             raise _slow_down("Too many people are signing in at once.", 1)
         self._waiting += 1
@@ -128,7 +130,7 @@ class Passwords:
 
 
 def _slow_down(reason: str, seconds: int) -> Refusal:
-    return HttpRefusal(429, "limit", reason, f"Try again in {seconds} s.", {"Retry-After": str(seconds)})
+    return TryLater(reason, f"Try again in {seconds} s.", seconds)
 
 
 def _tried_as(username: str) -> str:

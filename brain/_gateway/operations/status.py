@@ -5,48 +5,46 @@ from __future__ import annotations
 from typing import Any
 
 from brain._gateway.caller import Caller
-from brain._gateway.gateway import Gateway
+from brain._gateway.operations.registry import operation
 from brain.contracts.core.errors import Refusal
-from brain.kernel.store.journals.query import run_query
 from brain.kernel.store.turns import backlogs, outbox
 from brain.kernel.store.turns.neurons import list_halted, list_neurons
 
 NEURONS_LISTED_PER_TYPE = 1000
 
 
-async def read_status(gateway: Gateway, caller: Caller) -> dict[str, Any]:
-    world, router = gateway.hub.world, gateway.hub.router
-    counts = dict(await run_aside(gateway, "SELECT type, count(*) FROM neurons GROUP BY type"))
+@operation
+async def status(caller: Caller) -> dict[str, Any]:
+    gateway, hub, world = caller.gateway, caller.hub, caller.world
+    counts = dict(await gateway.query("SELECT type, count(*) FROM neurons GROUP BY type"))
     trimmed = "SELECT type, sum(entries) FROM _trimmed JOIN _neurons ON id = neuron GROUP BY type"
-    trimmed_entries = dict(await run_aside(gateway, trimmed))
+    trimmed_entries = dict(await gateway.query(trimmed))
     counters = dict(gateway.counters)
     for module in world.catalog.modules.values():
         for name, query in module.counters.items():
             try:
-                counters |= {
-                    f"{name}.{label}": value for label, value in await run_aside(gateway, query) if value
-                }
+                counters |= {f"{name}.{label}": value for label, value in await gateway.query(query) if value}
             except (Refusal, ValueError) as error:
                 counters[name] = f"failed: {error}"  # type: ignore[assignment]
 
     sql = world.database.reader
-    actors = {actor["actor"]: actor for actor in router.describe()}
+    actors = {actor["actor"]: actor for actor in hub.describe_hosts()}
     types, neurons = [], []
     for alias in sorted({*world.catalog.types, *counts}):
-        placement = router.placer.placements.get(alias)
+        placement = hub.placement_of(alias)
         types.append(
             {
                 "type": alias,
                 "neurons": counts.get(alias, 0),
-                "placement": type(placement).__name__.lower() if placement else None,
-                "packed": alias in router.placer.packed,
+                "placement": placement,
+                "packed": hub.is_packed(alias),
                 "retention": world.options.retention_of(alias).model_dump(),
                 "trimmed_entries": int(trimmed_entries.get(alias, 0)),
             }
         )
         for neuron, turns in list_neurons(sql, alias, NEURONS_LISTED_PER_TYPE) if placement else ():
             if caller.may_see(neuron):
-                actor = actors.get(router.serving(neuron).name, {}) if router.is_open else {}
+                actor = actors.get(hub.host_of(neuron), {})
                 neurons.append(
                     {"neuron": neuron, "turns": turns, "actor": actor.get("actor"), "pid": actor.get("pid")}
                 )
@@ -54,13 +52,13 @@ async def read_status(gateway: Gateway, caller: Caller) -> dict[str, Any]:
         "modules": [
             {"name": module.name, "version": module.version} for module in world.catalog.modules.values()
         ],
-        "actor_budget": router.placer.budget,
+        "actor_budget": hub.actor_budget,
         "actors": [actor for name, actor in actors.items() if "/" not in name or caller.may_see(name)],
         "services": gateway.services.describe() if gateway.services else [],
         "types": types,
         "neurons": neurons,
         "deliveries": outbox.count_deliveries(sql),
-        "congested": [neuron for neuron in gateway.hub.pressure.congested if caller.may_see(neuron)],
+        "congested": [neuron for neuron in hub.congested if caller.may_see(neuron)],
         "held": sorted({neuron for neuron, _ in backlogs.read_held(sql) if caller.may_see(neuron)}),
         "halted": [
             {"neuron": neuron, "halted": halted, "reason": reason}
@@ -70,13 +68,8 @@ async def read_status(gateway: Gateway, caller: Caller) -> dict[str, Any]:
         "size": {
             "bytes": world.database.used_bytes(sql),
             "budget": world.options.database_size,
-            "is_over": gateway.hub.trimmer.is_over_budget,
+            "is_over": hub.is_over_size,
         },
         "counters": dict(sorted(counters.items())),
         "reports": gateway.reports,
     }
-
-
-async def run_aside(gateway: Gateway, text: str) -> list[Any]:
-    """The rows of a query that may be slow, read where it holds up nobody."""
-    return (await gateway.off_loop(run_query, gateway.hub.world.database, text))[1]  # type: ignore[no-any-return]

@@ -11,14 +11,12 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from brain._gateway.caller import Caller
-from brain._gateway.gateway import Gateway
 from brain.contracts.core.entries import time_text
-from brain.contracts.core.ids import checked_name, type_of
-from brain.kernel.identity import WORKSPACE
+from brain.contracts.core.ids import WORKSPACE, checked_name, type_of
+from brain.kernel.clock import SECOND_US
 from brain.kernel.store.journals import overview
 from brain.kernel.store.journals.query import run_query
 from brain.kernel.store.schema import INCOMING
-from brain.kernel.world import SECOND_US
 
 ENTRIES_SURVEYED = 10_000
 NEURONS_PER_PAGE = 50
@@ -50,143 +48,145 @@ class _Entry(NamedTuple):
     synapse_id: str
 
 
-class Survey:
-    def __init__(self, gateway: Gateway, caller: Caller) -> None:
-        self._gateway = gateway
-        self._world = gateway.hub.world
-        self._caller = caller
+async def count_types(caller: Caller) -> list[dict[str, Any]]:
+    counted = await _visible_neurons(caller, "type, count(*), count(halted)", "GROUP BY type")
+    counts = dict.fromkeys(caller.world.catalog.types, (0, 0)) | {row[0]: row[1:] for row in counted}
+    return [
+        {
+            "type": alias,
+            "neurons": neurons,
+            "halted": halted,
+            "is_loaded": caller.world.catalog.knows(alias),
+        }
+        for alias, (neurons, halted) in sorted(counts.items())
+    ]
 
-    async def types(self) -> list[dict[str, Any]]:
-        counted = await self._visible_neurons("type, count(*), count(halted)", "GROUP BY type")
-        counts = dict.fromkeys(self._world.catalog.types, (0, 0)) | {row[0]: row[1:] for row in counted}
-        return [
-            {
-                "type": alias,
-                "neurons": neurons,
-                "halted": halted,
-                "is_loaded": self._world.catalog.knows(alias),
-            }
-            for alias, (neurons, halted) in sorted(counts.items())
-        ]
 
-    async def neurons(self, neuron_type: str | None, search: str, page: str | None) -> dict[str, Any]:
-        conditions = ""
-        given: dict[str, str] = {}
-        if neuron_type:
-            conditions += " AND id > :first AND id < :last"  # "0" is the character after "/".
-            given |= {"first": f"{checked_name(neuron_type, 'A type')}/", "last": f"{neuron_type}0"}
-        if search:
-            conditions += " AND replace(lower(id), :search, '') <> lower(id)"
-            given["search"] = checked_name(search, "A search").translate(_LOWER)
-        if page:
-            conditions += " AND id > :page"
-            given["page"] = page.replace("\0", "")
-        found = await self._describe(f"{conditions} ORDER BY id LIMIT {NEURONS_PER_PAGE + 1}", given)
-        shown = found[:NEURONS_PER_PAGE]
-        return {"neurons": shown, "next_page": shown[-1]["neuron"] if len(found) > len(shown) else None}
+async def find_neurons(
+    caller: Caller, neuron_type: str | None, search: str, page: str | None
+) -> dict[str, Any]:
+    conditions = ""
+    given: dict[str, str] = {}
+    if neuron_type:
+        conditions += " AND id > :first AND id < :last"  # "0" is the character after "/".
+        given |= {"first": f"{checked_name(neuron_type, 'A type')}/", "last": f"{neuron_type}0"}
+    if search:
+        conditions += " AND replace(lower(id), :search, '') <> lower(id)"
+        given["search"] = checked_name(search, "A search").translate(_LOWER)
+    if page:
+        conditions += " AND id > :page"
+        given["page"] = page.replace("\0", "")
+    found = await _describe(caller, f"{conditions} ORDER BY id LIMIT {NEURONS_PER_PAGE + 1}", given)
+    shown = found[:NEURONS_PER_PAGE]
+    return {"neurons": shown, "next_page": shown[-1]["neuron"] if len(found) > len(shown) else None}
 
-    async def neuron(self, target: str) -> dict[str, Any]:
-        """Every neuron exists, so one that has never taken a turn is described too."""
-        neuron = self._caller.resolve(target)
-        found = await self._describe("AND id = :neuron", {"neuron": neuron})
-        return found[0] if found else self._described([(neuron, 0, None, None, None)])[0]
 
-    async def traffic(self, seconds: float) -> dict[str, Any]:
-        now = self._world.clock.now_us()
-        since = now - int(seconds * SECOND_US)
+async def describe_neuron(caller: Caller, target: str) -> dict[str, Any]:
+    """Every neuron exists, so one that has never taken a turn is described too."""
+    neuron = caller.resolve(target)
+    found = await _describe(caller, "AND id = :neuron", {"neuron": neuron})
+    return found[0] if found else _described(caller, [(neuron, 0, None, None, None)])[0]
 
-        def count() -> dict[str, Any]:
-            entries, first_at = self._latest_entries(since)
-            deliveries: Counter[tuple[str, str, str]] = Counter()
-            failed: Counter[tuple[str, str, str]] = Counter()
-            for entry in entries:
-                if entry.direction == INCOMING:
-                    deliveries[route := (type_of(entry.peer or ""), type_of(entry.neuron), entry.alias)] += 1
-                    failed[route] += entry.outcome != "handled"
-            return {
-                "seconds": max(now - (first_at or since), 1) / SECOND_US,
-                "traffic": [
-                    dict(zip(("source_type", "target_type", "alias"), route, strict=True))
-                    | {"deliveries": total, "failed": failed[route]}
-                    for route, total in sorted(deliveries.items())
-                ],
-            }
 
-        return await self._gateway.off_loop(count)  # type: ignore[no-any-return]
+async def count_traffic(caller: Caller, seconds: float) -> dict[str, Any]:
+    now = caller.world.clock.now_us()
+    since = now - int(seconds * SECOND_US)
 
-    async def flows(self, search: str, only_failed: bool) -> list[dict[str, Any]]:
-        wanted = search.casefold()
+    def count() -> dict[str, Any]:
+        entries, first_at = _latest_entries(caller, since)
+        deliveries: Counter[tuple[str, str, str]] = Counter()
+        failed: Counter[tuple[str, str, str]] = Counter()
+        for entry in entries:
+            if entry.direction == INCOMING:
+                deliveries[route := (type_of(entry.peer or ""), type_of(entry.neuron), entry.alias)] += 1
+                failed[route] += entry.outcome != "handled"
+        return {
+            "seconds": max(now - (first_at or since), 1) / SECOND_US,
+            "traffic": [
+                dict(zip(("source_type", "target_type", "alias"), route, strict=True))
+                | {"deliveries": total, "failed": failed[route]}
+                for route, total in sorted(deliveries.items())
+            ],
+        }
 
-        def gather() -> list[dict[str, Any]]:
-            by_id: dict[str, list[_Entry]] = {}
-            for entry in self._latest_entries(0)[0]:
-                by_id.setdefault(entry.correlation_id, []).append(entry)
-            flows = []
-            seen: Counter[str] = Counter()
-            for correlation_id, entries in reversed(by_id.items()):
-                # An awaited call is journaled before the input that led to it.
-                first = next((each for each in entries if each.synapse_id == correlation_id), entries[0])
-                neuron, at, alias = first.neuron, first.at, first.alias
-                seen[alias] += 1
-                if seen[alias] > FLOWS_LISTED_PER_ALIAS and not (search or only_failed):
-                    continue
-                outcomes = [entry.outcome for entry in entries if entry.direction == INCOMING]
-                failed = len(outcomes) - outcomes.count("handled")
-                if (failed or not only_failed) and any(
-                    wanted in f"{entry.neuron} {entry.alias}".casefold() for entry in entries
-                ):
-                    flows.append(
-                        {"correlation_id": correlation_id, "at": time_text(at), "alias": alias}
-                        | {"neuron": neuron, "deliveries": len(outcomes), "failed": failed}
-                    )
-                    if len(flows) == FLOWS_LISTED:
-                        break
-            return flows
+    return await caller.gateway.off_loop(count)  # type: ignore[no-any-return]
 
-        return await self._gateway.off_loop(gather)  # type: ignore[no-any-return]
 
-    def _latest_entries(self, since_us: int) -> tuple[list[_Entry], int | None]:
-        """With the time of the first, if there are more than were surveyed."""
-        rows = list(
-            map(_Entry._make, run_query(self._world.database, _LATEST_ENTRIES, {"since": since_us})[1])
-        )
-        may_see, may_know_of = cache(self._caller.may_see), cache(self._caller.may_know_of)
-        visible = [row for row in rows if may_see(row.neuron, row.actor) and may_know_of(row.peer)]
-        return visible, rows[0].at if len(rows) == ENTRIES_SURVEYED else None
+async def find_flows(caller: Caller, search: str, only_failed: bool) -> list[dict[str, Any]]:
+    wanted = search.casefold()
 
-    async def _visible_neurons(
-        self, columns: str, rest: str, given: dict[str, str] | None = None
-    ) -> list[Any]:
-        """As `Caller.may_see`, but in SQL, so that counts and pages leave out what is another member's."""
-        types = self._world.catalog.types
-        shared = ", ".join(f"'{alias}'" for alias, found in types.items() if not found.is_private)
-        query = f"""
-            SELECT {columns} FROM _neurons
-            WHERE (turns > 0 OR halted IS NOT NULL) AND (
-                type IN ({shared})
-                OR substr({_NAME}, 1, 33) = :own
-                OR substr({_NAME}, 33, 1) <> '.'
-                OR substr({_NAME}, 1, {len(WORKSPACE) + 1}) = '{WORKSPACE}.'
-            ) {rest}"""
-        parameters = {"own": f"{self._caller.id}."} | (given or {})
-        return (await self._gateway.off_loop(run_query, self._world.database, query, parameters))[1]  # type: ignore[no-any-return]
+    def gather() -> list[dict[str, Any]]:
+        by_id: dict[str, list[_Entry]] = {}
+        for entry in _latest_entries(caller, 0)[0]:
+            by_id.setdefault(entry.correlation_id, []).append(entry)
+        flows = []
+        seen: Counter[str] = Counter()
+        for correlation_id, entries in reversed(by_id.items()):
+            # An awaited call is journaled before the input that led to it.
+            first = next((each for each in entries if each.synapse_id == correlation_id), entries[0])
+            neuron, at, alias = first.neuron, first.at, first.alias
+            seen[alias] += 1
+            if seen[alias] > FLOWS_LISTED_PER_ALIAS and not (search or only_failed):
+                continue
+            outcomes = [entry.outcome for entry in entries if entry.direction == INCOMING]
+            failed = len(outcomes) - outcomes.count("handled")
+            if (failed or not only_failed) and any(
+                wanted in f"{entry.neuron} {entry.alias}".casefold() for entry in entries
+            ):
+                flows.append(
+                    {"correlation_id": correlation_id, "at": time_text(at), "alias": alias}
+                    | {"neuron": neuron, "deliveries": len(outcomes), "failed": failed}
+                )
+                if len(flows) == FLOWS_LISTED:
+                    break
+        return flows
 
-    async def _describe(self, rest: str, given: dict[str, str]) -> list[dict[str, Any]]:
-        return self._described(
-            await self._visible_neurons("id, turns, updated_at, halted, reason", rest, given)
-        )
+    return await caller.gateway.off_loop(gather)  # type: ignore[no-any-return]
 
-    def _described(self, rows: list[Any]) -> list[dict[str, Any]]:
-        pending = overview.count_pending(self._world.database.reader, [row[0] for row in rows])
-        return [
-            {
-                "neuron": neuron,
-                "scope": "private" if self._world.catalog.split(neuron)[0] else "workspace",
-                "turns": turns,
-                "updated_at": time_text(updated_at) if turns else None,
-                "halted": halted,
-                "reason": reason,
-                "pending": pending.get(neuron, 0),
-            }
-            for neuron, turns, updated_at, halted, reason in rows
-        ]
+
+def _latest_entries(caller: Caller, since_us: int) -> tuple[list[_Entry], int | None]:
+    """With the time of the first, if there are more than were surveyed."""
+    rows = list(map(_Entry._make, run_query(caller.world.database, _LATEST_ENTRIES, {"since": since_us})[1]))
+    may_see, may_know_of = cache(caller.may_see), cache(caller.may_know_of)
+    visible = [row for row in rows if may_see(row.neuron, row.actor) and may_know_of(row.peer)]
+    return visible, rows[0].at if len(rows) == ENTRIES_SURVEYED else None
+
+
+async def _visible_neurons(
+    caller: Caller, columns: str, rest: str, given: dict[str, str] | None = None
+) -> list[Any]:
+    """As `Caller.may_see`, but in SQL, so that counts and pages leave out what is another member's."""
+    types = caller.world.catalog.types
+    shared = ", ".join(f"'{alias}'" for alias, found in types.items() if not found.is_private)
+    query = f"""
+        SELECT {columns} FROM _neurons
+        WHERE (turns > 0 OR halted IS NOT NULL) AND (
+            type IN ({shared})
+            OR substr({_NAME}, 1, 33) = :own
+            OR substr({_NAME}, 33, 1) <> '.'
+            OR substr({_NAME}, 1, {len(WORKSPACE) + 1}) = '{WORKSPACE}.'
+        ) {rest}"""
+    parameters = {"own": f"{caller.id}."} | (given or {})
+    return await caller.gateway.query(query, parameters)
+
+
+async def _describe(caller: Caller, rest: str, given: dict[str, str]) -> list[dict[str, Any]]:
+    return _described(
+        caller, await _visible_neurons(caller, "id, turns, updated_at, halted, reason", rest, given)
+    )
+
+
+def _described(caller: Caller, rows: list[Any]) -> list[dict[str, Any]]:
+    pending = overview.count_pending(caller.world.database.reader, [row[0] for row in rows])
+    return [
+        {
+            "neuron": neuron,
+            "scope": "private" if caller.world.catalog.split(neuron)[0] else "workspace",
+            "turns": turns,
+            "updated_at": time_text(updated_at) if turns else None,
+            "halted": halted,
+            "reason": reason,
+            "pending": pending.get(neuron, 0),
+        }
+        for neuron, turns, updated_at, halted, reason in rows
+    ]

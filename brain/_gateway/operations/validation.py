@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from brain._gateway.caller import Caller
+from brain._gateway.operations.registry import OUTAGE_PAUSE_SECONDS
 from brain._protocol import frames
 from brain.contracts.core.bodies import BODY_BYTES_MAX, dump, explain
 from brain.contracts.core.errors import Refusal
@@ -15,16 +17,31 @@ from brain.contracts.core.ids import SYNAPSE_ID, checked_name, new_id
 from brain.contracts.core.outcomes import CAPABILITY_REQUESTED
 from brain.contracts.core.storable import extra_for_input
 from brain.contracts.core.synapse import Request, Synapse
-from brain.contracts.core.versions import Misfit, upgraded
+from brain.contracts.core.versions import SchemaMismatch, upgraded
 from brain.kernel.access.roles import require_right_to_send
 from brain.kernel.catalog.neuron_types import NeuronType
 from brain.kernel.delivery import ASK, EMIT, SEND, Delivery, Kind
 from brain.kernel.host.dispatch import find_capability, find_synapse_handler
-from brain.kernel.world import World
+from brain.kernel.log import log
+from brain.kernel.store.sql import StoreUnavailable
 
 
-def check_in(
-    world: World,
+async def validate_patiently(caller: Caller, *submitted: Any) -> list[Delivery]:
+    """It waits out an outage, since later input of the same client would move the mark past this."""
+    while True:
+        try:
+            caller.check(lazily=True)
+            return validate(caller, *submitted)
+        except Refusal:
+            raise
+        except StoreUnavailable:
+            await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
+        except Exception as error:
+            log.exception("Input could not be checked.")
+            raise Refusal("invalid", f"Checking this input raised {error!r}.") from None
+
+
+def validate(
     caller: Caller,
     sender: str,
     kind: Kind,
@@ -34,6 +51,7 @@ def check_in(
     keys: Any,
 ) -> list[Delivery]:
     """All of the items as deliveries, or a refusal and none."""
+    world = caller.world
     size_max = frames.SUBMISSION_SYNAPSES_MAX if kind == SEND else 1
     if kind not in (SEND, ASK, EMIT) or not 1 <= len(items) <= size_max or not SYNAPSE_ID.fullmatch(first_id):
         raise ValueError("a submission's kind, size or id is wrong")
@@ -91,8 +109,8 @@ def _upgraded(model: type[BaseModel], version: int, body: str, what: str) -> str
     """A script may run other code than the brain does."""
     try:
         return quote_decimals(model, upgraded(model, version, body))
-    except Misfit as misfit:
-        raise Refusal("invalid", f"This {what} cannot be taken: {misfit}.") from None
+    except SchemaMismatch as mismatch:
+        raise Refusal("invalid", f"This {what} cannot be taken: {mismatch}.") from None
 
 
 def _checked_for(receiver: NeuronType, kind: Kind, alias: str, body: str) -> tuple[str, int]:

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import asyncio
 import codecs
+from collections.abc import Callable
 from email.utils import formatdate
+from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic_core import from_json
@@ -15,21 +17,20 @@ from starlette.requests import cookie_parser
 from starlette.types import Message, Receive, Scope, Send
 
 from brain._gateway.caller import Caller
+from brain._gateway.gateway import Gateway
 from brain._gateway.http.applications import build_applications
+from brain._gateway.mcp.endpoint import McpEndpoint
 from brain._gateway.origins import check_host, check_origin
-from brain._gateway.socket.endpoint import serve_script
-from brain._gateway.web.context import SCOPE_KEY, Visit
+from brain._gateway.server.connections import CONNECTIONS_MAX, HEAD_BYTES_MAX
+from brain._gateway.web.context import SCOPE_KEY, RequestContext
 from brain._gateway.web.cookies import renew_cookie
-from brain._gateway.web.edge import Edge
 from brain._gateway.web.problems import EXPECTED, HttpRefusal, refused
-from brain._protocol import frames
-from brain.contracts.core.errors import Refusal
-from brain.kernel.identity import token_digest
+from brain.contracts.core.errors import Refusal, Unavailable
+from brain.kernel.log import log
+from brain.kernel.store.accounts.credentials import token_digest
 from brain.kernel.store.sql import StoreUnavailable
-from brain.kernel.world import log
 
 BODY_BYTES_MAX = 2**20
-HEAD_BYTES_MAX = 32 * 2**10
 MCP_PATH = "/mcp"
 
 _BODY_SECONDS = 30.0
@@ -46,14 +47,17 @@ Headers = dict[str, str]
 
 
 class Guard:
-    def __init__(self, edge: Edge) -> None:
-        self._edge = edge
-        self._gateway = edge.gateway
-        self._for_members, self._for_anyone = build_applications(edge.gateway)
+    def __init__(self, gateway: Gateway, console: Callable[..., Any]) -> None:
+        self._gateway = gateway
+        self._mcp = McpEndpoint(gateway)
+        self._for_members, self._for_anyone = build_applications(gateway, console)
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def close(self) -> None:
+        await self._mcp.close()
+
+    async def serve(self, scope: Scope, receive: Receive, send: Send, connections: int) -> None:
         added = _DEFAULT_HEADERS | {b"date": formatdate(usegmt=True).encode()}
-        has_begun, visit = False, None
+        has_begun, context = False, None
 
         async def send_with_headers(message: Message) -> None:
             nonlocal has_begun
@@ -66,17 +70,17 @@ class Guard:
 
         try:
             headers = _read_head(scope)
-            if scope["type"] == "websocket" and scope["path"] == frames.PATH:
-                return await serve_script(self._gateway, headers, scope, receive, send_with_headers)
-            visit = scope[SCOPE_KEY] = self._admit(scope, headers)
+            if connections > CONNECTIONS_MAX:
+                raise Unavailable(f"More than {CONNECTIONS_MAX:,} HTTP connections are open.")
+            context = scope[SCOPE_KEY] = self._authenticate(scope, headers)
             if scope["type"] == "http":
                 receive = await _with_checked_body(scope, headers, receive)
-                if cookie := await renew_cookie(visit, cookie_parser(headers.get("cookie", ""))):
+                if cookie := await renew_cookie(context, cookie_parser(headers.get("cookie", ""))):
                     added[b"set-cookie"] = cookie.encode()
-            if isinstance(visit.holder, Refusal):
+            if isinstance(context.holder, Refusal):
                 await self._for_anyone(scope, receive, send_with_headers)
             elif scope["type"] == "http" and scope["path"].rstrip("/") == MCP_PATH:
-                await self._edge.mcp.serve(scope, receive, send_with_headers)
+                await self._mcp.serve(scope, receive, send_with_headers)
             else:
                 await self._for_members(scope, receive, send_with_headers)
         except Exception as error:
@@ -85,10 +89,10 @@ class Guard:
             if not has_begun:
                 await refused(error)(scope, receive, send_with_headers)
         finally:
-            if visit:
-                await visit.end()
+            if context:
+                await context.end()
 
-    def _admit(self, scope: Scope, headers: Headers) -> Visit:
+    def _authenticate(self, scope: Scope, headers: Headers) -> RequestContext:
         host, public_url = headers.get("host", ""), self._gateway.public_url
         scheme = "https" if scope["scheme"] in ("https", "wss") else "http"
         check_host(host, scope["server"][0], public_url)
@@ -112,15 +116,15 @@ class Guard:
             if scope["path"] != "/alive":
                 raise
             holder = Refusal("unauthenticated", "The credential cannot be checked now.")
-        return Visit(self._edge, holder, cookie_name, is_secure)
+        return RequestContext(self._gateway, holder, cookie_name, is_secure)
 
     def _holder(self, scope: Scope, headers: Headers, cookie_name: str) -> Caller:
-        world, is_mcp = self._gateway.hub.world, scope["path"].rstrip("/") == MCP_PATH
+        is_mcp = scope["path"].rstrip("/") == MCP_PATH
         kind, _, token = headers.get("authorization", "").partition(" ")
         if kind.lower() == "bearer":
-            return Caller(world, token_digest(token.strip()), is_agent=is_mcp)
+            return Caller(self._gateway, token_digest(token.strip()), is_agent=is_mcp)
         if not is_mcp and (cookie := cookie_parser(headers.get("cookie", "")).get(cookie_name)):
-            return Caller(world, token_digest(cookie), kind="cookie")
+            return Caller(self._gateway, token_digest(cookie), kind="cookie")
         fix = "Send the header Authorization: Bearer TOKEN. `brain tokens create NAME` makes a token."
         raise Refusal("unauthenticated", "This needs a credential.", fix=fix)
 

@@ -7,7 +7,7 @@ from ssl import SSLContext
 from typing import NamedTuple
 
 
-class Listener(NamedTuple):
+class Port(NamedTuple):
     socket: socket.socket
     tls: SSLContext | None = None
 

@@ -1,145 +1,117 @@
-"""The listeners, and scripts' sessions over WebSockets. Loopback proves nothing, so each needs a token."""
+"""uvicorn on each port. A script's WebSocket goes to its edge at once, and all else through the guard."""
 
 from __future__ import annotations
 
 import asyncio
+import importlib
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from functools import partial
-from http import HTTPStatus
-from typing import Any
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING, Any
 
-from websockets.asyncio.server import ServerConnection, serve
-from websockets.exceptions import ConnectionClosed
-from websockets.frames import CloseCode
-from websockets.http11 import Request, Response
+import uvicorn
 
-from brain._gateway.caller import Caller
-from brain._gateway.doorway import Doorway
 from brain._gateway.gateway import Gateway
-from brain._gateway.origins import check_host
-from brain._gateway.server.ports import Listener
-from brain._gateway.socket.session import CLIENT_ID, Session
+from brain._gateway.server.connections import HEAD_BYTES_MAX, STATE_KEY, HttpConnection
+from brain._gateway.server.ports import Port
+from brain._gateway.socket.endpoint import serve_script
 from brain._protocol import frames
-from brain.contracts.core.errors import Refusal
-from brain.kernel.identity import token_digest
-from brain.kernel.store.sql import StoreUnavailable
+from brain.kernel.log import log
 
-DATABASE_FAILING = "The brain runs, but its database is failing. See the output of `brain up`."
-NOT_THIS_PROTOCOL = "That frame is not of this protocol."
+if TYPE_CHECKING:
+    from starlette.types import Receive, Scope, Send
 
-_STATUSES = {"unauthenticated": HTTPStatus.UNAUTHORIZED, "forbidden": HTTPStatus.FORBIDDEN}
+    from brain._gateway.server.guard import Guard
 
-# Port scans and dropped connections are not the operator's concern.
-_quiet = logging.getLogger("brain.websockets")
-_quiet.setLevel(logging.CRITICAL)
+_LAST_ANSWERS_SECONDS = 0.15
 
-
-def admit_script(gateway: Gateway, header: Callable[[str], str | None], own_address: str) -> Caller:
-    check_host(header("Host") or "", own_address, gateway.public_url)
-    if header("Origin") is not None:
-        raise Refusal("forbidden", "Web pages may not connect.")
-    caller = Caller(gateway.hub.world, token_digest((header("Authorization") or "").removeprefix("Bearer ")))
-    if header(frames.VERSION_HEADER) != frames.VERSION or not CLIENT_ID.fullmatch(
-        header(frames.CLIENT_HEADER) or ""
-    ):
-        reason = f"This brain speaks protocol {frames.VERSION}. Use the same release on both sides."
-        raise Refusal("invalid", reason)
-    return caller
+# The guard logs our own failures. What is left is clients' mistakes, and addresses that may hold secrets.
+logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
 
 
-async def converse(
-    session: Session, receive: Callable[[], Awaitable[bytes]], send: Callable[[bytes], Awaitable[None]]
-) -> None:
-    """Until `receive` raises."""
-
-    async def answer() -> None:
-        with suppress(ConnectionClosed, ConnectionError):
-            while True:
-                await send(await session.next_frame())
-
-    answering = asyncio.create_task(answer())
+@asynccontextmanager
+async def serving(
+    gateway: Gateway, ports: Sequence[Port], console: Callable[..., Any]
+) -> AsyncIterator[None]:
+    """`console` takes the modules, and gives its routers: one for members and one for anyone."""
+    application = _Application(gateway, console)
+    servers = [_Server(_configure(application, port)) for port in ports]
+    tasks = [
+        asyncio.create_task(each.serve([port.socket])) for each, port in zip(servers, ports, strict=True)
+    ]
     try:
-        while True:
-            await session.receive(await receive())
+        yield
     finally:
-        session.close()
-        answering.cancel()
+        for server in servers:
+            server.stopping.set()
+        await asyncio.gather(*tasks)
+        await application.close()
 
 
-class _Connection(ServerConnection):
-    """It begins only once the doorway has found that a script is speaking."""
-
-    def __init__(self, doorway: Doorway, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self._doorway = doorway
-
-    def connection_made(self, transport: Any) -> None:
-        self._doorway.receive(transport, self._begin)
-
-    def _begin(self, transport: asyncio.Transport) -> asyncio.Protocol:
-        transport.set_protocol(self)
-        super().connection_made(transport)
-        return self
-
-
-class Server:
-    def __init__(self, gateway: Gateway) -> None:
+class _Application:
+    def __init__(self, gateway: Gateway, console: Callable[..., Any]) -> None:
         self._gateway = gateway
-        self._callers: WeakKeyDictionary[ServerConnection, Caller] = WeakKeyDictionary()
+        self._console = console
+        self._guard: asyncio.Task[Guard] | None = None
+        self.connections: set[HttpConnection] = set()
 
-    @asynccontextmanager
-    async def serving(self, listeners: Sequence[Listener]) -> AsyncIterator[None]:
-        doorway = Doorway(self._gateway)
-        connect: Any = partial(_Connection, doorway)
-        async with AsyncExitStack() as stack:
-            servers = [
-                await stack.enter_async_context(
-                    serve(
-                        self._converse,
-                        sock=listener.socket,
-                        ssl=listener.tls,
-                        create_connection=connect,
-                        process_request=self._admit,
-                        compression=None,
-                        max_size=frames.FRAME_BYTES_MAX,
-                        max_queue=4,
-                        close_timeout=1,
-                        server_header=None,
-                        logger=_quiet,
-                    )
-                )
-                for listener in listeners
-            ]
-            try:
-                yield
-            finally:
-                for server in servers:
-                    server.close()
-                await asyncio.sleep(0)  # They have stopped accepting.
-                await doorway.close()
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_upgrade = scope["type"] == "websocket"
+        with scope["state"].pop(STATE_KEY).serving(is_upgrade=is_upgrade):
+            if is_upgrade and scope["path"] == frames.PATH:
+                return await serve_script(self._gateway, scope, receive, send)
+            # FastAPI is slow to import, so that waits for the first request, and is done on a thread.
+            self._guard = self._guard or asyncio.create_task(asyncio.to_thread(self._build_guard))
+            guard = self._guard.result() if self._guard.done() else await asyncio.shield(self._guard)
+            return await guard.serve(scope, receive, send, len(self.connections))
 
-    def _admit(self, connection: ServerConnection, request: Request) -> Response | None:
-        def header(name: str) -> str | None:
-            return next(iter(request.headers.get_all(name)), None)
+    async def close(self) -> None:
+        if self._guard:
+            await asyncio.wait([self._guard])
+            if not self._guard.cancelled() and self._guard.exception() is None:
+                await self._guard.result().close()
 
+    def _build_guard(self) -> Guard:
         try:
-            self._callers[connection] = admit_script(self._gateway, header, connection.local_address[0])
-        except Refusal as refusal:
-            told = " ".join(filter(None, (refusal.reason, refusal.fix)))
-            return connection.respond(_STATUSES.get(refusal.code, HTTPStatus.BAD_REQUEST), f"{told}\n")
-        except StoreUnavailable:
-            return connection.respond(HTTPStatus.SERVICE_UNAVAILABLE, f"{DATABASE_FAILING}\n")
-        return None
+            return importlib.import_module(f"{__package__}.guard").Guard(self._gateway, self._console)  # type: ignore[no-any-return]
+        except Exception:
+            log.exception("HTTP cannot be served.")
+            raise
 
-    async def _converse(self, connection: ServerConnection) -> None:
-        assert connection.request is not None
-        client_id = connection.request.headers.get_all(frames.CLIENT_HEADER)[0]
-        session = Session(self._gateway, self._callers.pop(connection), client_id)
-        try:
-            with suppress(ConnectionClosed):
-                await converse(session, partial(connection.recv, False), connection.send)  # type: ignore[arg-type]
-        except (ValueError, TypeError):
-            await connection.close(CloseCode.PROTOCOL_ERROR, NOT_THIS_PROTOCOL)
+
+class _Server(uvicorn.Server):
+    """It leaves signals to the brain, and does not wake while it is idle."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.stopping = asyncio.Event()
+
+    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        return nullcontext()
+
+    async def main_loop(self) -> None:
+        await self.stopping.wait()
+
+
+def _configure(application: _Application, port: Port) -> uvicorn.Config:
+    tls = port.tls
+    config = uvicorn.Config(
+        application,
+        interface="asgi3",
+        http="h11",
+        ws="websockets-sansio",
+        ws_max_size=frames.FRAME_BYTES_MAX,
+        ws_per_message_deflate=False,
+        ssl_context_factory=(lambda *_: tls) if tls else None,
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        timeout_keep_alive=75,  # Longer than proxies usually keep theirs.
+        timeout_graceful_shutdown=_LAST_ANSWERS_SECONDS,  # type: ignore[arg-type]
+        h11_max_incomplete_event_size=HEAD_BYTES_MAX,
+    )
+    config.load()
+    config.http_protocol_class = partial(HttpConnection, config.http_protocol_class, application.connections)  # type: ignore[assignment]
+    return config

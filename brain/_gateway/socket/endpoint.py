@@ -1,36 +1,69 @@
-"""A script's session on a connection that began as HTTP, as behind a proxy that reuses connections."""
+"""A script's WebSocket. Loopback proves nothing, so each needs a token."""
 
 from __future__ import annotations
 
+import asyncio
 from contextlib import suppress
+from http import HTTPStatus
+from typing import TYPE_CHECKING
 
-from starlette.types import Receive, Scope, Send
-
+from brain._gateway.caller import Caller
+from brain._gateway.errors import DATABASE_FAILING
 from brain._gateway.gateway import Gateway
-from brain._gateway.server.server import NOT_THIS_PROTOCOL, admit_script, converse
-from brain._gateway.socket.session import Session
+from brain._gateway.origins import check_host
+from brain._gateway.socket.session import CLIENT_ID, Session
 from brain._protocol import frames
+from brain.contracts.core.errors import Refusal
+from brain.kernel.store.accounts.credentials import token_digest
+from brain.kernel.store.sql import StoreUnavailable
+
+if TYPE_CHECKING:  # Scripts are served before Starlette is imported.
+    from starlette.types import Receive, Scope, Send
+
+_PROTOCOL_ERROR = 1002
 
 
-async def serve_script(
-    gateway: Gateway, headers: dict[str, str], scope: Scope, receive: Receive, send: Send
-) -> None:
-    async def next_frame() -> bytes:
-        message = await receive()
-        if message["type"] != "websocket.receive":
-            raise ConnectionError
-        return message.get("bytes") or b""
-
-    async def send_frame(frame: bytes) -> None:
-        with suppress(OSError, RuntimeError):  # It has closed, which the other direction learns too.
-            await send({"type": "websocket.send", "bytes": frame})
-
-    caller = admit_script(gateway, lambda name: headers.get(name.lower()), scope["server"][0])
+async def serve_script(gateway: Gateway, scope: Scope, receive: Receive, send: Send) -> None:
     await receive()
-    await send({"type": "websocket.accept"})
     try:
-        await converse(
-            Session(gateway, caller, headers[frames.CLIENT_HEADER.lower()]), next_frame, send_frame
-        )
+        session = _open_session(gateway, scope)
+    except Refusal as refusal:
+        return await _refuse(send, refusal.http_status, " ".join(filter(None, (refusal.reason, refusal.fix))))
+    except StoreUnavailable:
+        return await _refuse(send, HTTPStatus.SERVICE_UNAVAILABLE, DATABASE_FAILING)
+
+    async def answer() -> None:
+        with suppress(OSError, RuntimeError):  # It has closed, which the other direction learns too.
+            await send({"type": "websocket.accept"})
+            while True:
+                await send({"type": "websocket.send", "bytes": await session.next_frame()})
+
+    answering = asyncio.create_task(answer())
+    try:
+        while (message := await receive())["type"] == "websocket.receive":
+            await session.receive(message.get("bytes") or b"")
     except (ValueError, TypeError):
-        await send({"type": "websocket.close", "code": 1002, "reason": NOT_THIS_PROTOCOL})
+        reason = "That frame is not of this protocol."
+        return await send({"type": "websocket.close", "code": _PROTOCOL_ERROR, "reason": reason})
+    finally:
+        session.close()
+        answering.cancel()
+    return None
+
+
+def _open_session(gateway: Gateway, scope: Scope) -> Session:
+    headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in reversed(scope["headers"])}
+    check_host(headers.get("host", ""), scope["server"][0], gateway.public_url)
+    if "origin" in headers:
+        raise Refusal("forbidden", "Web pages may not connect.")
+    caller = Caller(gateway, token_digest(headers.get("authorization", "").removeprefix("Bearer ")))
+    client_id = headers.get(frames.CLIENT_HEADER.lower(), "")
+    if headers.get(frames.VERSION_HEADER.lower()) != frames.VERSION or not CLIENT_ID.fullmatch(client_id):
+        reason = f"This brain speaks protocol {frames.VERSION}. Use the same release on both sides."
+        raise Refusal("invalid", reason)
+    return Session(caller, client_id)
+
+
+async def _refuse(send: Send, status: int, text: str) -> None:
+    await send({"type": "websocket.http.response.start", "status": status, "headers": []})
+    await send({"type": "websocket.http.response.body", "body": f"{text}\n".encode()})

@@ -1,1 +1,1 @@
-"""The HTTP edge, with MCP. Nothing here is imported before the first HTTP request."""
+"""What the HTTP and MCP edges share. Nothing here is imported before the first such request."""

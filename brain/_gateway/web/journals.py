@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from brain._gateway.operations.read import Verbs
+from brain._gateway.caller import Caller
+from brain._gateway.operations import read
 from brain.contracts.core.entries import time_text
 from brain.contracts.core.errors import Refusal
 from brain.kernel.store.journals.reads import EntryRow
@@ -33,7 +34,7 @@ def entry_fields(entry: EntryRow, with_payload: bool) -> dict[str, Any]:
 
 
 async def read_journal(
-    verbs: Verbs,
+    caller: Caller,
     neuron: str,
     direction: str,
     aliases: list[str],
@@ -42,13 +43,13 @@ async def read_journal(
     limit: int,
     with_payloads: bool,
 ) -> dict[str, Any]:
-    page = await verbs.journal(neuron, direction, aliases, after, generation, limit, False)
+    page = await read.journal(caller, neuron, direction, aliases, after, generation, limit, False)
     return page._asdict() | {"entries": [entry_fields(entry, with_payloads) for entry in page.entries]}
 
 
-async def read_trace(verbs: Verbs, correlation_id: str, with_payloads: bool) -> dict[str, Any]:
+async def read_trace(caller: Caller, correlation_id: str, with_payloads: bool) -> dict[str, Any]:
     """The tree is a list with causes before their effects, since it may be deeper than JSON readers go."""
-    flow = await verbs.trace(correlation_id)
+    flow = await read.trace(caller, correlation_id)
     if not flow["entries"] and not flow["waiting"]:
         fix = "Give a request_id or a correlation_id. Its journals may also have been trimmed."
         raise Refusal("not_found", f"There is no flow {correlation_id} for you.", fix=fix)

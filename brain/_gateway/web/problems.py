@@ -11,8 +11,7 @@ from pydantic_core import to_jsonable_python
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from brain._gateway.operations.fire import Congested
-from brain._gateway.server.server import DATABASE_FAILING
+from brain._gateway.errors import DATABASE_FAILING, TryLater
 from brain.contracts.core.bodies import storable_text
 from brain.contracts.core.errors import (
     HTTP_STATUSES,
@@ -43,19 +42,11 @@ class Problem(BaseModel):
 
 
 class HttpRefusal(Refusal):
-    """One for which HTTP has a more exact status, or headers."""
+    """One for which HTTP has a more exact status."""
 
-    def __init__(
-        self,
-        status: int,
-        code: Code,
-        reason: str,
-        fix: str | None = None,
-        headers: dict[str, str] | None = None,
-    ) -> None:
+    def __init__(self, status: int, code: Code, reason: str, fix: str | None = None) -> None:
         super().__init__(code, reason, fix=fix)
         self.status = status
-        self.headers = headers or {}
 
 
 def problem_of(error: Exception) -> dict[str, Any]:
@@ -87,11 +78,11 @@ def refused(error: Exception) -> Response:
     told = problem_of(error)
     status, headers = _STATUSES[told["code"]], {}
     if isinstance(error, HttpRefusal):
-        status, headers = error.status, dict(error.headers)
+        status = error.status
     elif isinstance(error, HTTPException):
         status, headers = error.status_code, dict(error.headers or {})
-    elif isinstance(error, Congested):
-        headers["Retry-After"] = "1"
+    elif isinstance(error, TryLater):
+        headers["Retry-After"] = str(error.seconds)
     if status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     return as_json(told, status, headers)

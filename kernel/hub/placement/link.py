@@ -1,19 +1,17 @@
-"""The hub's line to one host. It starts the host, and starts it again whenever it dies."""
+"""The hub's link to one host. It starts the host, and starts it again whenever it dies."""
 
 from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from brain.kernel.delivery import Delivery
 from brain.kernel.host.messages import Notices, Orders
-from brain.kernel.transport import ActorFailed, ActorLost, RemoteActor
-from brain.kernel.world import log
-
-if TYPE_CHECKING:
-    from brain.kernel.hub.placement.router import Router
+from brain.kernel.log import log
+from brain.kernel.transport import ActorFailed, ActorLost, RemoteActor, Transport
+from brain.kernel.world import World
 
 _DEATHS_REMEMBERED_SECONDS = 120.0
 _RESTART_PAUSE_SECONDS_MAX = 3.0
@@ -27,9 +25,21 @@ class Offer(Protocol):
     def resolve(self, taken: list[str]) -> None: ...
 
 
+class LinkEvents(Protocol):
+    """What a link tells the router."""
+
+    world: World
+    transport: Transport
+
+    def came_up(self, link: Link) -> None: ...
+    def went_down(self, link: Link) -> None: ...
+    def failed_to_start(self, link: Link) -> None: ...
+    def heard(self, link: Link, notices: Notices) -> None: ...
+
+
 class Link:
     def __init__(
-        self, router: Router, name: str, ray_options: Mapping[str, Any], node: str | None = None
+        self, router: LinkEvents, name: str, ray_options: Mapping[str, Any], node: str | None = None
     ) -> None:
         self._router = router
         self._ray_options = ray_options

@@ -18,13 +18,13 @@ from brain.kernel.host.messages import Notices
 from brain.kernel.hub.placement.link import Link
 from brain.kernel.hub.placement.placer import Placer
 from brain.kernel.hub.placement.pool import Pool
-from brain.kernel.transport import Transport
-from brain.kernel.world import World, log
+from brain.kernel.log import log
+from brain.kernel.transport import DRAIN_SECONDS, Transport
+from brain.kernel.world import World
 
 # A burst of new neurons shows within this time that their type will not fit, and no actor starts in vain.
 _DECISION_DELAY_SECONDS = 0.2
 _STARTING_AT_ONCE = 2
-DRAIN_SECONDS = 10.0
 
 
 class Router:

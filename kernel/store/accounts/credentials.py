@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 from typing import Literal, NamedTuple
 
 from sqlalchemy import bindparam, delete, select, update
 
-from brain.kernel.identity import Principal
+from brain.kernel.store.accounts.principals import Principal
 from brain.kernel.store.schema import passwords, principals, sign_ins, tokens
 from brain.kernel.store.sql import Sql, Statement, constant, inserting, one_of, upserting
 
@@ -103,3 +104,8 @@ def count_try(sql: Sql, name: str, tries: int, now_us: int) -> bool:
 def forget_tries(sql: Sql, name: str, before_us: int) -> None:
     """Those of this name, and all that are old."""
     sql.run(_DROP_TRIES, name=name, before=before_us)
+
+
+def token_digest(token: str) -> str:
+    """Tokens are random and long, so a fast hash protects them as well as a slow one."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

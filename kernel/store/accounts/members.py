@@ -9,15 +9,15 @@ from sqlalchemy import bindparam, delete, select, update
 from brain.contracts.core.bodies import dump_synapse
 from brain.contracts.core.entries import to_microseconds
 from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import WORKSPACE
 from brain.contracts.workspace import MEMBERSHIP_NEURON, MemberChange
 from brain.kernel.delivery import CLIENT, SEND, Delivery, stored_values
-from brain.kernel.identity import WORKSPACE, Members, Principal, token_digest
 from brain.kernel.store.accounts import credentials
-from brain.kernel.store.schema import counters, passwords, principals, protected, tokens
+from brain.kernel.store.accounts.credentials import token_digest
+from brain.kernel.store.accounts.principals import Members, Principal
+from brain.kernel.store.schema import MEMBERSHIP, counters, passwords, principals, protected, tokens
 from brain.kernel.store.sql import Sql, Statement, upserting
 from brain.kernel.store.turns import outbox
-
-MEMBERSHIP = "membership"
 
 _REVISION = Statement(select(counters.c.value).where(counters.c.name == MEMBERSHIP))
 _RAISE = Statement(update(counters).where(counters.c.name == MEMBERSHIP).values(value=counters.c.value + 1))

@@ -18,7 +18,7 @@ from sqlalchemy.exc import DBAPIError
 
 from brain.contracts.core.errors import Unavailable
 from brain.kernel.store.database import Database, Lead, Parameters, Result, T, split_schema, with_schema
-from brain.kernel.store.engines.postgres_lease import LeasedLead
+from brain.kernel.store.engines.postgres_lease import PostgresLease
 from brain.kernel.store.engines.postgres_query import user_query
 from brain.kernel.store.sql import PAGE_BYTES_MAX, Sql, StoreUnavailable, Violation, outage
 
@@ -208,7 +208,7 @@ class Postgres(Database):
         return user_query(self._connect, self._set_path, text, parameters, seconds_max)
 
     def lead(self) -> Lead:
-        return LeasedLead(self._reader, self._options)
+        return PostgresLease(self._reader, self._options)
 
     def used_bytes(self, sql: Sql) -> int:
         return int(sql.run_text(_USED_BYTES.format(self._prefix)).fetchone()[0])

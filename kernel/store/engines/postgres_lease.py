@@ -9,7 +9,7 @@ from typing import Any
 import psycopg
 from sqlalchemy import BigInteger, bindparam, case, func, literal_column, select, update
 
-from brain.kernel.store.database import Standing
+from brain.kernel.store.database import LeaseStatus
 from brain.kernel.store.schema import lead
 from brain.kernel.store.sql import Sql, Statement, outage
 
@@ -33,7 +33,7 @@ _RESIGN = Statement(update(lead).values(until=0).where(lead.c.holder == bindpara
 _TELL = Statement(select(func.pg_notify(_CHANNEL, bindparam("hint"))))
 
 
-class LeasedLead:
+class PostgresLease:
     lapse_seconds = float(_LEASE_SECONDS)
 
     def __init__(self, sql: Sql, options: Mapping[str, Any]) -> None:
@@ -41,9 +41,9 @@ class LeasedLead:
         self._options = options
         self._me = secrets.token_hex(16)
 
-    def claim(self) -> Standing:
-        ((holder, has_company),) = self._sql.rows(_CLAIM, me=self._me)
-        return Standing(holder == self._me, has_company)
+    def claim(self) -> LeaseStatus:
+        ((holder, has_peers),) = self._sql.rows(_CLAIM, me=self._me)
+        return LeaseStatus(holder == self._me, has_peers)
 
     def resign(self) -> None:
         self._sql.run(_RESIGN, me=self._me)

@@ -22,7 +22,7 @@ from sqlalchemy import URL, Connection, Dialect, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from brain.contracts.core.errors import Refusal, Unavailable
-from brain.kernel.store.database import Database, Lead, Parameters, Result, Standing, T
+from brain.kernel.store.database import Database, Lead, LeaseStatus, Parameters, Result, T
 from brain.kernel.store.engines.sqlite_arrows import without_arrows
 from brain.kernel.store.sql import Sql, StoreUnavailable, Violation, outage
 
@@ -263,15 +263,15 @@ class _FileLead:
         self._path = path
         self._file: int | None = None
 
-    def claim(self) -> Standing:
+    def claim(self) -> LeaseStatus:
         if self._file is None:
             self._file = os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600)
         try:
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             os.utime(self._file)
-            return Standing(is_leading=False, has_company=True)
-        return Standing(True, has_company=time.time() - os.fstat(self._file).st_mtime < _COMPANY_SECONDS)
+            return LeaseStatus(is_leading=False, has_peers=True)
+        return LeaseStatus(True, has_peers=time.time() - os.fstat(self._file).st_mtime < _COMPANY_SECONDS)
 
     def resign(self) -> None:
         if self._file is not None:

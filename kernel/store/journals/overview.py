@@ -19,6 +19,14 @@ _PENDING = Statement(
     .where(one_of(deliveries.c.target, "ids"))
     .group_by(deliveries.c.target)
 )
+_BACKLOG = Statement(
+    select(func.count()).select_from(
+        select(deliveries.c.target)
+        .where(deliveries.c.target >= bindparam("first"), deliveries.c.target < bindparam("last"))
+        .limit(bindparam("limit"))
+        .subquery()
+    )
+)
 _SETTLED = Statement(
     select(entries.c.neuron, entries.c.peer, entries.c.synapse_id, entries.c.at).where(
         entries.c.position > bindparam("after"),
@@ -40,3 +48,8 @@ def count_pending(sql: Sql, ids: list[str]) -> dict[str, int]:
 def read_settled(sql: Sql, after: int, until: int) -> list[tuple[str, str, str, int]]:
     """Receiver, source, synapse id and time of the incoming entries between two positions."""
     return sql.rows(_SETTLED, after=after, until=until)
+
+
+def count_backlog(sql: Sql, neuron_type: str, limit: int) -> int:
+    # "0" is the character after "/".
+    return sql.rows(_BACKLOG, first=f"{neuron_type}/", last=f"{neuron_type}0", limit=limit)[0][0]  # type: ignore[no-any-return]

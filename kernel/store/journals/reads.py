@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import bindparam, func, select
 
 from brain.contracts.core.outcomes import Outcome
-from brain.kernel.store.maintenance.restoring import undone_after
-from brain.kernel.store.schema import INCOMING, OUTGOING, delayed, deliveries, entries, trimmed
+from brain.kernel.store.schema import INCOMING, OUTGOING, delayed, deliveries, entries, restores, trimmed
 from brain.kernel.store.sql import Sql, Statement, one_of
 from brain.kernel.store.turns.neurons import read_neurons
 
@@ -97,6 +96,9 @@ _WAITING = [
 _SCANNED_MAX = 20_000
 
 
+_RESTORES = Statement(select(restores.c.at, restores.c.position).order_by(restores.c.at))
+
+
 def read_page(
     sql: Sql, neuron: str, direction: int, after: int, limit: int, aliases: list[str], generation: int | None
 ) -> Page:
@@ -167,3 +169,12 @@ def read_outcomes(sql: Sql, request_ids: list[str]) -> dict[tuple[str, str | Non
             found[request] = Outcome(entry.outcome, "", entry.error or "")  # type: ignore[arg-type]
             askers[request] = entry.neuron, entry.peer
     return found
+
+
+def undone_after(sql: Sql, generation: int | None) -> tuple[int, int | None]:
+    """Today's generation. If the reader's is another, also the last position that both have in common."""
+    known = sql.rows(_RESTORES)
+    generations = [0, *(at for at, _ in known)]
+    if generation is None or generation == generations[-1]:
+        return generations[-1], None
+    return generations[-1], known[generations.index(generation)][1] if generation in generations else 0

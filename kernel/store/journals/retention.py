@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import Table, bindparam, delete, func, select, tuple_
 
+from brain.kernel.clock import SECOND_US
 from brain.kernel.options import Retention
 from brain.kernel.store import schema
 from brain.kernel.store.journals import traffic
@@ -16,7 +17,6 @@ from brain.kernel.store.journals.reads import in_journal
 from brain.kernel.store.schema import INCOMING, OUTGOING, delayed, deliveries, entries, neurons, trimmed
 from brain.kernel.store.sql import Sql, Stale, Statement, one_of, upserting
 from brain.kernel.store.turns.neurons import NeuronRow
-from brain.kernel.world import SECOND_US
 
 # Bounds each transaction, so that turns never wait long behind one.
 ROWS_AT_ONCE = 2000

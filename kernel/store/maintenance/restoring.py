@@ -8,18 +8,25 @@ from sqlalchemy import BigInteger, Connection, case, func, insert, literal, sele
 
 from brain.contracts.core.bodies import dump_synapse
 from brain.contracts.core.entries import to_datetime
-from brain.contracts.core.ids import type_of
+from brain.contracts.core.ids import WORKSPACE, type_of
 from brain.contracts.core.synapse import Restored
 from brain.kernel.delivery import CLIENT, SEND, STORED, Delivery, stored_values
-from brain.kernel.identity import WORKSPACE
-from brain.kernel.store.accounts.members import MEMBERSHIP
+from brain.kernel.store.journals.reads import undone_after
 from brain.kernel.store.maintenance.numbering import number_after
-from brain.kernel.store.schema import counters, dead, delayed, deliveries, entries, neurons, restores
+from brain.kernel.store.schema import (
+    MEMBERSHIP,
+    counters,
+    dead,
+    delayed,
+    deliveries,
+    entries,
+    neurons,
+    restores,
+)
 from brain.kernel.store.sql import Sql, Statement, inserting, one_of
 
 _SOURCE = f"{CLIENT}/{WORKSPACE}.restore"
 
-_ALL = Statement(select(restores.c.at, restores.c.position).order_by(restores.c.at))
 _IDENTITY = Statement(select(counters.c.value).where(counters.c.name == "identity"))
 _TAKE_UNANNOUNCED = Statement(
     update(restores)
@@ -59,15 +66,6 @@ def mark_restored(db_connection: Connection, now_us: int, backup_at_us: int) -> 
 def incarnation(sql: Sql) -> str:
     """Tells this brain from all others, and from those that were restored from its backups."""
     return f"{sql.value(_IDENTITY)}-{undone_after(sql, None)[0]}".removesuffix("-0")
-
-
-def undone_after(sql: Sql, generation: int | None) -> tuple[int, int | None]:
-    """Today's generation. If the reader's is another, also the last position that both have in common."""
-    known = sql.rows(_ALL)
-    generations = [0, *(at for at, _ in known)]
-    if generation is None or generation == generations[-1]:
-        return generations[-1], None
-    return generations[-1], known[generations.index(generation)][1] if generation in generations else 0
 
 
 def announce(sql: Sql, types: list[str], new_id: Callable[[], str]) -> None:

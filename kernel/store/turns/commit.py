@@ -19,8 +19,7 @@ from brain.contracts.core.outcomes import Outcome
 from brain.contracts.graph import GRAPH
 from brain.kernel.delivery import ALARM, CALL, Delivery, stored_values
 from brain.kernel.store import schema
-from brain.kernel.store.accounts.members import MEMBERSHIP
-from brain.kernel.store.schema import INCOMING, counters, deliveries, entries, items, neurons
+from brain.kernel.store.schema import INCOMING, MEMBERSHIP, counters, deliveries, entries, items, neurons
 from brain.kernel.store.sql import Sql, Stale, Statement, constant, inserting, one_of, upserting
 from brain.kernel.store.turns import calls, outbox
 from brain.kernel.store.turns.calls import Answer, Call

@@ -8,9 +8,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from brain import Brain
+from brain import Brain, Refusal
 from brain.commands import Query, open_sql, print_table, safe
-from brain.contracts.core.errors import Refusal
 from brain.contracts.sensors import REGISTRY, ReleaseIds
 from brain.modules.sensors.device.neuron import DeviceNeuron
 from brain.modules.sensors.importing.opensynaptic_hub import OldHub

@@ -18,7 +18,7 @@ from contextlib import contextmanager, suppress
 from random import Random
 from typing import Any, cast
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
 from brain.modules.sensors.device.neuron import addressed
 from brain.modules.sensors.importing.frame_files import opened
 from brain.modules.sensors.importing.recordings import (

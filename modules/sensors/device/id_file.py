@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
 
 _NO_ID = (0, 0xFFFF_FFFF)
 

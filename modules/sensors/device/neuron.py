@@ -11,8 +11,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from brain.contracts.core.entries import to_datetime
-from brain.contracts.core.errors import Refusal
+from brain import DurableMap, Neuron, Refusal, Shared, handles
 from brain.contracts.sensors import (
     FRAMES_MAX,
     RECENT_FRAMES,
@@ -28,11 +27,11 @@ from brain.contracts.sensors import (
     Readings,
     TakeMaskingStep,
 )
-from brain.kernel.api import DurableMap, Neuron, Shared, handles
 from brain.modules.sensors.settings import Rules, Settings
 from brain.modules.sensors.wire import control
 from brain.modules.sensors.wire.readings import readings_of, unix_ms
 from brain.native.codec import BadFrame, Decoder, Frame
+from brain.values import to_datetime
 
 _FINGERPRINT_BYTES, _FINGERPRINT_CHARACTERS = 6, 8
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 
-from brain.contracts.core.errors import Refusal, Unavailable
+from brain import Refusal, Unavailable
 from brain.modules.sensors.device.brain_link import BrainLink
 from brain.modules.sensors.device.id_file import Identity, assigned, read_identity, write_identity
 from brain.modules.sensors.transports import Link

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from brain.kernel.api import Own, Service
+from brain import Own, Service
 from brain.native.codec import group_by_device
 
 

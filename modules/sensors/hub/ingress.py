@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
+from brain import Service
 from brain.contracts.sensors import RecallNotes, TransportNotes
-from brain.kernel.api import Service
 from brain.modules.sensors.hub.access_control import Admission
 from brain.modules.sensors.hub.inbox import Done, Inbox
 from brain.modules.sensors.hub.replies import Asker, Replies, has_no_clock

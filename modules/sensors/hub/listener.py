@@ -8,8 +8,7 @@ from __future__ import annotations
 import asyncio
 from contextlib import AsyncExitStack, suppress
 
-from brain.contracts.core.errors import ModuleError, Refusal, Unavailable
-from brain.kernel.api import Service
+from brain import ModuleError, Refusal, Service, Unavailable
 from brain.modules.sensors.device.neuron import addressed
 from brain.modules.sensors.hub.access_control import Admission
 from brain.modules.sensors.hub.codec import Codec
@@ -52,7 +51,7 @@ class Listener(Service, alias="sensors.listener"):
                     raise ModuleError(
                         f"The transport {name} cannot listen on {transport.url}: {error}."
                     ) from None
-                self._pacers[door] = Pacer(self.brain.sql)
+                self._pacers[door] = Pacer(self)
             # The codec's actor takes a second to start, which the first frames should not wait for.
             await self.call(Codec.parse, [])
             self._listening = listening.pop_all()

@@ -7,12 +7,11 @@ overload, frames then wait in the bounded inbox, and not in an outbox that grows
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from brain.contracts.core.errors import Refusal, Unavailable
+from brain import Refusal, Service, Unavailable
 
 # In synapses: enough to keep the neurons busy while the next batch is stored.
 BACKLOG_MAX = 400
@@ -20,12 +19,10 @@ BACKLOG_MAX = 400
 PATIENCE_SECONDS = 1.0
 # Half of what a neuron may have waiting before the kernel holds its senders back, and so every device.
 DEVICE_BACKLOG_MAX = 5000
-_POLL_SECONDS = 0.025
-
+_DEVICE = "sensors.device"
 # A range, since LIKE would use no index. "0" is the character after "/".
-_FOR_DEVICES = "from outbox where target >= 'sensors.device/' and target < 'sensors.device0'"
-BACKLOG = f"select count(*) from (select 1 {_FOR_DEVICES} limit ?) as waiting"
-_STALLED = f"select target {_FOR_DEVICES} group by target having count(*) >= ?"
+_STALLED = f"""select target from outbox where target >= '{_DEVICE}/' and target < '{_DEVICE}0'
+group by target having count(*) >= ?"""
 
 Sql = Callable[[str, Sequence[int]], Awaitable[Sequence[Any]]]
 
@@ -36,8 +33,8 @@ async def stalled_devices(sql: Sql) -> set[int]:
 
 
 class Pacer:
-    def __init__(self, sql: Sql) -> None:
-        self._sql = sql
+    def __init__(self, service: Service) -> None:
+        self._service = service
         self._unchecked = 0
         # What waiting did not clear, such as a halted device's. It must not hold up the others.
         self.stuck = 0
@@ -48,17 +45,8 @@ class Pacer:
     async def wait_for_devices(self) -> None:
         if self._unchecked < BACKLOG_MAX:
             return
-        limit, self._unchecked = self.stuck + self._unchecked + BACKLOG_MAX, 0
-        clock = asyncio.get_running_loop().time
-        lowest, fell_at = limit, clock()
+        below, self._unchecked = self.stuck + BACKLOG_MAX, 0
         # The pause only saves work, so frames go on if the backlog cannot be read.
         with suppress(Refusal, Unavailable):
-            while True:
-                ((backlog,),) = await self._sql(BACKLOG, [limit])
-                now = clock()
-                if backlog < lowest:
-                    lowest, fell_at = backlog, now
-                self.stuck = backlog if now > fell_at + PATIENCE_SECONDS else min(self.stuck, backlog)
-                if backlog < self.stuck + BACKLOG_MAX:
-                    return
-                await asyncio.sleep(_POLL_SECONDS)
+            backlog = await self._service.wait_for_backlog(_DEVICE, below, patience=PATIENCE_SECONDS)
+            self.stuck = backlog if backlog >= below else min(self.stuck, backlog)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import AwareDatetime, BaseModel
 
-from brain.contracts.core.errors import Refusal
+from brain import DurableMap, Neuron, Refusal, Shared, handles
 from brain.contracts.sensors import (
     REGISTRY,
     AssignIds,
@@ -25,7 +25,6 @@ from brain.contracts.sensors import (
     Presence,
     ReleaseIds,
 )
-from brain.kernel.api import DurableMap, Neuron, Shared, handles
 from brain.modules.sensors.device.neuron import DeviceNeuron
 from brain.modules.sensors.settings import Settings
 from brain.modules.sensors.wire.id_ranges import ID_MAX, is_among

@@ -14,7 +14,7 @@ from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from brain.contracts.core.errors import BrainError
+from brain import BrainError
 from brain.contracts.sensors import IDENTITY_CHARACTERS_MAX, REGISTRY, AssignIds, TakeMaskingStep
 from brain.modules.sensors.device.neuron import DeviceNeuron
 from brain.modules.sensors.hub.access_control import Admission, Refused

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pydantic import BaseModel, JsonValue
 
+from brain import Neuron, Shared, handles
 from brain.contracts.sensors import RecallNotes, TransportNotes
-from brain.kernel.api import Neuron, Shared, handles
 
 
 class TransportState(BaseModel):

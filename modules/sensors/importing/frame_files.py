@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from typing import cast
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
 
 LINE_CHARACTERS_MAX = 1024 * 1024
 

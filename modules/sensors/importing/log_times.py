@@ -7,7 +7,7 @@ from collections.abc import Collection, Hashable, Iterable
 from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 
-from brain.contracts.core.errors import Refusal
+from brain import Refusal
 from brain.modules.sensors.wire.readings import unix_ms
 
 # Seconds, milliseconds, microseconds or nanoseconds since 1970, from 1973 to 2286.

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import NamedTuple
 
-from brain.contracts.core.errors import Refusal
-from brain.contracts.core.ids import choices
-from brain.files.numerals import DecimalMark, Numerals
-from brain.files.tables import Row, Table
+from brain import Refusal
+from brain.errors import choices
+from brain.files import DecimalMark, Numerals, Table
 from brain.modules.sensors.importing.log_times import LogTimes
 from brain.modules.sensors.wire.units import unit_named
 
@@ -131,7 +130,7 @@ class Log:
             return found[1], f"[{found[3]}]"
         return found[1], found[3]
 
-    def _moment(self, row: Row) -> Moment:
+    def _moment(self, row: tuple[int, dict[str, str]]) -> Moment:
         number, cells = row
         said = {role: cells[name].strip() for role, name in self._column.items()}
         named = {"value": (said["sensor"], "")} if self._is_long else self._sensors

@@ -15,8 +15,8 @@ from itertools import islice
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from brain.contracts.core.errors import Refusal
-from brain.files.text import read_lines
+from brain import Refusal
+from brain.files import read_lines
 from brain.modules.sensors.importing.frame_files import BadLine, frame_in, numbered_lines
 from brain.modules.sensors.importing.log_times import LogTimes
 from brain.modules.sensors.importing.logs import MISTAKEN, Log, Moment

@@ -28,8 +28,8 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 from pydantic import Field, SecretStr, field_validator, model_validator
 
+from brain import Seconds
 from brain.contracts.sensors import RECENT_FRAMES
-from brain.kernel.api import Seconds
 from brain.modules.sensors.transports.base import Inlet, Link
 from brain.modules.sensors.transports.mqtt_session import SESSION_SECONDS, Session
 from brain.modules.sensors.transports.network import NetworkTransport, spelled, unsent

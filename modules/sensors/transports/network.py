@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import field_validator
 
-from brain.contracts.core.errors import Unavailable
+from brain import Unavailable
 from brain.modules.sensors.transports.base import Transport
 
 # The wire has no authentication, so listening any wider takes a named host.

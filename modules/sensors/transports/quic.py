@@ -20,7 +20,7 @@ from aioquic.quic.connection import QuicConnection
 from aioquic.quic.events import ConnectionTerminated, QuicEvent, StreamDataReceived, StreamReset
 from pydantic import Field
 
-from brain.kernel.api import Seconds
+from brain import Seconds
 from brain.modules.sensors.transports.base import Inlet, Link, Sender
 from brain.modules.sensors.transports.network import NetworkTransport, spelled, unsent
 from brain.native.codec import FRAME_BYTES_MAX

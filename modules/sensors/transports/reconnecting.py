@@ -7,7 +7,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
-from brain.contracts.core.errors import Unavailable
+from brain import Unavailable
 from brain.modules.sensors.transports.base import Inlet
 from brain.modules.sensors.transports.network import reason_of
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from brain.contracts.core.ids import choices
+from brain.errors import choices
 from brain.modules.sensors.transports.base import Link, Transport
 
 ENTRY_POINT_GROUP = "brain.transports"

@@ -12,7 +12,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 from serial import Serial
 
-from brain.kernel.api import Seconds
+from brain import Seconds
 from brain.modules.sensors.transports.base import Inlet, Link, Transport
 from brain.modules.sensors.transports.network import unsent
 from brain.modules.sensors.transports.reconnecting import kept_connected

@@ -18,7 +18,7 @@ from functools import partial
 
 from pydantic import Field
 
-from brain.kernel.api import Seconds
+from brain import Seconds
 from brain.modules.sensors.transports.base import Inlet, Link, Sender
 from brain.modules.sensors.transports.network import NetworkTransport, spelled, unsent
 from brain.native.codec import FRAME_BYTES_MAX

@@ -12,9 +12,9 @@ from running import ROOT
 from brain import AsyncBrain, Module, Refusal
 from brain._console.pages import ASSETS, file_in, gather_pages
 from brain._gateway.caller import Caller
-from brain._gateway.operations import survey as surveying
+from brain._gateway.operations import survey
 from brain.contracts.sensors import Frames
-from brain.kernel.identity import token_digest
+from brain.kernel.store.accounts.credentials import token_digest
 from brain.modules.execution.listing import list_executions, read_operations
 from brain.modules.sensors.device.routes import list_devices
 from brain.native.codec import Encoder, scaled
@@ -30,16 +30,16 @@ def simulation(brain_database):
 
 def owner_of(simulation):
     """A client for code that runs on the simulation's own loop."""
-    return AsyncBrain._over(simulation._line(_OWNER, None))
+    return AsyncBrain._over(simulation._connection(_OWNER, None))
 
 
-def survey_of(simulation, username):
+def caller_of(simulation, username):
     gateway = simulation._gateway
-    return surveying.Survey(gateway, Caller(gateway.hub.world, token_digest(simulation._tokens[username])))
+    return Caller(gateway, token_digest(simulation._tokens[username]))
 
 
 def test_a_survey_counts_and_lists_only_what_its_member_may_see(simulation, monkeypatch):
-    monkeypatch.setattr(surveying, "NEURONS_PER_PAGE", 2)
+    monkeypatch.setattr(survey, "NEURONS_PER_PAGE", 2)
     ada, bob = (simulation.client(name, role="builder") for name in ("ada", "bob"))
     flow = ada.get(Diary, "Secret").send(Note(text="refuse"))
     ada.get(Diary, "ours", scope="workspace").send(Note())
@@ -48,16 +48,16 @@ def test_a_survey_counts_and_lists_only_what_its_member_may_see(simulation, monk
         bob.get("notes.notebook", name).send(Note())
     bob.settle()
 
-    def names(survey, neuron_type, search="", page=None):
-        found = run(survey.neurons(neuron_type, search, page))
+    def names(caller, neuron_type, search="", page=None):
+        found = run(survey.find_neurons(caller, neuron_type, search, page))
         return [each["neuron"].partition("/")[2][-6:] for each in found["neurons"]], found["next_page"]
 
     run = simulation._driver.run
-    hers, his = survey_of(simulation, "ada"), survey_of(simulation, "bob")
-    for survey, diaries in ((hers, 2), (his, 1)):
-        counts = {each["type"]: each["neurons"] for each in run(survey.types())}
+    hers, his = caller_of(simulation, "ada"), caller_of(simulation, "bob")
+    for caller, diaries in ((hers, 2), (his, 1)):
+        counts = {each["type"]: each["neurons"] for each in run(survey.count_types(caller))}
         assert (counts["notes.diary"], counts["notes.notebook"], counts["notes.vault"]) == (diaries, 3, 0)
-        traffic = {each["target_type"]: each for each in run(survey.traffic(60))["traffic"]}
+        traffic = {each["target_type"]: each for each in run(survey.count_traffic(caller, 60))["traffic"]}
         assert (traffic["notes.diary"]["deliveries"], traffic["notes.diary"]["failed"]) == (
             diaries,
             diaries - 1,
@@ -66,17 +66,20 @@ def test_a_survey_counts_and_lists_only_what_its_member_may_see(simulation, monk
     assert names(his, None, "_%") == (["b_%"], None)
     first, next_page = names(his, "notes.notebook")
     assert (first, names(his, "notes.notebook", page=next_page)) == (["0000.c", "a"], (["b_%"], None))
-    assert [each["correlation_id"] for each in run(hers.flows("", True))] == [flow]
-    assert run(his.flows("", True)) == [] and len(run(his.flows("NOTEBOOK", False))) == 3
-    monkeypatch.setattr(surveying, "FLOWS_LISTED_PER_ALIAS", 1)
-    assert [each["alias"] for each in run(his.flows("", False))].count("notes.note") == 1
-    assert run(his.neuron("notes.diary/Secret"))["turns"] == 0
+    assert [each["correlation_id"] for each in run(survey.find_flows(hers, "", True))] == [flow]
+    assert (
+        run(survey.find_flows(his, "", True)) == []
+        and len(run(survey.find_flows(his, "NOTEBOOK", False))) == 3
+    )
+    monkeypatch.setattr(survey, "FLOWS_LISTED_PER_ALIAS", 1)
+    assert [each["alias"] for each in run(survey.find_flows(his, "", False))].count("notes.note") == 1
+    assert run(survey.describe_neuron(his, "notes.diary/Secret"))["turns"] == 0
 
 
 def test_a_flow_is_listed_by_its_input_and_not_by_a_call_that_it_awaited(simulation):
     surface = {"surface_key": "s", "title": "S", "elements": [{"kind": "chart", "element": "air"}]}
     simulation.client("ada").get("ui.surface/desk").ask("ui.open-surface", surface)
-    flows = simulation._driver.run(survey_of(simulation, "ada").flows("ui.surface", False))
+    flows = simulation._driver.run(survey.find_flows(caller_of(simulation, "ada"), "ui.surface", False))
     assert [each["alias"] for each in flows] == ["ui.open-surface"]
 
 
@@ -89,7 +92,7 @@ def test_executions_are_listed_for_their_member_with_those_that_need_a_person_fi
     shared.result()
 
     def listed(username, show="all", search=""):
-        member = survey_of(simulation, username)._caller.id
+        member = caller_of(simulation, username).id
         found = run(list_executions(system, member, show, search, 0))
         return [each["name"] for each in found["executions"]], found["counts"]
 

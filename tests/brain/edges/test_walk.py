@@ -22,7 +22,7 @@ from websockets.sync.client import connect
 from workshop import sell
 
 from brain import HandlerFailed, Refusal
-from brain._gateway.operations.read import Verbs
+from brain._gateway.operations.registry import OPERATIONS
 from brain._protocol import frames
 
 OPEN = {
@@ -74,7 +74,7 @@ class Victim:
         self._brain = brain
         brain.secrets.append("sealed-text")
 
-    def belongings(self):
+    def data_files(self):
         mine = f"notes.diary/{self.person.id}.%"
         with self.person.script() as script:
             return (
@@ -215,12 +215,11 @@ def verb_calls(aims):
         "text": ["x"],
     }
     plain |= {"scopes": [[]], "counts": [{}], "reports": [{}], "published": [[]], "service": ["desk.crier"]}
-    for verb, method in inspect.getmembers(Verbs, inspect.iscoroutinefunction):
-        if not verb.startswith("_"):
-            names = list(inspect.signature(method).parameters)[1:]
-            for values in itertools.product(*((plain | aims).get(name, [None]) for name in names)):
-                named = dict(zip(names, values, strict=True))
-                yield verb, [secrets.token_hex(16) if name == "act_id" else named[name] for name in names]
+    for verb, function in OPERATIONS.items():
+        names = list(inspect.signature(function).parameters)[1:]
+        for values in itertools.product(*((plain | aims).get(name, [None]) for name in names)):
+            named = dict(zip(names, values, strict=True))
+            yield verb, [secrets.token_hex(16) if name == "act_id" else named[name] for name in names]
     numbers = itertools.count(1)
     for kind, target in itertools.product(("send", "ask"), aims["target"][:3]):
         item = (target, "notes.write", '{"text": "intruder"}')
@@ -302,7 +301,7 @@ def test_the_same_walk_shows_the_victim_her_own(brain, victim, description):
 
 @pytest.mark.parametrize("role", ["viewer", "builder", "admin", "owner"])
 def test_no_role_reaches_what_is_another_members(brain, victim, description, role):
-    intruder, aims, before = brain.join(role), victim.aims(), victim.belongings()
+    intruder, aims, before = brain.join(role), victim.aims(), victim.data_files()
     skipped = MANAGING if role in ("admin", "owner") else ()
     [(began,)] = brain.sql("select max(position) from _entries")
     # The shared neuron is there to be read, and an Admin may rightly pause or erase it.
@@ -338,7 +337,7 @@ def test_no_role_reaches_what_is_another_members(brain, victim, description, rol
     assert codes["submit"] == {"not_found", "invalid"}
     assert codes["reveal"] == codes["outcome"] == codes["handle_dead_letter"] == {"not_found"}
     brain.settle()
-    assert victim.belongings() == before
+    assert victim.data_files() == before
     actors = brain.sql("select distinct actor from _entries where position > ? and actor is not null", began)
     assert (intruder.id,) in actors and (victim.person.id,) not in actors
     assert brain.leaked_secrets() == []

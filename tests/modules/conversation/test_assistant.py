@@ -133,13 +133,13 @@ def test_a_crash_at_each_commit_of_a_turn_repeats_no_effect(simulation, chat, pr
     for doomed in itertools.count():
         commits = itertools.count()
 
-        def strikes(at_stake, commits=commits, doomed=doomed):
+        def fires(at_stake, commits=commits, doomed=doomed):
             if is_struck := at_stake == fault and next(commits) == doomed:
                 crashes.append(doomed)
                 simulation._crash(1)  # The gateway too, whichever process was committing.
             return is_struck
 
-        simulation._fate.strikes = strikes
+        simulation._injector.fires = fires
         chat = Chat(chat.brain, f"n{doomed}")
         assert chat.say(f"n{doomed}").text == "['0', '1']"
         assert chat.brain.get("notes.diary", f"n{doomed}").state() == {"texts": ["0", "1"]}

@@ -10,8 +10,8 @@ from brain import Pending, Refusal
 from brain._cli.main import main
 from brain.contracts.sensors import Frames
 from brain.contracts.stimuli import BodyReading, FindSenses, Senses, Stimulus, Subscribe
-from brain.kernel.identity import token_digest
 from brain.kernel.store.accounts import members
+from brain.kernel.store.accounts.credentials import token_digest
 from brain.modules.sensors.wire.packing import Packer
 from brain.modules.stimuli import Body, BodyClient
 from brain.testing import Simulation

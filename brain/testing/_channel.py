@@ -1,0 +1,26 @@
+"""Joins a client to its session with no socket between them."""
+
+from __future__ import annotations
+
+from brain._gateway.socket.session import Session
+from brain.testing._faults import FaultInjector
+
+
+class LocalChannel:
+    def __init__(self, session: Session, injector: FaultInjector) -> None:
+        self._session = session
+        self._injector = injector
+
+    async def send(self, frame: bytes) -> None:
+        if self._session.is_closed:
+            raise ConnectionError
+        await self._session.receive(frame)
+
+    async def receive(self) -> bytes:
+        frame = await self._session.next_frame()
+        if self._injector.fires("cut_connection"):
+            raise ConnectionError
+        return frame
+
+    async def close(self) -> None:
+        self._session.close()

@@ -1,0 +1,5 @@
+"""The logger whose records `brain up` prints."""
+
+import logging
+
+log = logging.getLogger("brain")
