@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from brain import Neuron, Shared, Synapse, handles
 
 
-class Dose(Synapse, alias="venom.dose"):
+class Dose(Synapse, alias="crashing.dose"):
     effect: str = "none"
 
 
@@ -16,7 +16,7 @@ class Doses(BaseModel):
     count: int = 0
 
 
-class Taster(Neuron[Doses], alias="venom.taster", placement=Shared()):
+class Crasher(Neuron[Doses], alias="crashing.taster", placement=Shared()):
     @handles(batch=True, timeout=2)
     def taste(self, doses: list[Dose]) -> None:
         for dose in doses:
