@@ -1,5 +1,4 @@
 import os
-import re
 
 import pytest
 
@@ -18,13 +17,9 @@ def pytest_collection_modifyitems(items):
     """Tests that share a brain go to one process. Those with real brains go first, so none ends alone."""
     for item in items:
         package = item.path.with_name("__init__.py")
-        item.add_marker(
-            pytest.mark.xdist_group(item.path.parent.name if package.exists() else item.path.stem)
-        )
-    with_brains = {
-        path for path in {item.path for item in items} if re.search(r"\b(Up|follow)\(", path.read_text())
-    }
-    items.sort(key=lambda item: item.path not in with_brains)
+        group = item.path.parent if package.exists() else item.path.with_suffix("")
+        item.add_marker(pytest.mark.xdist_group("-".join(group.parts[-2:])))
+    items.sort(key=lambda item: not item.get_closest_marker("real_brain"))
 
 
 @pytest.hookimpl(wrapper=True)

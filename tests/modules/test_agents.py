@@ -30,7 +30,7 @@ from brain.contracts.chat import BindResponder
 from brain.contracts.memory import SearchVector, StoreVector
 from brain.modules.execution import ExecutionHandle
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.real_brain, pytest.mark.long]
 
 DOCS = ROOT / "docs"
 HOLD = threading.Event()

@@ -15,7 +15,7 @@ from brain.modules.devtools.activity import Activity
 from brain.modules.devtools.commands import latest_records
 from brain.modules.devtools.topology import Topology
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.real_brain, pytest.mark.long]
 
 RECORDED = SHARED / "data/devtools"
 with_recordings = pytest.mark.skipif(

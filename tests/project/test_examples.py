@@ -14,6 +14,8 @@ from running import ROOT, Up, wait_until
 
 from brain.kernel.catalog.loading import import_source, locate
 
+pytestmark = pytest.mark.real_brain
+
 EXAMPLES = ROOT / "examples"
 stand_in = import_source(locate(EXAMPLES / "agent/stand_in.py"))
 

@@ -6,6 +6,8 @@ from manual import all_blocks, follow
 from running import ROOT, needs
 from serving import Person, events_of
 
+pytestmark = pytest.mark.real_brain
+
 
 @needs("curl")
 @pytest.mark.long

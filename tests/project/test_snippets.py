@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import get_args
 
+import pytest
 from manual import all_blocks, blocks, follow
 from running import ROOT
 
@@ -14,6 +15,8 @@ from brain._runtime.settings import Settings
 from brain.kernel.store.journals.views import public_views
 from brain.testing import Simulation
 from brain.testing._faults import Fault
+
+pytestmark = pytest.mark.real_brain
 
 
 def test_the_readme():

@@ -13,6 +13,8 @@ from brain._cli.main import main
 from brain.kernel.store.engines.sqlite import Sqlite
 from brain.kernel.store.maintenance import backups
 
+pytestmark = pytest.mark.real_brain
+
 NOTES = SUPPORT / "notes.py"
 
 

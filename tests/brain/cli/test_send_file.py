@@ -18,6 +18,8 @@ from running import BRAIN, PACKED, SUPPORT, Up, wait_until
 from brain._cli.main import main
 from brain._cli.send import from_file
 
+pytestmark = pytest.mark.real_brain
+
 CLEAN = 'item,count,unit_price,note\nKäse,2,1.5,\n"nuts, salted",1200,1234.25,"say ""hi""\nthen go"\n'
 GERMAN = 'item;count;unit_price;note\nKäse;2;1,5;\nnuts, salted;1.200;1.234,25;"say ""hi""\nthen go"\n'
 SALES = [

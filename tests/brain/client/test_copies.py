@@ -10,7 +10,7 @@ from running import PACKED, SUPPORT, Up
 
 from benchmarks.chaos.cluster import Cluster
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.real_brain, pytest.mark.long]
 
 NOTES = SUPPORT / "notes.py"
 SCRIPT = """

@@ -14,6 +14,8 @@ from serving import PASSWORD, Served
 
 from brain.native.codec import Encoder, scaled
 
+pytestmark = pytest.mark.real_brain
+
 # ruff: noqa: F811
 
 

@@ -34,6 +34,8 @@ from typing_extensions import TypedDict
 from brain.commands import json_argument
 from brain.contracts.core.exact_json import quote_decimals, read_json, with_decimals, write_json
 
+pytestmark = pytest.mark.real_brain
+
 D = Decimal
 JSON = {"Content-Type": "application/json"}
 

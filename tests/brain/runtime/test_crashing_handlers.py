@@ -1,6 +1,8 @@
 import pytest
+from crashing import Crasher, Dose
 from running import SUPPORT, Up, wait_until
-from crashing import Dose, Crasher
+
+pytestmark = pytest.mark.real_brain
 
 
 @pytest.mark.parametrize("effect", ["exit", "block"])

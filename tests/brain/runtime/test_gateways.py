@@ -14,6 +14,8 @@ from benchmarks.chaos.cluster import signal_all
 from benchmarks.servers import NotInstalled, PgBouncer
 from brain import AsyncBrain
 
+pytestmark = pytest.mark.real_brain
+
 BANK = ROOT / "benchmarks/chaos/bank.py"
 
 

@@ -19,7 +19,7 @@ from brain import Brain, BrainError, ModuleError, Pending
 from brain.contracts.sensors import Reading, Readings
 from brain.native.codec import Encoder
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.real_brain, pytest.mark.long]
 
 NOTES = SUPPORT / "notes.py"
 

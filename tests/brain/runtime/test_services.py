@@ -8,6 +8,8 @@ from running import PACKED, SUPPORT, Up, wait_until
 
 from brain import AsyncBrain
 
+pytestmark = pytest.mark.real_brain
+
 
 @pytest.mark.long
 def test_services_commands_and_views_of_a_module(tmp_path):

@@ -21,6 +21,8 @@ from websockets.sync.client import connect
 from brain import Brain, Pending, Refusal, Unavailable
 from brain._protocol import frames
 
+pytestmark = pytest.mark.real_brain
+
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
 def up(request, tmp_path_factory):

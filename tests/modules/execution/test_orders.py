@@ -18,6 +18,8 @@ from brain.kernel.catalog.loading import import_source, locate
 from brain.modules.execution import ExecutionHandle, Finished, OperationFailed, Waiting
 from brain.testing import Simulation
 
+pytestmark = pytest.mark.real_brain
+
 EXAMPLE = ROOT / "examples/orders"
 PAGES = ROOT / "docs/time.md", ROOT / "docs/executions.md"  # They share its brain.
 orders = import_source(locate(EXAMPLE / "orders.py"))

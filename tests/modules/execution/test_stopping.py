@@ -7,6 +7,8 @@ from running import PACKED, Up, wait_until
 
 from brain.contracts.execution import EXECUTION, Start
 
+pytestmark = pytest.mark.real_brain
+
 SLOW = """
 import time
 from pathlib import Path

@@ -14,7 +14,7 @@ from serving import PASSWORD, Served, events_of
 
 from brain.modules.execution import ExecutionHandle
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.real_brain, pytest.mark.long]
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ from brain import Brain, Refusal
 from brain.contracts.stimuli import Subscribe
 from brain.modules.stimuli import BodyClient
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.real_brain, pytest.mark.long]
 
 
 @pytest.fixture(scope="module")

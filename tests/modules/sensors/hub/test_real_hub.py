@@ -20,6 +20,8 @@ from brain.modules.sensors.transports.network import host_and_port
 from brain.modules.sensors.transports.schemes import dial
 from brain.modules.sensors.wire import control
 
+pytestmark = pytest.mark.real_brain
+
 SETTINGS = """
 placement = "shared"
 
