@@ -19,6 +19,16 @@ from brain.testing import Simulation
 from brain.testing._faults import Fault
 
 HOPS, TOKENS, STATIONS = 12, 3, 4
+SETTINGS = {
+    "defaults": {},
+    "three-hosts": {"placement": "shared", "shared_actors_per_node": 3},
+    "short-backlogs": {"backlog_max": 2},
+}
+
+
+@pytest.fixture(params=SETTINGS.values(), ids=SETTINGS)
+def settings(request):
+    return request.param
 
 
 class Token(Synapse, alias="ring.token"):
@@ -83,13 +93,13 @@ def run_bank(simulation):
 
 
 @pytest.mark.seeds(4)
-def test_a_bank_keeps_its_money(simulate):
-    assert run_bank(simulate(bank, faults=True)) == []
+def test_a_bank_keeps_its_money(simulate, settings):
+    assert run_bank(simulate(bank, faults=True, settings=settings)) == []
 
 
 @pytest.mark.seeds(4)
-def test_a_ring_keeps_its_tokens(simulate):
-    simulation = simulate(Station, faults=True)
+def test_a_ring_keeps_its_tokens(simulate, settings):
+    simulation = simulate(Station, faults=True, settings=settings)
     brain = simulation.client()
     for colour in range(TOKENS):
         brain.get(Station, "0").send(Token(colour=colour, hop=0))
@@ -102,8 +112,8 @@ def test_a_ring_keeps_its_tokens(simulate):
 
 
 @pytest.mark.seeds(4)
-def test_a_chain_of_asks_moves_in_step(simulate):
-    top = simulate(Link, faults=True).client().get(Link, "3")
+def test_a_chain_of_asks_moves_in_step(simulate, settings):
+    top = simulate(Link, faults=True, settings=settings).client().get(Link, "3")
     for pull in range(1, 6):
         assert top.ask(Pull()).counts == [pull] * 4
 
