@@ -8,7 +8,9 @@ from operator import attrgetter
 from typing import Final, Literal
 
 from brain.contracts.core import outcomes
+from brain.contracts.core.bodies import dump_synapse
 from brain.contracts.core.outcomes import Outcome
+from brain.contracts.core.synapse import Synapse
 
 DEPTH_MAX = 64
 CLIENT = "db.client"
@@ -129,3 +131,11 @@ all_values = attrgetter(*STORED, "row", "number")
 def alarm_sender(name: str) -> str:
     """Each alarm is a sender of its own, so one that fails holds back no other."""
     return f"alarm:{name}"
+
+
+def from_system(synapse: Synapse, own_id: str, target: str, sender: str, source: str, at_us: int) -> Delivery:
+    """A send that the kernel makes outside any turn. It begins a flow of its own."""
+    alias, version, body = synapse.__alias__, synapse.__version__, dump_synapse(synapse)
+    return Delivery(
+        own_id, target, sender, SEND, alias, version, body, own_id, source, 0, at_us, at_us, own_id
+    )

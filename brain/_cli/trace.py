@@ -38,19 +38,19 @@ def run(options: Namespace) -> None:
 def tree(entries: list[Entry[Any]], waiting: list[Any]) -> Iterator[str]:
     synapses: dict[str, Entry[Any]] = {}
     # Per synapse: each receiver, and what it did.
-    fates: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    outcomes: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for entry in entries:
         synapses.setdefault(entry.synapse_id, entry)
         if entry.direction == "incoming":
-            fates[entry.synapse_id].append(
+            outcomes[entry.synapse_id].append(
                 (entry.neuron, f"{entry.outcome}" + (f": {entry.error}" if entry.error else ""))
             )
     for synapse_id, target, _, tries, error in waiting:
-        fates[synapse_id].append(
+        outcomes[synapse_id].append(
             (target, f"failed {tries} time(s), will be retried: {error}" if tries else "pending")
         )
         if synapse_id not in synapses:
-            yield f"-> {target} {fates[synapse_id][-1][1]}"
+            yield f"-> {target} {outcomes[synapse_id][-1][1]}"
     effects: dict[str | None, list[Entry[Any]]] = defaultdict(list)
     for synapse in synapses.values():
         effects[synapse.causation_id if synapse.causation_id in synapses else None].append(synapse)
@@ -70,8 +70,8 @@ def tree(entries: list[Entry[Any]], waiting: list[Any]) -> Iterator[str]:
         yield f"{indent}{item.at:%H:%M:%S.%f}"[:-3] + f" {item.alias} {body}{origin}"
         below: list[tuple[int, Entry[Any] | str]] = []
         unplaced = effects[item.synapse_id]
-        for receiver, fate in fates[item.synapse_id]:
-            below.append((depth + 1, f"-> {receiver} {fate}"))
+        for receiver, outcome in outcomes[item.synapse_id]:
+            below.append((depth + 1, f"-> {receiver} {outcome}"))
             below += [(depth + 2, effect) for effect in unplaced if effect.source == receiver]
             unplaced = [effect for effect in unplaced if effect.source != receiver]
         if not below and not unplaced:

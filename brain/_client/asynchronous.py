@@ -464,8 +464,8 @@ class AsyncBrain:
         except TimeoutError:
             return cursor, [None]
 
-    async def _read(self, verb: str, *arguments: Any) -> Any:
-        return await _read(self._connection, self._timeout, verb, *arguments)
+    async def _read(self, operation: str, *arguments: Any) -> Any:
+        return await _read(self._connection, self._timeout, operation, *arguments)
 
     def _sender(self) -> BulkSender:
         return BulkSender(self._connection, None, self._timeout)
@@ -475,8 +475,8 @@ def _seconds(timeout: Duration | None, otherwise: float) -> float:
     return otherwise if timeout is None else seconds(timeout, "timeout")
 
 
-async def _read(connection: ClientConnection, timeout: float, verb: str, *arguments: Any) -> Any:
+async def _read(connection: ClientConnection, timeout: float, operation: str, *arguments: Any) -> Any:
     try:
-        return await connection.read(verb, *arguments, timeout=timeout)
+        return await connection.read(operation, *arguments, timeout=timeout)
     except TimeoutError:
         raise Unavailable(f"The brain did not answer within {timeout:g} s. Its output may say why.") from None

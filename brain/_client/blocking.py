@@ -136,8 +136,8 @@ class Brain:
             cursor, items = self._runner.run(self._async._read_stream(name, cursor, quiet))
             yield from items
 
-    def _read(self, verb: str, *arguments: Any) -> Any:
-        return self._runner.run(self._async._read(verb, *arguments))
+    def _read(self, operation: str, *arguments: Any) -> Any:
+        return self._runner.run(self._async._read(operation, *arguments))
 
     def _new_id(self) -> str:
         return self._async._connection.new_id()

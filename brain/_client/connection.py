@@ -49,7 +49,7 @@ class ClientConnection(Protocol):
     async def close(self) -> None: ...
     def new_id(self) -> str: ...
     def now_us(self) -> int: ...
-    async def read(self, verb: str, *arguments: Any, timeout: float | None) -> Any: ...
+    async def read(self, operation: str, *arguments: Any, timeout: float | None) -> Any: ...
     async def submit(
         self, kind: str, items: Sequence[Item], keys: list[str] | None, timeout: float
     ) -> Any: ...
@@ -99,8 +99,8 @@ class GatewayConnection:
     def new_id(self) -> str:
         return new_id(self._now_us(), self._random)
 
-    async def read(self, verb: str, *arguments: Any, timeout: float | None) -> Any:
-        tag, opened = self._post(verb, *arguments)
+    async def read(self, operation: str, *arguments: Any, timeout: float | None) -> Any:
+        tag, opened = self._post(operation, *arguments)
         try:
             async with asyncio.timeout(timeout):
                 return await opened.answer
@@ -132,11 +132,11 @@ class GatewayConnection:
         else:
             opened.answer.set_exception(Unavailable(NOT_CONFIRMED))
 
-    def _post(self, verb: str, *arguments: Any) -> tuple[int, _Open]:
+    def _post(self, operation: str, *arguments: Any) -> tuple[int, _Open]:
         if self.is_closed:
             raise Unavailable("This client is closed. Make a new one.")
         self._tags += 1
-        message = [self._tags, verb, *arguments]
+        message = [self._tags, operation, *arguments]
         self._write(message)
         opened = self._open[self._tags] = _Open(message, asyncio.get_running_loop().create_future())
         if self._task is None or self._task.done():

@@ -25,7 +25,7 @@ def alias_of(synapse: type[Synapse] | str) -> str:
 
 
 def target_of(given: Any) -> str:
-    """From an id or a handle."""
+    """The neuron's id, whether an id or a handle is given."""
     if isinstance(target := getattr(given, "_target", given), str):
         return target
     fix = 'Write it as "type/name", Type.at("name") or brain.get(Type, "name").'

@@ -22,7 +22,7 @@ _INSIDE = "_BRAIN_LAUNCHED"
 
 
 class Launched:
-    """Ready once it is made."""
+    """A brain in a child process. The constructor returns when it is ready."""
 
     def __init__(self, modules: Sequence[ModuleLike], settings: Mapping[str, Any]) -> None:
         if os.environ.get(_INSIDE):

@@ -39,8 +39,8 @@ class ProcessConnection:
     def now_us(self) -> int:
         return self._own().now_us()
 
-    def read(self, verb: str, *arguments: Any, timeout: float | None) -> Coroutine[Any, Any, Any]:
-        return self._own().read(verb, *arguments, timeout=timeout)
+    def read(self, operation: str, *arguments: Any, timeout: float | None) -> Coroutine[Any, Any, Any]:
+        return self._own().read(operation, *arguments, timeout=timeout)
 
     def submit(
         self, kind: str, items: Sequence[Item], keys: list[str] | None, timeout: float

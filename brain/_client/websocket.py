@@ -57,10 +57,8 @@ async def dial(location: Location, client_id: str) -> WebSocketChannel:
             close_timeout=1,
         )
     except InvalidStatus as error:
-        status, reason = (
-            error.response.status_code,
-            bytes(error.response.body or b"").decode(errors="replace"),
-        )
+        status = error.response.status_code
+        reason = bytes(error.response.body or b"").decode(errors="replace")
         if status in _CODES:
             raise Refusal(_CODES[status], reason.strip()[:500]) from None
         if status == 503:

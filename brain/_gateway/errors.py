@@ -6,7 +6,7 @@ DATABASE_FAILING = "The brain runs, but its database is failing. See the output 
 
 
 class TryLater(Refusal):
-    """Unlike other refusals, it passes with time."""
+    """A refusal that passes with time, unlike the others."""
 
     def __init__(self, reason: str, fix: str, seconds: int = 1) -> None:
         super().__init__("limit", reason, fix=fix)

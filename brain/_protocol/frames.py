@@ -1,6 +1,6 @@
 """The words between a client and the gateway.
 
-A frame is a msgpack list of messages. A client's message is `[tag, verb, *arguments]`, and each
+A frame is a msgpack list of messages. A client's message is `[tag, operation, *arguments]`, and each
 answer is `[tag, status, payload]`. Synapses travel as the JSON text that will be stored.
 """
 

@@ -18,7 +18,7 @@ _RESTORED = "restored"
 
 
 def prepare_data_files(database: Database, settings: Settings, folders: Mapping[str, Path]) -> None:
-    """At each start."""
+    """Create the modules' folders, move restored files into them, and record where they are."""
     data = settings.data.absolute()
     for name, folder in folders.items():
         try:

@@ -63,8 +63,8 @@ def run_gateway(
         )
 
         async def start_service(alias: str, own: Own) -> RemoteActor:
-            recipe = ActorFactory(service_actor.FACTORY, pack_actor_spec(service=alias))
-            return await transport.start_service(alias, own.ray_options, recipe)
+            factory = ActorFactory(service_actor.FACTORY, pack_actor_spec(service=alias))
+            return await transport.start_service(alias, own.ray_options, factory)
 
         def open_session(client_id: str, member: str | None, name: str) -> Session:
             return Session(Agent(gateway, member, name), client_id)

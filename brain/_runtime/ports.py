@@ -13,7 +13,7 @@ from brain.contracts.core.errors import ModuleError, Unavailable
 
 
 def listen(settings: Settings, stack: ExitStack) -> list[Port]:
-    """The plain one first."""
+    """Bind the ports. The plain one comes first."""
     ports = [Port(stack.enter_context(_bind_loopback(settings.port)))]
     if settings.https:
         tls = _tls_context(settings.https)

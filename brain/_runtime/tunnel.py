@@ -19,7 +19,7 @@ Party = tuple[str, str | None, str]
 
 
 class ActorEnd:
-    """The actor's end."""
+    """Holds the frames of an actor's clients until the gateway fetches them."""
 
     def __init__(self) -> None:
         self.inward: dict[str, asyncio.Queue[bytes]] = {}
@@ -30,7 +30,7 @@ class ActorEnd:
         return GatewayConnection(partial(self._dial, member, name))
 
     def post(self, party: Party, frame: bytes | None) -> None:
-        """None hangs up."""
+        """With no frame, the client's session is closed."""
         self._outward.append((party, frame))
         self._has_outward.set()
 
@@ -66,7 +66,7 @@ class _Channel:
 
 
 class GatewayEnd:
-    """The gateway's end. `open_session` takes a party."""
+    """Gives each client in an actor a session. `open_session` takes the parts of a `Party`."""
 
     def __init__(self, open_session: Callable[[str, str | None, str], Session]) -> None:
         self._open_session = open_session

@@ -104,8 +104,8 @@ class BridgedConnection:
     async def close(self) -> None:
         await self._driver.bridge(self._connection.close())
 
-    async def read(self, verb: str, *arguments: Any, timeout: float | None) -> Any:
-        work = self._connection.read(verb, *arguments, timeout=timeout)
+    async def read(self, operation: str, *arguments: Any, timeout: float | None) -> Any:
+        work = self._connection.read(operation, *arguments, timeout=timeout)
         return await self._driver.bridge(work, is_patient=timeout is None)
 
     async def submit(self, kind: str, items: Sequence[Item], keys: list[str] | None, timeout: float) -> Any:

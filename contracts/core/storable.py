@@ -84,7 +84,7 @@ def traits_of(adapter: TypeAdapter[Any], *, exactly: type | None = None) -> Trai
 
 
 def _field_names(kind: type) -> tuple[str, ...] | None:
-    """Of a model or a dataclass."""
+    """The names of a model's or a dataclass's fields."""
     if issubclass(kind, BaseModel):
         return tuple(kind.model_fields)
     return tuple(field.name for field in dataclasses.fields(kind)) if dataclasses.is_dataclass(kind) else None

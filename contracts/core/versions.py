@@ -110,7 +110,7 @@ def _upgrade(model: Any, fields: Any, version: int) -> Any:
 
 
 def _fields_of(kind: Any) -> dict[str, Any]:
-    """Their annotations, by their names in JSON."""
+    """The fields' annotations, by their names in JSON."""
     if hasattr(kind, "__pydantic_fields__"):
         return {field.alias or name: field.annotation for name, field in kind.__pydantic_fields__.items()}
     return getattr(kind, "__annotations__", {})

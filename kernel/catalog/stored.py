@@ -49,7 +49,7 @@ class StoredType(Form):
         return self.adapter.json_schema()
 
     def load(self, stored: Stored) -> Any:
-        """Of what today's code has written."""
+        """Load a value that today's code has written."""
         value = self._validate(stored.text)
         return put_zones(value, _load_zones(stored))[0] if stored.zones else value
 

@@ -76,8 +76,8 @@ class HostActor(_Wrapper):
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
 
-def _remote(vessel: type[_Wrapper], calls_at_once: int) -> Any:
-    return ray.remote(max_concurrency=calls_at_once, concurrency_groups={"pulse": 1})(vessel)  # type: ignore[call-overload]
+def _remote(wrapper: type[_Wrapper], calls_at_once: int) -> Any:
+    return ray.remote(max_concurrency=calls_at_once, concurrency_groups={"pulse": 1})(wrapper)  # type: ignore[call-overload]
 
 
 # A host has one each of exchange, listen, fetch and close under way. Its other calls return at once.
@@ -168,28 +168,28 @@ class RayTransport:
         return await self._start(_HOST, name, ray_options, self._host, node)
 
     async def start_service(
-        self, name: str, ray_options: Mapping[str, Any], recipe: ActorFactory
+        self, name: str, ray_options: Mapping[str, Any], factory: ActorFactory
     ) -> RayActor:
-        return await self._start(_SERVICE, name, ray_options, recipe, None)
+        return await self._start(_SERVICE, name, ray_options, factory, None)
 
     async def _start(
-        self, vessel: Any, name: str, ray_options: Mapping[str, Any], recipe: ActorFactory, node: str | None
+        self, wrapper: Any, name: str, ray_options: Mapping[str, Any], factory: ActorFactory, node: str | None
     ) -> RayActor:
         node = node if self._nodes.may_spread else self._nodes.own
         if node is None and not ray_options:  # One with options may fit on no other node.
             node = self._clear_of_silent_nodes()
         try:
-            handle = await asyncio.to_thread(_create, vessel, self._namespace, name, ray_options, node)
+            handle = await asyncio.to_thread(_create, wrapper, self._namespace, name, ray_options, node)
         except (RayError, ValueError, TypeError) as error:
             raise ActorLost(_first_line(error)) from None
-        return await self._open(RayActor(handle), name, recipe)
+        return await self._open(RayActor(handle), name, factory)
 
-    async def _open(self, actor: RayActor, name: str, recipe: ActorFactory) -> RayActor:
+    async def _open(self, actor: RayActor, name: str, factory: ActorFactory) -> RayActor:
         try:
             async with asyncio.timeout(_START_SECONDS):
                 actor.description = await actor.invoke("pulse")
             actor.watching = asyncio.create_task(self._watch(name, actor))
-            await actor.invoke("open", *recipe)
+            await actor.invoke("open", *factory)
         except BaseException as error:
             actor.kill()
             if isinstance(error, ActorFailed | TimeoutError):
@@ -237,7 +237,7 @@ def _end_with_node(raylet: int) -> None:
 
 
 def _create(
-    vessel: Any,
+    wrapper: Any,
     namespace: str,
     name: str,
     ray_options: Mapping[str, Any],
@@ -251,7 +251,7 @@ def _create(
     # A predecessor may still hold the name. It is given up already, and its commits are fenced.
     with suppress(ValueError):
         ray.kill(ray.get_actor(name, namespace))
-    return vessel.options(**options).remote(name, imports)
+    return wrapper.options(**options).remote(name, imports)
 
 
 def _first_line(error: Exception) -> str:

@@ -220,7 +220,7 @@ class Activation(LoadedNeuron):
         if self.owner not in (None, delivery.actor):
             raise Refusal("not_found", f"There is no {self.id} for you.")
         if (guarded := self.world.catalog.guarded.get(delivery.alias)) and delivery.kind != EMIT:
-            # A neuron's own sends carry the member's stamp too, so "system" is checked at the entrance alone.
+            # A neuron's own sends carry the member's stamp too, so "system" is checked by the gateway alone.
             role = "system" if guarded.__least_role__ == "system" else member.role
             require_right_to_send(guarded, delivery.version, delivery.body, role, delivery.from_script)
 

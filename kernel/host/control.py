@@ -20,7 +20,7 @@ class Misplaced(BaseException):
 
 
 class ControlledTurn(TurnContext, Protocol):
-    actor: str | None
+    principal_id: str | None
     outgoing: list[Delivery]
     callbacks: tuple[Callable[[], None], ...]
 
@@ -38,11 +38,11 @@ class Control(TurnControl):
 
     def send(self, target: str, synapse: Synapse, principal_id: str | None) -> str:
         turn = self._turn
-        actor, turn.actor = turn.actor, principal_id
+        before, turn.principal_id = turn.principal_id, principal_id
         try:
             turn.send(target, synapse, None, True)
         finally:
-            turn.actor = actor
+            turn.principal_id = before
         return turn.outgoing[-1].synapse_id
 
     def member(self, principal_id: str) -> Actor | None:

@@ -17,7 +17,7 @@ _CLEARED_MAX = 1000
 
 
 class Suspect(Protocol):
-    """What it needs of a turn."""
+    """What the quarantine needs of a turn."""
 
     is_suspect: bool
     cause: Delivery

@@ -66,7 +66,7 @@ class Turn:
         self.inputs = inputs
         self.cause = inputs[-1]
         self.id = neuron.id
-        self.actor = self.cause.actor  # On whose authority it acts.
+        self.principal_id = self.cause.actor  # On whose authority it acts.
         self.outgoing: list[Delivery] = []
         self.alarms: dict[str, Delivery | None] = {}
         self.collections: dict[str, TurnRows] = {}
@@ -133,7 +133,7 @@ class Turn:
     def act_for(self, principal_id: str | None) -> None:
         if principal_id is not None and not SYNAPSE_ID.fullmatch(principal_id):
             raise ValueError(f"act_for takes a principal's id or None, not {principal_id!r:.80}.")
-        self.actor = principal_id
+        self.principal_id = principal_id
 
     def outside(self) -> Outside:
         return Outside(
@@ -223,7 +223,7 @@ class Turn:
         synapse_id = new_id(now, self._world.random)
         return Delivery(
             synapse_id, target, self.id, kind, alias, version, body, synapse_id, self.id, 0, now, now,
-            cause.correlation_id, cause.synapse_id, self.actor, cause.depth + 1, replay_us=cause.replay_us,
+            cause.correlation_id, cause.synapse_id, self.principal_id, cause.depth + 1, replay_us=cause.replay_us,
         )  # fmt: skip
 
     def _carrying(self, kind: Kind, target: str, synapse: Synapse) -> Delivery:
@@ -231,7 +231,7 @@ class Turn:
         return self.make(kind, target, synapse.__alias__, synapse.__version__, body)
 
     def resolve(self, target: str) -> str:
-        principal = self.neuron.owner or self.actor
+        principal = self.neuron.owner or self.principal_id
         return self._world.catalog.resolve(target, principal, self._environment.members.by_id)
 
     async def _await(self, request: Delivery) -> Answer:

@@ -24,11 +24,9 @@ class ClockSteps:
 
     async def follow(self) -> None:
         database = self._world.database
-        last_serial, origin, now = (
-            waits.last_serial(database.reader),
-            self._origin(),
-            self._world.clock.now_us(),
-        )
+        last_serial = waits.last_serial(database.reader)
+        origin = self._origin()
+        now = self._world.clock.now_us()
         # Only a step that undoes an earlier one is followed forwards. In others the machine may have slept.
         if (step := origin - self._origin_us) >= _STEP_US_MIN:
             step = min(step, waits.behind_us(database.reader))

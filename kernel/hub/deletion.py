@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from brain.contracts.core.bodies import dump_synapse
 from brain.kernel.catalog.stored import Stored, read_state
-from brain.kernel.delivery import SEND, Delivery
+from brain.kernel.delivery import Delivery, from_system
 from brain.kernel.log import log
 from brain.kernel.store.turns.neurons import NeuronRow
 from brain.kernel.world import World
@@ -20,14 +19,9 @@ def tell_of_deletion(world: World, row: NeuronRow) -> list[Delivery]:
             read_state(found.state, Stored(row.state, row.version, row.zones), row.id)
         ):
             if world.catalog.knows(target):
-                own_id, resolved = (
-                    world.new_id(),
-                    world.catalog.resolve(target, world.catalog.split(row.id)[0]),
-                )
-                told.append(Delivery(
-                    own_id, resolved, row.id, SEND, synapse.__alias__, synapse.__version__,
-                    dump_synapse(synapse), own_id, row.id, 0, now, now, own_id,
-                ))  # fmt: skip
+                own_id = world.new_id()
+                resolved = world.catalog.resolve(target, world.catalog.split(row.id)[0])
+                told.append(from_system(synapse, own_id, resolved, row.id, row.id, now))
     except Exception:  # Deleting is the way out for a neuron whose state is broken.
         log.exception("on_delete failed for %s.", row.id)
     return told

@@ -2,7 +2,7 @@
 
 An ask is offered straight to its host, and commits together with the turn that answers it. Everything
 else is stored here and its host is woken, so a send never waits for a handler. An offer that its host
-does not take in time is stored too; the marks (see `store.admission`) keep it from counting twice.
+does not take in time is stored too; the marks (see `store.turns.deduplication`) keep it from counting twice.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from brain.kernel.hub.placement.router import Router
 from brain.kernel.log import log
 from brain.kernel.store.journals.reads import read_outcomes
 from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
-from brain.kernel.store.turns.deduplication import Pair, Receipt, admit
+from brain.kernel.store.turns.deduplication import Pair, Receipt, take_in
 from brain.kernel.world import World
 
 _OFFER_SECONDS = 0.25
@@ -171,7 +171,7 @@ class Intake:
                     break
             try:
                 now = self._world.clock.now_us()
-                receipts = await self._world.database.write(partial(admit, offered=deliveries, now_us=now))
+                receipts = await self._world.database.write(partial(take_in, offered=deliveries, now_us=now))
             except Stale:
                 continue
             except Violation as violation:

@@ -41,7 +41,7 @@ class Scheduler:
         self._swept_up_to = ""
 
     def look_at(self, at_us: int) -> None:
-        """Look no later than then."""
+        """Look at the database no later than that time."""
         if self._planned is None or at_us < self._planned_us:
             if self._planned:
                 self._planned.cancel()

@@ -9,7 +9,7 @@ from brain.contracts.core.entries import to_microseconds
 from brain.contracts.core.ids import WORKSPACE
 from brain.contracts.core.synapse import Restored
 from brain.kernel.api import NEXT_START, Started
-from brain.kernel.delivery import CLIENT, SEND, Delivery, stored_values
+from brain.kernel.delivery import CLIENT, Delivery, from_system, stored_values
 from brain.kernel.graph.routes import declared_routes
 from brain.kernel.log import log
 from brain.kernel.store.maintenance import interventions, restoring
@@ -54,6 +54,4 @@ def _tell_of_start(world: World) -> Iterator[Delivery]:
     for alias, found in catalog.types.items():
         if (handler := found.handlers.get(Started.__alias__)) and handler.broadcast:
             target, own_id = catalog.resolve(f"{alias}/{handler.broadcast}", None), world.new_id()
-            yield Delivery(
-                own_id, target, "start", SEND, Started.__alias__, 1, "{}", own_id, source, 0, now, now, own_id
-            )  # fmt: skip
+            yield from_system(Started(), own_id, target, "start", source, now)

@@ -2,7 +2,7 @@
 
 declaring, queue                      the decorator, and the neuron type that it makes
 run                                   what the function can do
-job, scheduler, frames, workshop      the function and its Operations in an actor's memory
+job, scheduler, frames, executor      the function and its Operations in an actor's memory
 execution, lifecycle, steps, history  the neuron, from its handlers down to its rows
 roster                                who waits on whose behalf, for when a member is removed
 """

@@ -79,11 +79,9 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
             raise Refusal("invalid", f"The deadline must be in the future, and now is {self.now:%F %T} UTC.")
         if start.origin not in (None, self.envelope.source):
             raise Refusal("invalid", "Only the sender itself can be the origin.")
-        state.goal_version, state.notices, state.priority = (
-            definition.goal.version,
-            start.notices,
-            start.priority,
-        )
+        state.goal_version = definition.goal.version
+        state.notices = start.notices
+        state.priority = start.priority
         state.snapshot = Snapshot(
             execution_id=self.id,
             goal=goal,
@@ -167,11 +165,9 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
     @handles(emits=_NOTICES)
     def resolve(self, command: ResolveOperation) -> Snapshot:
         """In a review, a person may also record what the backup does not know to have happened."""
-        username, state, name = (
-            self._accept_command(command.expected_revision),
-            self.state,
-            command.operation_key,
-        )
+        username = self._accept_command(command.expected_revision)
+        state = self.state
+        name = command.operation_key
         row, is_review = self.operations.get(name), state.halt is not None and state.halt.reason == "restore"
         phase = row.phase if row else "prepared"
         if not (phase == "uncertain" or (is_review and phase == "prepared" and not (row and row.end))):
@@ -189,12 +185,10 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
         if row is None and is_done:
             state.reviewed.append(name)
         if opened := state.open.get(OPERATION + name):
-            opened.status, opened.ticket, opened.due_at, opened.blocker = (
-                "ready" if is_done or is_failed else "waiting",
-                None,
-                None,
-                None,
-            )
+            opened.status = "ready" if is_done or is_failed else "waiting"
+            opened.ticket = None
+            opened.due_at = None
+            opened.blocker = None
         if is_failed:
             self.stop(failure_of("operation-failed", f"The Operation {name!r} was resolved as failed."))
         return self._advanced()
@@ -283,10 +277,8 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
             return
         if isinstance(answer, Failed):
             # A dead letter may be redriven, so only a refusal is a definite no.
-            code, is_no = (
-                "unanswered" if answer.kind == "abandoned" else answer.code,
-                answer.kind == "refused",
-            )
+            code = "unanswered" if answer.kind == "abandoned" else answer.code
+            is_no = answer.kind == "refused"
             outcome = Outcome(
                 "failed" if is_no else "uncertain", self.now, failure=failure_of(code, answer.reason)
             )

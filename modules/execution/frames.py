@@ -40,7 +40,7 @@ def caller(frame: FrameType, skipped: str) -> dict[str, Any]:
 
 
 def of(task: Any) -> Iterator[FrameType]:
-    """Outermost first, unless the task is running."""
+    """The task's frames: outermost first, unless the task is running."""
     if task is asyncio.current_task():
         frame: FrameType | None = sys._getframe()
         while frame and frame.f_code.co_name != "resume":

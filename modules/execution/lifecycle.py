@@ -208,7 +208,7 @@ class Lifecycle(Steps):
         return job
 
     def _go_on(self, job: Job) -> bool:
-        """One decision. Returns whether another may follow."""
+        """Make one decision. Returns whether another may follow."""
         state = self.state
         job.attempt = self.snapshot.attempt_count
         if job.backlog or job.root is None or not job.scheduler.is_settled or job.unstarted:
@@ -402,14 +402,12 @@ class Lifecycle(Steps):
                 )
         for joined, start_by in state.cancels.items():
             self.withdraw_from(joined, start_by)
-        state.open, state.cancels, state.halt, state.stop, state.queue, state.is_enlisted = (
-            {},
-            {},
-            None,
-            None,
-            "none",
-            False,
-        )
+        state.open = {}
+        state.cancels = {}
+        state.halt = None
+        state.stop = None
+        state.queue = "none"
+        state.is_enlisted = False
         self.act_for(snapshot.actor)
         self.emit(ending_of(snapshot))
         self._control.after_commit(partial(self._loaded.outside.publish, self.id, STREAM_END))
@@ -430,12 +428,12 @@ class Lifecycle(Steps):
             o.blocker for o in ranked if o.blocker and not is_held and (o.kind == "question" or not is_active)
         ]
         blockers = [state.halt.blocker] if state.halt else waits[: 1 + BLOCKERS_LISTED_MAX]
-        standing = "waiting" if blockers else "cancelling" if state.stop else "running"
+        shown_state = "waiting" if blockers else "cancelling" if state.stop else "running"
         uncertain = [
             key.removeprefix(OPERATION) for key, each in state.open.items() if each.status == "uncertain"
         ]
         fields = {
-            "state": "pending" if state.queue == "waiting" and not blockers else standing,
+            "state": "pending" if state.queue == "waiting" and not blockers else shown_state,
             "blocker": blockers[0] if blockers else None,
             "other_blockers": tuple(each for each in blockers[1:] if not each.due_at),
             "uncertain": tuple(uncertain[:UNCERTAIN_LISTED_MAX]),

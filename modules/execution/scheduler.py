@@ -98,7 +98,7 @@ class Scheduler:
             task.cancel()
 
     def plan(self) -> None:
-        """Something has happened outside `run`."""
+        """Have `run` called soon, since something has happened outside it."""
         if not self._is_planned:
             self._is_planned = True
             type(self.loop).call_soon(self.loop, self._run_planned, context=Context())

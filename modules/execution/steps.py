@@ -75,13 +75,11 @@ class Steps(History):
         opened.status = {"prepared": "failed", "uncertain": "uncertain"}.get(outcome.phase, "ready")  # type: ignore[assignment]
 
     def make_ready(self, opened: Open, value: Any) -> None:
-        opened.status, opened.value, opened.since, opened.blocker, opened.due_at = (
-            "ready",
-            value,
-            self.now,
-            None,
-            None,
-        )
+        opened.status = "ready"
+        opened.value = value
+        opened.since = self.now
+        opened.blocker = None
+        opened.due_at = None
 
     def open_steps(self, job: Job) -> list[tuple[Step, Open]]:
         """Bring the open steps in line with the function's. Returns those that may end now."""

@@ -113,15 +113,15 @@ class _Load:
             self._counts[record.target] += 1
             keys.append(f"{self._key}\n{self._counts[record.target]}")
         try:
-            standings = self._read("rehearse", items, keys)
+            key_states = self._read("rehearse", items, keys)
         except Refusal as refusal:
             raise (
                 refusal if refusal._place is None else refusal_at(chunk[refusal._place].place, refusal)
             ) from None
-        for record, standing in zip(chunk, standings, strict=True):
-            if standing == frames.KEY_IS_NEW:
+        for record, key_state in zip(chunk, key_states, strict=True):
+            if key_state == frames.KEY_IS_NEW:
                 self.new += 1
-            elif standing == frames.KEY_REPEATS and not self.new:
+            elif key_state == frames.KEY_REPEATS and not self.new:
                 self.old += 1
             else:
                 raise Refusal(
@@ -129,7 +129,7 @@ class _Load:
                     f"{record.place}: Up to here, this is not the file that was sent under this name before.",
                     fix=_ANOTHER_LOAD,
                 )
-        if new := standings.count(frames.KEY_IS_NEW):
+        if new := key_states.count(frames.KEY_IS_NEW):
             self._spool.write(msgpack.packb((items[-new:], keys[-new:])))
 
 

@@ -49,11 +49,11 @@ class LocalConnection:
     def now_us(self) -> int:
         return self._caller.world.clock.now_us()
 
-    async def read(self, verb: str, *arguments: Any, timeout: float | None) -> Any:
+    async def read(self, operation: str, *arguments: Any, timeout: float | None) -> Any:
         await self._begin_call()
         async with asyncio.timeout(timeout):
-            answer = await perform(self._caller, verb, arguments)
-        return deepcopy(answer) if verb in _COPIED else answer
+            answer = await perform(self._caller, operation, arguments)
+        return deepcopy(answer) if operation in _COPIED else answer
 
     async def submit(self, kind: str, items: Sequence[Item], keys: list[str] | None, timeout: float) -> Any:
         await self._begin_call()

@@ -61,7 +61,7 @@ class Passwords:
         return await self._world.database.write(lambda sql: self._replace(sql, member, hashed))
 
     async def choose(self, code: str, password: str) -> str:
-        """With the code of a one-time link."""
+        """Set a password with the code of a one-time link."""
         holder = Caller(self._gateway, token_digest(code), kind="link")
         _check_length(password)
         hashed = await self._hash(password)

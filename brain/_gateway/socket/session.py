@@ -46,16 +46,16 @@ class Session:
         """Raises `ValueError` or `TypeError` if the frame is not of this protocol."""
         while self._unstored_bytes > _UNSTORED_BYTES_MAX or len(self._unsent) > _UNSENT_MESSAGES_MAX:
             await asyncio.sleep(0.01)
-        for tag, verb, *arguments in msgpack.unpackb(frame):
-            if verb == "submit":
+        for tag, operation, *arguments in msgpack.unpackb(frame):
+            if operation == "submit":
                 await self._submit(tag, *arguments)
-            elif verb == "cancel":
+            elif operation == "cancel":
                 if tag in self._reads:
                     self._reads.pop(tag).cancel()
             elif len(self._reads) >= _READS_MAX:
                 self._fail(tag, Refusal("limit", f"One client may have {_READS_MAX:,} reads under way."))
             else:
-                self._reads[tag] = asyncio.create_task(self._read(tag, verb, arguments))
+                self._reads[tag] = asyncio.create_task(self._read(tag, operation, arguments))
 
     async def next_frame(self) -> bytes:
         while not self._unsent:
@@ -101,13 +101,13 @@ class Session:
         self._unstored_bytes += size
         return self._hub.submit(submission)
 
-    async def _read(self, tag: int, verb: str, arguments: list[Any]) -> None:
+    async def _read(self, tag: int, operation: str, arguments: list[Any]) -> None:
         try:
-            self._answer(tag, frames.DONE, await perform(self._caller, verb, arguments))
+            self._answer(tag, frames.DONE, await perform(self._caller, operation, arguments))
         except Refusal as refusal:
             self._fail(tag, refusal)
         except (TypeError, ValueError, OverflowError) as error:
-            self._fail(tag, Refusal("invalid", f"The answer to {verb} cannot be sent: {error}."))
+            self._fail(tag, Refusal("invalid", f"The answer to {operation} cannot be sent: {error}."))
         finally:
             self._reads.pop(tag, None)
 

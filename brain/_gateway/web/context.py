@@ -27,7 +27,7 @@ class RequestContext:
         return self.holder
 
     def client_of(self, caller: Caller) -> AsyncBrain:
-        """It lasts until the response has ended."""
+        """A client that is closed when the response has ended."""
         self._clients.append(client := open_client(caller))
         return client
 

@@ -78,7 +78,7 @@ class Router:
         return [*self._pool.links, *self.own.values()]
 
     async def progress(self) -> list[int | None]:
-        """Of each host's background work."""
+        """How many posts each host has handled, or None for one that is still busy."""
         return await asyncio.gather(*(link.progress() for link in self._links))
 
     def link_to(self, neuron: str) -> Link | None:

@@ -53,7 +53,7 @@ _DROP_TRIES = Statement(
 
 
 def find(sql: Sql, digest: str) -> tuple[Principal, Credential] | None:
-    """It may have expired."""
+    """The credential and its holder, even if it has expired."""
     for username, role, *row in sql.rows(_FIND, digest=digest):
         credential = Credential(*row)
         return Principal(credential.principal, username, role), credential

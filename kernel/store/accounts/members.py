@@ -6,12 +6,11 @@ import unicodedata
 
 from sqlalchemy import bindparam, delete, select, update
 
-from brain.contracts.core.bodies import dump_synapse
 from brain.contracts.core.entries import to_microseconds
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.ids import WORKSPACE
 from brain.contracts.workspace import MEMBERSHIP_NEURON, MemberChange
-from brain.kernel.delivery import CLIENT, SEND, Delivery, stored_values
+from brain.kernel.delivery import CLIENT, Delivery, from_system, stored_values
 from brain.kernel.store.accounts import credentials
 from brain.kernel.store.accounts.credentials import token_digest
 from brain.kernel.store.accounts.principals import Members, Principal
@@ -91,10 +90,7 @@ def announce(sql: Sql, change: MemberChange, own_id: str) -> None:
 
 def announcement(change: MemberChange, own_id: str) -> Delivery:
     at, source = to_microseconds(change.at), f"{CLIENT}/{WORKSPACE}.members"
-    return Delivery(
-        own_id, MEMBERSHIP_NEURON, "members", SEND, change.__alias__, change.__version__,
-        dump_synapse(change), own_id, source, 0, at, at, own_id,
-    )  # fmt: skip
+    return from_system(change, own_id, MEMBERSHIP_NEURON, "members", source, at)
 
 
 def folded_username(username: str) -> str:

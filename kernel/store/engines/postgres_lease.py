@@ -53,15 +53,17 @@ class PostgresLease:
 
     async def listen(self) -> AsyncIterator[str]:
         try:
-            async with await psycopg.AsyncConnection.connect(autocommit=True, **self._options) as listener:
+            async with await psycopg.AsyncConnection.connect(
+                autocommit=True, **self._options
+            ) as db_connection:
                 # A pooler makes up the process id that it tells its clients, and would lose the LISTEN.
-                if await (await listener.execute("SELECT pg_backend_pid()")).fetchone() != (
-                    listener.info.backend_pid,
+                if await (await db_connection.execute("SELECT pg_backend_pid()")).fetchone() != (
+                    db_connection.info.backend_pid,
                 ):
                     return
-                await listener.execute(f"LISTEN {_CHANNEL}")
+                await db_connection.execute(f"LISTEN {_CHANNEL}")
                 yield ""
-                async for notification in listener.notifies():
+                async for notification in db_connection.notifies():
                     yield notification.payload
         except psycopg.Error as error:
             raise outage(error) from error

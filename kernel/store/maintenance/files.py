@@ -49,10 +49,8 @@ def pack(backup: Path, folders: Iterable[tuple[str, Path]]) -> int:
         for prefix, folder in folders:
             for file in sorted(folder.rglob("[!.]*")):
                 with suppress(FileNotFoundError, IsADirectoryError), file.open("rb") as reading:
-                    name, modified = (
-                        f"{prefix}/{file.relative_to(folder)}",
-                        os.fstat(reading.fileno()).st_mtime_ns,
-                    )
+                    name = f"{prefix}/{file.relative_to(folder)}"
+                    modified = os.fstat(reading.fileno()).st_mtime_ns
                     parts = iter(partial(reading.read, _PART_BYTES), b"")
                     rows = ((name, place, modified, part) for place, part in enumerate(chain([b""], parts)))
                     db_connection.executemany("INSERT OR IGNORE INTO _files VALUES (?, ?, ?, ?)", rows)

@@ -17,7 +17,7 @@ def number_after(db_connection: Connection, table: Table, last: int) -> None:
 
 
 def last_number(db_connection: Connection, table: Table) -> int:
-    """Even if that row is gone."""
+    """The last number that the table gave out, even if that row is gone."""
     if db_connection.dialect.name == "sqlite":
         last = db_connection.scalar(
             text("SELECT seq FROM sqlite_sequence WHERE name = :name"), {"name": table.name}

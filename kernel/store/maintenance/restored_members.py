@@ -45,10 +45,8 @@ class Access:
 
     def put_back(self, db_connection: Connection, backup_at_us: int, now_us: int) -> bool:
         """False if the backup is of another brain, or knows of changes that this copy has never seen."""
-        today, then = (
-            _members(self._rows[principals]),
-            _members(db_connection.execute(select(principals)).mappings()),
-        )
+        today = _members(self._rows[principals])
+        then = _members(db_connection.execute(select(principals)).mappings())
         is_fork = self._forked_at not in (None, _forked_at(db_connection))
         active_at = _last_active(db_connection)
         is_behind = self._active_at < active_at or (is_fork and (self._forked_at or 0) < backup_at_us)

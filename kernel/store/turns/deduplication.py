@@ -72,7 +72,7 @@ class Marks:
             self._found |= {(sender, target): number for target, number in rows}
 
     def take(self, delivery: Delivery) -> bool:
-        """False for a repeat."""
+        """Move the mark past this delivery. Returns False if it is a repeat."""
         pair = delivery.sender, delivery.target
         if delivery.number <= (self._moved.get(pair) or self._found.get(pair, 0)):
             return False
@@ -85,7 +85,7 @@ class Marks:
             raise Stale
 
 
-def admit(sql: Sql, offered: Sequence[Delivery], now_us: int) -> dict[Delivery, Receipt]:
+def take_in(sql: Sql, offered: Sequence[Delivery], now_us: int) -> dict[Delivery, Receipt]:
     """Store what is new. Returns a receipt for each delivery whose idempotency key was known."""
     known = _check_keys(sql, [delivery for delivery in offered if delivery.key is not None], now_us)
     taken = Marks(sql, offered)
