@@ -287,5 +287,6 @@ __all__ = [
     "TurnLifecycle",
     "TurnRead",
     "UserMessaged",
+    "WatchExecution",
     "reminder_id",
 ]

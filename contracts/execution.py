@@ -307,4 +307,5 @@ __all__ = [
     "Unblock",
     "Waiting",
     "WorkerBlocker",
+    "full_execution_id",
 ]

@@ -29,7 +29,7 @@ class RemoteActor(Protocol):
     def kill(self) -> None: ...
 
 
-class Transport(Protocol):
+class HostTransport(Protocol):
     def nodes(self) -> AsyncIterator[dict[str, int]]:
         """The CPUs of each node: now, and after each change. Raises `Unavailable` if the cluster is gone."""
 

@@ -215,7 +215,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         ("resume", "let a paused or parked neuron go on"),
         ("delete", "erase a neuron's state, collections, alarms and journals"),
     ):
-        argument = command(name, f"pause:{name}", summary, json=False)
+        argument = command(name, f"neurons:{name}", summary, json=False)
         argument("neuron", help="its id, as type/name")
     argument("--yes", action="store_true", help="do not ask first")
 

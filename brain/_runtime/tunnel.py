@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from brain._client.connection import GatewayConnection
-from brain.kernel.transport import ActorLost, RemoteActor, Transport
+from brain.kernel.transport import ActorLost, HostTransport, RemoteActor
 
 if TYPE_CHECKING:  # Actors import this file, and start sooner without the gateway.
     from brain._gateway.socket.session import Session
@@ -104,7 +104,7 @@ class GatewayEnd:
 class TunnelingTransport:
     """Serves the clients of each host that it starts."""
 
-    def __init__(self, transport: Transport, gateway_end: GatewayEnd) -> None:
+    def __init__(self, transport: HostTransport, gateway_end: GatewayEnd) -> None:
         self._transport = transport
         self._gateway_end = gateway_end
 

@@ -29,14 +29,15 @@ def load_configuration(
     named: Sequence[Source], flags: Mapping[str, Any]
 ) -> tuple[list[Source], Configuration, str | None]:
     """The modules, the settings, and the token of the Ray that will be started, unless one is joined."""
-    flags = dict(flags)
-    if (udp := flags.pop("udp", None)) is not None:
-        flags["sensors"] = {**flags.get("sensors", {}), "udp": udp}
     core = core_settings(flags)
     ray_token = None if core.ray else secrets.token_hex(32)
     prepare_environment(ray_token, core.ray)  # A module may import Ray.
     sources = [*default_sources(), *(named or map(locate, core.modules))]
-    return sources, configure(load(sources), flags), ray_token
+    loaded, flags = load(sources), dict(flags)
+    for module in (each.module for each in loaded):
+        if bare := {name: value for name in module.flags if (value := flags.pop(name, None)) is not None}:
+            flags[module.name] = {**flags.get(module.name, {}), **bare}
+    return sources, configure(loaded, flags), ray_token
 
 
 def up(named: Sequence[Source], flags: Mapping[str, Any]) -> None:

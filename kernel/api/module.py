@@ -56,6 +56,7 @@ class Module:
     pages: pages of the console by title, each the path of a JavaScript file, from the folder of the file
         that declares the module.
     folders: the fields of its settings that name folders whose files belong in a backup.
+    flags: the fields of its settings that `Brain.start` also takes as keywords of their own.
     """
 
     name: str
@@ -77,6 +78,7 @@ class Module:
     tools: Mapping[str, str | Callable[..., Any]] = field(default_factory=dict)
     pages: Mapping[str, str] = field(default_factory=dict)
     folders: Sequence[str] = ()
+    flags: Sequence[str] = ()
     # Tells a module's own declaration from one that it imports. Frame 1 is the generated __init__.
     _declared_in: str = field(
         default_factory=lambda: sys._getframe(2).f_globals.get("__name__", ""), init=False, repr=False

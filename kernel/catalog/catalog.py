@@ -259,8 +259,9 @@ def _check_shape(module: Module) -> None:
         raise TypeError("services must be a list of Service classes.")
     if module.settings and not (isinstance(module.settings, type) and issubclass(module.settings, BaseModel)):
         raise TypeError("settings must be a pydantic model's class.")
-    if not set(module.folders) <= set(getattr(module.settings, "model_fields", ())):
-        raise TypeError("folders must be a list of the names of fields of its settings.")
+    for name in ("folders", "flags"):
+        if not set(getattr(module, name)) <= set(getattr(module.settings, "model_fields", ())):
+            raise TypeError(f"{name} must be a list of the names of fields of its settings.")
     for name in module.views:
         if not re.fullmatch("[a-z][a-z0-9_]{0,62}", name):
             raise ValueError(f"the view name {name!r} must be lower-case letters, digits and underscores.")

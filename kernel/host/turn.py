@@ -223,7 +223,8 @@ class Turn:
         synapse_id = new_id(now, self._world.random)
         return Delivery(
             synapse_id, target, self.id, kind, alias, version, body, synapse_id, self.id, 0, now, now,
-            cause.correlation_id, cause.synapse_id, self.principal_id, cause.depth + 1, replay_us=cause.replay_us,
+            cause.correlation_id, cause.synapse_id, self.principal_id, cause.depth + 1,
+            replay_us=cause.replay_us,
         )  # fmt: skip
 
     def _carrying(self, kind: Kind, target: str, synapse: Synapse) -> Delivery:

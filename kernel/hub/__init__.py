@@ -1,4 +1,4 @@
-"""The hub takes input, tells hosts where there is work, and keeps time. It owns no state."""
+"""The hub takes input, tells hosts where there is work, and keeps time. Nothing that it holds is durable."""
 
 from brain.kernel.hub.hub import Hub
 from brain.kernel.hub.intake import Submission

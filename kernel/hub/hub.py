@@ -23,12 +23,12 @@ from brain.kernel.hub.trimmer import Trimmer
 from brain.kernel.store.maintenance import interventions
 from brain.kernel.store.sql import Sql
 from brain.kernel.store.turns import backlogs, outbox
-from brain.kernel.transport import DRAIN_SECONDS, Transport
+from brain.kernel.transport import DRAIN_SECONDS, HostTransport
 from brain.kernel.world import World
 
 
 class Hub:
-    def __init__(self, world: World, transport: Transport) -> None:
+    def __init__(self, world: World, transport: HostTransport) -> None:
         self.world = world
         self._router = Router(world, transport, self._heard, lambda: self._scheduler.look_now())
         # Something was written that other gateways may wait for.

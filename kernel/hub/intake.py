@@ -17,7 +17,7 @@ from brain.contracts.core.bodies import storable_text
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.outcomes import Outcome
 from brain.kernel.delivery import SEND, Delivery
-from brain.kernel.hub.placement.link import Link
+from brain.kernel.hub.placement.link import HostLink
 from brain.kernel.hub.placement.router import Router
 from brain.kernel.log import log
 from brain.kernel.store.journals.reads import read_outcomes
@@ -55,7 +55,7 @@ class Submission:
 
 
 class _Offer:
-    def __init__(self, intake: Intake, link: Link) -> None:
+    def __init__(self, intake: Intake, link: HostLink) -> None:
         self._intake = intake
         self._link = link
         self.submissions: list[Submission] = []

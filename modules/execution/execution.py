@@ -29,7 +29,7 @@ from brain.contracts.execution import (
 from brain.errors import choices
 from brain.modules.execution.definitions import definition_of, definitions
 from brain.modules.execution.errors import failure_of
-from brain.modules.execution.executor import Outcome
+from brain.modules.execution.executor import EffectOutcome
 from brain.modules.execution.lifecycle import Lifecycle, ending_of, log, tell_of_deletion
 from brain.modules.execution.messages import Admit, Alarm, Ended, Enqueue, Progress, Watch, Withdraw
 from brain.modules.execution.record import OPERATION, ChildRow, Open, Record, Signal
@@ -279,17 +279,19 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
             # A dead letter may be redriven, so only a refusal is a definite no.
             code = "unanswered" if answer.kind == "abandoned" else answer.code
             is_no = answer.kind == "refused"
-            outcome = Outcome(
+            outcome = EffectOutcome(
                 "failed" if is_no else "uncertain", self.now, failure=failure_of(code, answer.reason)
             )
         elif isinstance(answer.original, Start) and answer.original.origin == self.id:
-            outcome = Outcome("completed", self.now, answer.receiver)
+            outcome = EffectOutcome("completed", self.now, answer.receiver)
         elif len((body := dump_synapse(answer.reply)).encode()) > RESPONSE_BYTES_MAX:
-            outcome = Outcome(
+            outcome = EffectOutcome(
                 "uncertain", self.now, failure=failure_of("limit", "The reply is too large to record.")
             )
         else:
-            outcome = Outcome("completed", self.now, json.loads(body), {"version": answer.reply.__version__})
+            outcome = EffectOutcome(
+                "completed", self.now, json.loads(body), {"version": answer.reply.__version__}
+            )
         self.note(key, outcome)
         if outcome.phase == "uncertain":
             self.state.open[key].ticket = asked

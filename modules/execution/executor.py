@@ -36,7 +36,7 @@ _SETTLE_SECONDS = 1.0
 log = logging.getLogger("brain")
 
 
-class Outcome(NamedTuple):
+class EffectOutcome(NamedTuple):
     phase: Phase
     at: datetime
     response: Any = None
@@ -51,7 +51,7 @@ class Effect:
     job: Job
     has_thread: bool
     task: asyncio.Task[None] | None = None
-    outcome: Outcome | None = None
+    outcome: EffectOutcome | None = None
 
 
 class LoadedExecution:
@@ -168,7 +168,7 @@ class LoadedExecution:
                 returned = await returned
             has_returned = True
             packed = step.asks["shape"].pack(returned, f"The response of {key!r}", RESPONSE_BYTES_MAX)
-            effect.outcome = Outcome("completed", self.outside.now(), *packed)
+            effect.outcome = EffectOutcome("completed", self.outside.now(), *packed)
         except GeneratorExit:
             raise
         except BaseException as error:
@@ -181,7 +181,7 @@ class LoadedExecution:
             elif not isinstance(error, Retry):
                 trace = None if has_returned else error
                 log.error("%s: the Operation %r failed: %s", self.id, key, failure.reason, exc_info=trace)
-            effect.outcome = Outcome(phase, self.outside.now(), failure=failure, pause_seconds=pause)
+            effect.outcome = EffectOutcome(phase, self.outside.now(), failure=failure, pause_seconds=pause)
         self.post()
 
 

@@ -11,7 +11,7 @@ from brain.contracts.execution import Blocker, BlockerKind, Failure, Hint
 from brain.errors import SchemaMismatch
 from brain.modules.execution import frames
 from brain.modules.execution.errors import failure_of
-from brain.modules.execution.executor import Outcome
+from brain.modules.execution.executor import EffectOutcome
 from brain.modules.execution.history import History
 from brain.modules.execution.job import Job, Step
 from brain.modules.execution.messages import Watch, Withdraw
@@ -53,11 +53,13 @@ class Steps(History):
     def give_up(self, key: str, failure: Failure = _LOST) -> None:
         opened = self.state.open[key]
         ticket = opened.ticket
-        self.note(key, Outcome("prepared" if opened.is_safe else "uncertain", self._clock, failure=failure))
+        self.note(
+            key, EffectOutcome("prepared" if opened.is_safe else "uncertain", self._clock, failure=failure)
+        )
         if not opened.is_safe:
             opened.ticket = ticket  # Its outcome may still come.
 
-    def note(self, key: str, outcome: Outcome) -> None:
+    def note(self, key: str, outcome: EffectOutcome) -> None:
         opened = self.state.open[key]
         opened.ticket = opened.due_at = None
         if opened.status == "uncertain":
@@ -223,11 +225,12 @@ class Steps(History):
             opened.ticket = self._control.send(target, synapse, self.snapshot.actor)
         except Refusal as refusal:
             self.note(
-                step.key, Outcome("failed", self._clock, failure=failure_of(refusal.code, refusal.reason))
+                step.key,
+                EffectOutcome("failed", self._clock, failure=failure_of(refusal.code, refusal.reason)),
             )
             return
         if step.kind == "send":
-            self.note(step.key, Outcome("completed", self._clock))
+            self.note(step.key, EffectOutcome("completed", self._clock))
         elif "is_child" in step.asks:
             self.children[target] = ChildRow()
 

@@ -18,6 +18,7 @@ module = Module(
     "sensors",
     description="A hub for sensor devices, with a neuron for each.",
     settings=Settings,
+    flags=["udp"],
     services=[Codec, Listener],
     commands={"sensors": "brain.modules.sensors.cli.main:main"},
     views={

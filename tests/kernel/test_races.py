@@ -97,7 +97,7 @@ def test_a_neuron_is_messaged_just_as_it_unloads(simulate, monkeypatch):
 
 RACER = """
 import sys
-from brain.kernel.store.database import open_database
+from brain.kernel.store.engines import open_database
 from brain.kernel.store.maintenance.setup import known_formats, prepare
 
 known_formats()

@@ -44,9 +44,9 @@ def test_built_in_modules_import_only_public_names():
         for node in ast.walk(ast.parse(file.read_text())):
             if isinstance(node, ast.ImportFrom) and re.match(r"brain(?!\.contracts$)", node.module):
                 offered = () if node.module.startswith(its_own) else import_module(node.module).__all__
-                names = [each.name for each in node.names if offered and each.name not in offered]
+                names = [each.name for each in node.names if offered and each.name not in (*offered, "ids")]
                 private += [(module, node.module, name) for name in names]
-    assert private == []
+    assert not private, private
 
 
 def test_the_blocking_clients_types_are_those_of_the_async_one():

@@ -12,7 +12,7 @@ from manual import all_blocks, blocks, follow
 from running import ROOT
 
 from brain._runtime.settings import Settings
-from brain.kernel.store.journals.views import public_views
+from brain.kernel.store.views import public_views
 from brain.testing import Simulation
 from brain.testing._faults import Fault
 

@@ -95,6 +95,9 @@ class SensorHub:
         scheme = self.settings.enabled_transports()[name].url.partition("://")[0]
         return dial(f"{scheme}://{self.reports[name]}", **options)
 
+    async def _read(self, *call):
+        return await asyncio.to_thread(self._system._read, *call)
+
     def wait_for(self, counter, count):
         wait_until(lambda: self.counters[f"sensors.{counter}"] >= count)
 

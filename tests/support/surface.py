@@ -32,7 +32,7 @@ from brain._gateway.mcp import tools
 from brain._runtime.settings import Settings
 from brain.contracts.core.synapse import reply_type
 from brain.kernel.catalog.loading import Source, built_ins, load
-from brain.kernel.store.journals.views import public_views
+from brain.kernel.store.views import public_views
 from brain.native import codec
 from brain.testing import Simulation
 

@@ -31,8 +31,8 @@ _STORING_SECONDS = 10.0
 _INSTANCES_SHOWN = 10
 
 
-class Submitted:
-    """Input that has been handed to the hub, for a caller in this process who waits for it."""
+class Waiter:
+    """Hands input to the hub, and waits for what becomes of it, for a caller in this process."""
 
     def __init__(self, hub: Hub, deliveries: list[Delivery]) -> None:
         self._hub = hub
@@ -88,7 +88,7 @@ async def fire_contract(
         raise TryLater(
             f"{receiver} has too many deliveries waiting, so this was not sent.", "Send more slowly."
         )
-    return await Submitted(caller.hub, deliveries).wait(wait_seconds, _STORING_SECONDS)
+    return await Waiter(caller.hub, deliveries).wait(wait_seconds, _STORING_SECONDS)
 
 
 @operation

@@ -11,7 +11,7 @@ from brain._client.asynchronous import AsyncBrain
 from brain._client.congestion import Congestion
 from brain._client.connection import ACCEPTANCE_SECONDS, Item
 from brain._gateway.caller import Caller
-from brain._gateway.operations.fire import Submitted, congested_names
+from brain._gateway.operations.fire import Waiter, congested_names
 from brain._gateway.operations.registry import perform
 from brain._gateway.operations.validation import validate_patiently
 from brain._protocol.fired import NOT_CONFIRMED
@@ -62,12 +62,12 @@ class LocalConnection:
         try:
             async with asyncio.timeout(timeout + ACCEPTANCE_SECONDS), self._in_order:
                 numbered = self._sender, kind, items, self._numbers + 1, self.new_id(), keys
-                submitted = Submitted(self._caller.hub, await validate_patiently(self._caller, *numbered))
+                waiter = Waiter(self._caller.hub, await validate_patiently(self._caller, *numbered))
                 self._numbers += len(items)
         except TimeoutError:
             raise Unavailable(NOT_CONFIRMED) from None
         storing_seconds = ACCEPTANCE_SECONDS + (timeout if kind == "send" else 0)
-        request_id, is_request, outcome = await submitted.wait(timeout, storing_seconds)
+        request_id, is_request, outcome = await waiter.wait(timeout, storing_seconds)
         if is_request and outcome is None:
             raise Pending(request_id)
         return outcome if is_request else request_id

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from brain.kernel.delivery import Delivery
 from brain.kernel.host.messages import Notices, Orders
 from brain.kernel.log import log
-from brain.kernel.transport import ActorFailed, ActorLost, RemoteActor, Transport
+from brain.kernel.transport import ActorFailed, ActorLost, HostTransport, RemoteActor
 from brain.kernel.world import World
 
 _DEATHS_REMEMBERED_SECONDS = 120.0
@@ -25,21 +25,21 @@ class Offer(Protocol):
     def resolve(self, taken: list[str]) -> None: ...
 
 
-class LinkEvents(Protocol):
+class HostEvents(Protocol):
     """What a link tells the router."""
 
     world: World
-    transport: Transport
+    transport: HostTransport
 
-    def came_up(self, link: Link) -> None: ...
-    def went_down(self, link: Link) -> None: ...
-    def failed_to_start(self, link: Link) -> None: ...
-    def heard(self, link: Link, notices: Notices) -> None: ...
+    def came_up(self, link: HostLink) -> None: ...
+    def went_down(self, link: HostLink) -> None: ...
+    def failed_to_start(self, link: HostLink) -> None: ...
+    def heard(self, link: HostLink, notices: Notices) -> None: ...
 
 
-class Link:
+class HostLink:
     def __init__(
-        self, router: LinkEvents, name: str, ray_options: Mapping[str, Any], node: str | None = None
+        self, router: HostEvents, name: str, ray_options: Mapping[str, Any], node: str | None = None
     ) -> None:
         self._router = router
         self._ray_options = ray_options

@@ -7,23 +7,23 @@ import itertools
 import zlib
 from collections.abc import Callable, Iterable
 
-from brain.kernel.hub.placement.link import Link
+from brain.kernel.hub.placement.link import HostLink
 from brain.kernel.transport import shared_host
 
 _SLOTS = 512
 
 
 class Pool:
-    def __init__(self, hosts_per_node: int, start: Callable[[str, str], Link]) -> None:
+    def __init__(self, hosts_per_node: int, start: Callable[[str, str], HostLink]) -> None:
         self._hosts_per_node = hosts_per_node
         self._start = start
-        self.links: list[Link] = []
-        self._slots: list[Link] = []
+        self.links: list[HostLink] = []
+        self._slots: list[HostLink] = []
 
-    def serving(self, neuron: str) -> Link:
+    def serving(self, neuron: str) -> HostLink:
         return self._slots[zlib.crc32(neuron.encode()) % _SLOTS]
 
-    def cover(self, nodes: Iterable[str]) -> list[Link]:
+    def cover(self, nodes: Iterable[str]) -> list[HostLink]:
         """Start hosts on the nodes that have none. Returns the links to the nodes that are gone."""
         nodes = list(nodes)
         gone = [link for link in self.links if link.node not in nodes]
@@ -46,7 +46,7 @@ class Pool:
                 link.reshuffle()
 
 
-def _drawn(slot: int, links: list[Link]) -> Link:
+def _drawn(slot: int, links: list[HostLink]) -> HostLink:
     return max(
         links, key=lambda link: hashlib.md5(f"{slot} {link.name}".encode(), usedforsecurity=False).digest()
     )

@@ -15,11 +15,11 @@ from typing import Any
 from brain.contracts.core.errors import Unavailable
 from brain.kernel.api import Auto, Own
 from brain.kernel.host.messages import Notices
-from brain.kernel.hub.placement.link import Link
+from brain.kernel.hub.placement.link import HostLink
 from brain.kernel.hub.placement.placer import Placer
 from brain.kernel.hub.placement.pool import Pool
 from brain.kernel.log import log
-from brain.kernel.transport import DRAIN_SECONDS, Transport
+from brain.kernel.transport import DRAIN_SECONDS, HostTransport
 from brain.kernel.world import World
 
 # A burst of new neurons shows within this time that their type will not fit, and no actor starts in vain.
@@ -31,7 +31,7 @@ class Router:
     def __init__(
         self,
         world: World,
-        transport: Transport,
+        transport: HostTransport,
         on_notices: Callable[[Notices], None],
         on_up: Callable[[], None],
     ) -> None:
@@ -41,10 +41,12 @@ class Router:
         self._on_notices = on_notices
         self._on_up = on_up
         self._pool = self._new_pool()
-        self.own: dict[str, Link] = {}
+        self.own: dict[str, HostLink] = {}
         self._settled_in: set[str] = set()  # The Auto neurons that their own actors serve.
         self._placed: dict[str, Own] = {}  # Those that have asked for an actor, whatever their type says.
-        self._moving: dict[str, Link] = {}  # Neurons that no host may start on, until this one has let go.
+        self._moving: dict[
+            str, HostLink
+        ] = {}  # Neurons that no host may start on, until this one has let go.
         self._retiring: set[asyncio.Task[None]] = set()
         self._decision: asyncio.TimerHandle | None = None
         self._started: asyncio.Future[None] | None = None
@@ -74,14 +76,14 @@ class Router:
             self.own, self._moving, self._settled_in, self._placed = {}, {}, set(), {}
 
     @property
-    def _links(self) -> list[Link]:
+    def _links(self) -> list[HostLink]:
         return [*self._pool.links, *self.own.values()]
 
     async def progress(self) -> list[int | None]:
         """How many posts each host has handled, or None for one that is still busy."""
         return await asyncio.gather(*(link.progress() for link in self._links))
 
-    def link_to(self, neuron: str) -> Link | None:
+    def link_to(self, neuron: str) -> HostLink | None:
         """None while the neuron moves, or if its module is not loaded."""
         neuron_type = neuron.partition("/")[0]
         placement = self._placed.get(neuron) or self.placer.placements.get(neuron_type)
@@ -89,7 +91,7 @@ class Router:
             return None
         if type(placement) is Own:
             if neuron not in self.own:
-                self.own[neuron] = Link(self, neuron, placement.ray_options)
+                self.own[neuron] = HostLink(self, neuron, placement.ray_options)
                 self._decide_soon()
             self.own[neuron].used_at = self.world.clock.elapsed()
             return self.own[neuron]
@@ -97,7 +99,7 @@ class Router:
             self._decide_soon()
         return self.serving(neuron)
 
-    def serving(self, neuron: str) -> Link:
+    def serving(self, neuron: str) -> HostLink:
         if neuron in self._settled_in or (neuron in self.own and self._is_own_type(neuron)):
             return self.own[neuron]
         return self._pool.serving(neuron)
@@ -114,7 +116,7 @@ class Router:
         if self.is_open:
             self.serving(neuron).release(neuron)
 
-    def heard(self, link: Link, notices: Notices) -> None:
+    def heard(self, link: HostLink, notices: Notices) -> None:
         now, placer = self.world.clock.elapsed(), self.placer
         if notices.committed:
             link.used_at = now
@@ -135,7 +137,7 @@ class Router:
         self.wake(notices.wakes)
         self._on_notices(notices)
 
-    def came_up(self, link: Link) -> None:
+    def came_up(self, link: HostLink) -> None:
         if link.node:
             self._pool.deal()
             self._check_started()
@@ -144,7 +146,7 @@ class Router:
             self._decide_soon()
         self._on_up()
 
-    def went_down(self, link: Link) -> None:
+    def went_down(self, link: HostLink) -> None:
         # Until its own actor is back, an Auto neuron answers from a shared one.
         self._settled_in.discard(link.name)
         self._pool.deal()
@@ -152,7 +154,7 @@ class Router:
             self._finish_move(neuron)
         self._on_up()
 
-    def failed_to_start(self, link: Link) -> None:
+    def failed_to_start(self, link: HostLink) -> None:
         if self._started and not self._started.done() and len(self._pool.links) == 1:
             self._started.set_exception(Unavailable(f"The first actor could not start: {link.error}"))
         else:
@@ -166,7 +168,9 @@ class Router:
         ]
 
     def _new_pool(self) -> Pool:
-        return Pool(self.world.options.shared_actors_per_node, lambda name, node: Link(self, name, {}, node))
+        return Pool(
+            self.world.options.shared_actors_per_node, lambda name, node: HostLink(self, name, {}, node)
+        )
 
     async def _follow_nodes(self) -> None:
         async for nodes in self.transport.nodes():
@@ -203,7 +207,7 @@ class Router:
         self._on_up()
 
     def _retire(self, neuron: str) -> None:
-        async def close(link: Link) -> None:
+        async def close(link: HostLink) -> None:
             try:
                 await link.drain()
             finally:
@@ -243,7 +247,7 @@ class Router:
                 self._retire(neuron)
         starting = sum(link.actor is None and link.error is None for link in self.own.values())
         for neuron in [n for n in chosen if n not in self.own][: max(0, _STARTING_AT_ONCE - starting)]:
-            self.own[neuron] = Link(self, neuron, {})
+            self.own[neuron] = HostLink(self, neuron, {})
         if self._moving or any(neuron not in self.own for neuron in chosen):
             self._decide_soon(1.0)
         elif self.own or self.placer.has_live_neurons:

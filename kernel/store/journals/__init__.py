@@ -1,1 +1,1 @@
-"""Reading and trimming the journals, and the public views."""
+"""Reading and trimming the journals."""

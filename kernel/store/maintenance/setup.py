@@ -21,8 +21,8 @@ from brain.contracts.core.errors import ModuleError, Unavailable
 from brain.kernel.store import schema
 from brain.kernel.store.database import Database
 from brain.kernel.store.engines.sqlite_arrows import without_arrows
-from brain.kernel.store.journals.views import public_views
 from brain.kernel.store.schema import views
+from brain.kernel.store.views import public_views
 
 if TYPE_CHECKING:
     from brain.kernel.api import Module

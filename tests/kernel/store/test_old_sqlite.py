@@ -30,9 +30,9 @@ def test_the_demo_runs_on_3_37():
 def test_released_data_views_queries_and_backups_work_on_3_37():
     files = [
         "migrations",
-        "kernel/test_reruns.py",
-        "brain/test_backups.py",
-        "modules/sensors/test_readings.py",
+        "kernel/host/test_reruns.py",
+        "brain/cli/test_backups.py",
+        "modules/sensors/wire/test_readings.py",
     ]
     command = [sys.executable, "-m", "pytest", "-n0", "-k", "not postgresql", *(f"tests/{f}" for f in files)]
     done = subprocess.run(command, cwd=ROOT, env=environment_with("3.37"), capture_output=True, text=True)
