@@ -26,7 +26,7 @@ from brain.contracts.chat import (
 )
 from brain.modules.ai import tools
 from brain.modules.ai.exchange import Acted, Call, Exchange, Spoken, Step, Trouble
-from brain.modules.ai.models import models, pause_after
+from brain.modules.ai.model_client import models, pause_after
 from brain.modules.ai.settings import Settings
 from brain.modules.ai.tools import Used
 from brain.modules.execution import OperationFailed, Run, worker

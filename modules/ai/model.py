@@ -8,7 +8,7 @@ from functools import partial
 from brain import Neuron, Refusal, Shared, handles
 from brain.contracts.ai import Generate, Generated
 from brain.modules.ai.exchange import Exchange, Spoken, Step
-from brain.modules.ai.models import models, pause_after
+from brain.modules.ai.model_client import models, pause_after
 from brain.modules.ai.settings import Settings
 
 _SECONDS_MAX = 1800

@@ -27,7 +27,6 @@ from brain.contracts.behaviors import (
 from brain.contracts.execution import Cancel
 from brain.contracts.graph import GRAPH, Connect, Disconnect
 from brain.contracts.integrations import REGISTRY, ListProviders
-from brain.modules.behaviors.needs import check_needs
 from brain.modules.behaviors.permissions import (
     check_manifest,
     checked_source,
@@ -35,6 +34,7 @@ from brain.modules.behaviors.permissions import (
     permissions_of,
     require_right_to_run,
 )
+from brain.modules.behaviors.requirements import check_needs
 from brain.modules.behaviors.sandbox import sandbox
 
 REVISIONS_MAX = 200

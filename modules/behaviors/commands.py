@@ -26,8 +26,8 @@ from brain.contracts.behaviors import (
 )
 from brain.files import read_lines
 from brain.modules.behaviors.behavior import Behavior, Ledger, check_name, no_such_behavior
-from brain.modules.behaviors.reading import read_ledgers, source_changes, summary_of
 from brain.modules.behaviors.runner import Runner
+from brain.modules.behaviors.summaries import read_ledgers, source_changes, summary_of
 from brain.modules.execution import attend
 
 _STILL_WAITING = 3  # An exit code.

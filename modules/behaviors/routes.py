@@ -10,8 +10,8 @@ from brain import Refusal
 from brain.contracts.behaviors import Review, Reviewed
 from brain.http import Client
 from brain.modules.behaviors.behavior import Behavior, check_name, no_such_behavior
-from brain.modules.behaviors.reading import read_ledgers, source_changes, summary_of
 from brain.modules.behaviors.runner import Runner
+from brain.modules.behaviors.summaries import read_ledgers, source_changes, summary_of
 from brain.modules.execution import AsyncExecutionHandle
 
 router = APIRouter(tags=["console"])

@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 from brain import Refusal, resource
 from brain.contracts.behaviors import Manifest
-from brain.modules.behaviors.jail import launcher
+from brain.modules.behaviors.bubblewrap import launcher
 from brain.modules.behaviors.settings import Settings
 from brain.modules.execution import OperationFailed
 

@@ -22,8 +22,8 @@ from brain.contracts.behaviors import RUNNER, Consented, Manifest, Ran
 from brain.contracts.execution import RESPONSE_BYTES_MAX
 from brain.contracts.integrations import INTEGRATION, CallConsentedTool, CallTool, ToolReturned
 from brain.errors import explain, storable_text
+from brain.modules.behaviors.json_values import plain
 from brain.modules.behaviors.permissions import is_open_ended, may_fire
-from brain.modules.behaviors.plain import plain
 from brain.modules.behaviors.sandbox import Ask, Returned, sandbox
 from brain.modules.execution import OperationFailed, Run, worker
 

@@ -28,8 +28,8 @@ from brain.contracts.chat import (
     TurnLifecycle,
 )
 from brain.files import read_text
+from brain.modules.conversation.client import click, follow_drafts, journal_end, wait_for_turn
 from brain.modules.conversation.conversation import Conversation
-from brain.modules.conversation.following import click, follow_drafts, journal_end, wait_for_turn
 
 _RECALLED_MESSAGES = 6
 _HELP = "Type a message. /cancel stops the turns under way, /click ID presses a button, and Ctrl-D leaves."

@@ -51,10 +51,10 @@ from brain.contracts.execution import (
 )
 from brain.contracts.graph import GRAPH, Connect, Disconnect
 from brain.errors import explain
+from brain.modules.conversation.execution_watcher import Watching
 from brain.modules.conversation.settings import Settings
 from brain.modules.conversation.transcript import shortened
 from brain.modules.conversation.turns import Turn
-from brain.modules.conversation.watching import Watching
 
 _CARDS_BYTES_MAX = 64 * 1024
 _NEWS: list[type[Synapse]] = [TurnLifecycle, Noted]

@@ -19,8 +19,8 @@ from brain.contracts.chat import (
     UserMessaged,
 )
 from brain.http import Client, Events
+from brain.modules.conversation.client import follow_drafts, journal_end
 from brain.modules.conversation.conversation import Conversation
-from brain.modules.conversation.following import follow_drafts, journal_end
 
 router = APIRouter()
 

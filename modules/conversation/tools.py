@@ -6,8 +6,8 @@ from pydantic import Field
 
 from brain import AsyncBrain
 from brain.contracts.chat import Place, ReadTranscript, SendMessage, Text
+from brain.modules.conversation.client import click, wait_for_turn
 from brain.modules.conversation.conversation import Conversation
-from brain.modules.conversation.following import click, wait_for_turn
 
 
 async def send_chat_message(

@@ -25,9 +25,9 @@ from brain.contracts.integrations import (
     ToolsListed,
 )
 from brain.modules.execution import OperationFailed, Run, worker
+from brain.modules.integrations.network import Outage, wire
 from brain.modules.integrations.settings import Settings
-from brain.modules.integrations.signing_in import OUTAGE_PAUSE, Access, Authorize, unseal
-from brain.modules.integrations.wire import Outage, wire
+from brain.modules.integrations.sign_in import OUTAGE_PAUSE, Access, Authorize, unseal
 
 T = TypeVar("T")
 

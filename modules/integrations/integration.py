@@ -17,9 +17,9 @@ from brain.contracts.integrations import (
 )
 from brain.modules.execution import Finished, Waiting, Worker
 from brain.modules.integrations import calls
+from brain.modules.integrations.network import wire
 from brain.modules.integrations.rows import row_class, rows_as_synapses
-from brain.modules.integrations.signing_in import SigningIn
-from brain.modules.integrations.wire import wire
+from brain.modules.integrations.sign_in import SigningIn
 
 WORK_MAX = 200
 

@@ -21,8 +21,8 @@ from mcp.client.streamable_http import streamable_http_client
 from brain.contracts.integrations import Tool
 from brain.errors import choices
 from brain.modules.execution import OperationFailed
+from brain.modules.integrations.network import Outage
 from brain.modules.integrations.settings import ProviderSettings, is_loopback
-from brain.modules.integrations.wire import Outage
 from brain.values import read_json, write_json
 
 T = TypeVar("T")

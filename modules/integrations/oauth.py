@@ -24,8 +24,8 @@ from mcp.client.oauth import (
 
 from brain import Refusal
 from brain.errors import storable_text
+from brain.modules.integrations.network import Outage, Rejected
 from brain.modules.integrations.settings import ProviderSettings, is_loopback
-from brain.modules.integrations.wire import Outage, Rejected
 
 # Well within a turn's time.
 _STEP_SECONDS = 20.0

@@ -22,7 +22,7 @@ from brain.modules.execution import AsyncExecutionHandle
 from brain.modules.integrations.integration import Integration
 from brain.modules.integrations.registry import Registry
 from brain.modules.integrations.settings import Settings
-from brain.modules.integrations.signing_in import (
+from brain.modules.integrations.sign_in import (
     NOTICES,
     START_AGAIN,
     Conclude,

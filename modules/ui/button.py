@@ -15,7 +15,7 @@ from brain.contracts.ui import (
     OfferButtons,
 )
 from brain.errors import choices
-from brain.modules.ui.copying import LiveNeuron, Shown
+from brain.modules.ui.live_element import LiveNeuron, Shown
 from brain.modules.ui.names import digest
 
 

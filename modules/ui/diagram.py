@@ -8,7 +8,7 @@ from pydantic import Field
 
 from brain import Refusal, handles
 from brain.contracts.ui import EDGES_MAX, NODES_MAX, ConfigureDiagram, Edge, ElementChanged, Node
-from brain.modules.ui.copying import LiveNeuron, Shown
+from brain.modules.ui.live_element import LiveNeuron, Shown
 
 
 class DiagramState(Shown):

@@ -26,7 +26,7 @@ from brain.contracts.ui import (
     TimerElement,
 )
 from brain.errors import choices
-from brain.modules.ui.copying import CopyElement
+from brain.modules.ui.live_element import CopyElement
 from brain.modules.ui.names import WORKSPACE, copy_id, digest, prefix_of, whole_id
 
 HOME = "home"

@@ -25,7 +25,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 
 from brain import Neuron, Vault, capability
-from brain.modules.integrations.signing_in import Conclude, digest_of, digest_of_code, new_code
+from brain.modules.integrations.sign_in import Conclude, digest_of, digest_of_code, new_code
 
 READS = ToolAnnotations(read_only_hint=True)
 BRAIN_URL = "http://127.0.0.1:1"  # For simulations. Nothing is sent there: the browser stops before it.

@@ -11,7 +11,7 @@ from brain.contracts.chat import SendMessage
 from brain.contracts.execution import Start
 from brain.contracts.ui import ButtonActivated, ButtonClicked
 from brain.modules.behaviors import Behavior
-from brain.modules.behaviors.reading import source_changes
+from brain.modules.behaviors.summaries import source_changes
 
 ADDS = {"tally.add": ["tally.sheet/a"]}
 ON_A = {"source": "tally.sheet/a", "alias": "tally.counted"}

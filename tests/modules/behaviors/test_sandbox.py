@@ -10,7 +10,7 @@ from automating import Tally, failure_of, install, propose, run, sandboxes
 from running import wait_until
 
 from brain import Refusal
-from brain.modules.behaviors.jail import jailed
+from brain.modules.behaviors.bubblewrap import jailed
 from brain.testing import Simulation
 
 SECRET = "the test's own secret"

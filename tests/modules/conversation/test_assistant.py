@@ -356,7 +356,7 @@ def test_work_that_outlasts_its_turn_still_shows_its_cards(
 
 
 def test_a_conversation_watches_only_the_latest_work(simulation, chat, provider, monkeypatch):
-    monkeypatch.setattr("brain.modules.conversation.watching.WATCHED_MAX", 1)
+    monkeypatch.setattr("brain.modules.conversation.execution_watcher.WATCHED_MAX", 1)
     provider.give(Says(calls=[fire("errands.clerk:draft_slowly")] * 2), Says("Both are under way."))
     chat.say("Draft two")
     simulation.advance(100)

@@ -30,7 +30,7 @@ def test_a_mistake_in_a_providers_table_stops_the_start(table, complaint):
 
 
 def test_without_the_extra_a_call_says_what_to_install(join, monkeypatch):
-    monkeypatch.setattr("brain.modules.integrations.wire.find_spec", lambda _: None)
+    monkeypatch.setattr("brain.modules.integrations.network.find_spec", lambda _: None)
     with pytest.raises(Refusal, match=r"unconfigured.*durable-brain\[integrations\]"):
         join("ann").account.ask(ListTools())
 

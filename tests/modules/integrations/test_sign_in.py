@@ -11,7 +11,7 @@ from leaving import remove_member
 from brain import Refusal
 from brain.contracts.integrations import AuthorizationCompleted, CallTool, ConfirmSignIn, SignOut
 from brain.modules.integrations import Integration
-from brain.modules.integrations.signing_in import ANSWERS_MAX
+from brain.modules.integrations.sign_in import ANSWERS_MAX
 
 
 @ON_BOTH

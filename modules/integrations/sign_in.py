@@ -33,9 +33,9 @@ from brain.contracts.integrations import (
     SignInEnded,
     SignOut,
 )
+from brain.modules.integrations.network import Outage, Rejected, wire
 from brain.modules.integrations.registry import Register
 from brain.modules.integrations.settings import ProviderSettings, Settings
-from brain.modules.integrations.wire import Outage, Rejected, wire
 
 SIGN_IN_TIME = timedelta(minutes=15)
 OUTAGE_PAUSE = timedelta(seconds=30)
