@@ -25,10 +25,10 @@ from brain.contracts.chat import (
     WatchExecution,
 )
 from brain.modules.ai import tools
-from brain.modules.ai.exchange import Acted, Call, Exchange, Spoken, Step, Trouble
+from brain.modules.ai.exchange import Call, ChatMessage, CompletedStep, Exchange, ModelFailure, Step
 from brain.modules.ai.model_client import models, pause_after
 from brain.modules.ai.settings import Settings
-from brain.modules.ai.tools import Used
+from brain.modules.ai.tools import ToolOutcome
 from brain.modules.execution import OperationFailed, Run, worker
 
 STEPS_MAX = 16
@@ -82,7 +82,7 @@ class _Turn:
 
     async def answer(self) -> Answer:
         for number in range(1, STEPS_MAX + 1):
-            step = await self._think(number)
+            step = await self._ask_model(number)
             if not step.calls:
                 return Answer(text=_final_text(step), cards=tuple(self._cards[-CARDS_MAX:]))
             if number < STEPS_MAX:  # The model would never see what the last step's calls did.
@@ -93,8 +93,8 @@ class _Turn:
             f"The model was not done after {STEPS_MAX} steps. What it has done so far stands.", code="limit"
         )
 
-    async def _think(self, number: int) -> Step:
-        async def ask_model() -> tuple[Step | None, Trouble | None]:
+    async def _ask_model(self, number: int) -> Step:
+        async def ask_model() -> tuple[Step | None, ModelFailure | None]:
             self._run.stream(Activity())
             try:
                 outcome = await opened.take_step(None, await self._exchange(), self._run.stream)
@@ -102,7 +102,7 @@ class _Turn:
                 raise OperationFailed(
                     f"{refusal.reason} {refusal.fix or ''}".strip(), code=refusal.code
                 ) from None
-            if isinstance(outcome, Trouble):
+            if isinstance(outcome, ModelFailure):
                 self._run.stream(Activity(activity=outcome.reason))
                 return None, outcome
             outcome.at = await self._run.now()
@@ -111,11 +111,11 @@ class _Turn:
         opened = await self._run.use(models)
         for tries in count(1):
             key = f"step {number}" + (f", try {tries}" if tries > 1 else "")
-            step, trouble = await self._run.operation(key, ask_model, safe_to_repeat=True)
-            if trouble is None:
+            step, failure = await self._run.operation(key, ask_model, safe_to_repeat=True)
+            if failure is None:
                 break
-            if (pause := pause_after(trouble, tries)) is None:
-                raise OperationFailed(trouble.reason, code="model-failed")
+            if (pause := pause_after(failure, tries)) is None:
+                raise OperationFailed(failure.reason, code="model-failed")
             await self._run.sleep(pause, key=key)
         assert step
         self._calling_since = step.at or self._calling_since
@@ -124,18 +124,18 @@ class _Turn:
     async def _use(self, number: int, place: int, call: Call) -> Any:
         key = f"step {number}, call {place}"
 
-        async def use_tool() -> Used:
+        async def use_tool() -> ToolOutcome:
             try:
                 if place > CALLS_PER_STEP_MAX:
                     reason = f"A step has at most {CALLS_PER_STEP_MAX} calls. This and any later did not run."
                     raise Refusal("limit", reason)
                 arguments = tools.parse(call, self._prompt.chat)
                 if isinstance(arguments, tools.Fire):
-                    await self._require_key_to_last(arguments.contract)
+                    await self._require_unexpired_key(arguments.contract)
                 self._run.stream(Activity(activity=arguments.activity[:200]))
                 used = await arguments.use(self._brain, self._idempotency_key(key))
             except (Refusal, HandlerFailed) as error:
-                used = Used(result=tools.problem_of(error))
+                used = ToolOutcome(result=tools.problem_of(error))
             used.result = tools.bounded(used.result)
             return used
 
@@ -155,7 +155,7 @@ class _Turn:
         self._calling_since = await self._run.operation(f"{key}, done", self._run.now, safe_to_repeat=True)
         return tools.bounded(tools.ending_of(finished))
 
-    async def _require_key_to_last(self, contract: str) -> None:
+    async def _require_unexpired_key(self, contract: str) -> None:
         if await self._run.now() - self._calling_since > _KEY_IS_TRUSTED:
             raise OperationFailed(
                 f"This turn stood still for over {_KEY_IS_TRUSTED.days} days while using {contract[:80]}, "
@@ -175,16 +175,16 @@ class _Turn:
         ours = _INSTRUCTIONS.format(
             username=actor.username, now=prompt.at.astimezone(UTC), chat=to_json(chat).decode()
         )
-        spoken = [
-            Spoken("user", f"[Note, not from the member] {said.text}")
+        messages = [
+            ChatMessage("user", f"[Note, not from the member] {said.text}")
             if said.role == "note"
-            else Spoken(said.role, said.text)
+            else ChatMessage(said.role, said.text)
             for said in prompt.history
         ]
         return Exchange(
             f"{ours}\n\n{self._settings.instructions}".rstrip(),
-            [*spoken, Spoken("user", prompt.text)],
-            [Acted(step, await self._shown(results)) for step, results in self._done],
+            [*messages, ChatMessage("user", prompt.text)],
+            [CompletedStep(step, await self._shown(results)) for step, results in self._done],
             tools.describe_tools(),
         )
 

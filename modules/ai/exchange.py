@@ -27,7 +27,7 @@ class Step(BaseModel):
     at: AwareDatetime | None = None  # When the assistant got it.
 
 
-class Trouble(BaseModel):
+class ModelFailure(BaseModel):
     """Why a model gave no step. `pause_seconds` is what it asked for."""
 
     reason: str
@@ -35,12 +35,12 @@ class Trouble(BaseModel):
     pause_seconds: float = 0.0
 
 
-class Spoken(NamedTuple):
+class ChatMessage(NamedTuple):
     role: Literal["user", "assistant"]
     text: str
 
 
-class Acted(NamedTuple):
+class CompletedStep(NamedTuple):
     """A step with the result of each of its calls."""
 
     step: Step
@@ -56,14 +56,14 @@ class Tool(NamedTuple):
 @dataclass(frozen=True)
 class Exchange:
     instructions: str
-    spoken: Sequence[Spoken]
-    acted: Sequence[Acted] = ()
+    messages: Sequence[ChatMessage]
+    completed_steps: Sequence[CompletedStep] = ()
     tools: Sequence[Tool] = ()
 
 
 # Is handed each piece of a step as it arrives, with whether it is text to show. It may raise to stop.
-Hear = Callable[[str, bool], None]
+OnChunk = Callable[[str, bool], None]
 
 
-class CutShort(Exception):
+class StreamTruncated(Exception):
     """The stream ended before the model did."""

@@ -7,7 +7,7 @@ from functools import partial
 
 from brain import Neuron, Refusal, Shared, handles
 from brain.contracts.ai import Generate, Generated
-from brain.modules.ai.exchange import Exchange, Spoken, Step
+from brain.modules.ai.exchange import ChatMessage, Exchange, Step
 from brain.modules.ai.model_client import models, pause_after
 from brain.modules.ai.settings import Settings
 
@@ -22,9 +22,9 @@ class Model(Neuron, alias="ai.model", placement=Shared(), private=True):
         name, _ = self.use(Settings).named(request.model)
         exchange = Exchange(
             "\n\n".join(each.text for each in request.messages if each.role == "system"),
-            [Spoken(each.role, each.text) for each in request.messages if each.role != "system"],
+            [ChatMessage(each.role, each.text) for each in request.messages if each.role != "system"],
         )
-        if not any(each.text.strip() for each in exchange.spoken):
+        if not any(each.text.strip() for each in exchange.messages):
             raise Refusal("invalid", "There is no message from the user to reply to.")
         tries = 0
         while True:

@@ -1,4 +1,4 @@
-"""The configured models, as one actor reaches them. Every way in which a request can fail is a `Trouble`."""
+"""Sends one actor's requests to the configured models. Any failed request gives a `ModelFailure`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from pydantic_core import to_json
 
 from brain import resource
 from brain.errors import storable_text
-from brain.modules.ai.exchange import STEP_BYTES_MAX, CutShort, Exchange, Step, Trouble
+from brain.modules.ai.exchange import STEP_BYTES_MAX, Exchange, ModelFailure, Step, StreamTruncated
 from brain.modules.ai.providers import Provider, open_provider
 from brain.modules.ai.settings import ModelSettings, Settings
 
@@ -25,9 +25,9 @@ PAUSE_SECONDS_MAX = 300.0
 
 _REQUESTS_AT_ONCE = 64
 # Text is passed on in pieces, since a stream keeps only its latest 1,000 items.
-_GATHERING_SECONDS = 0.03
+_BATCH_SECONDS = 0.03
 _PIECE_CHARACTERS_MAX = 8000
-_PASSING_STATUSES = (200, 408, 409, 429)  # With 200, the error came inside the stream.
+_TRANSIENT_STATUSES = (200, 408, 409, 429)  # With 200, the error came inside the stream.
 
 
 class _Stopped(Exception):
@@ -49,7 +49,7 @@ class Models:
 
     async def take_step(
         self, name: str | None, exchange: Exchange, show: Callable[[str], None]
-    ) -> Step | Trouble:
+    ) -> Step | ModelFailure:
         """Raises a `Refusal` if the model is not configured."""
         name, settings = self._settings.named(name)
         loop, unshown, size, is_wanted = asyncio.get_running_loop(), list[str](), 0, True
@@ -62,10 +62,10 @@ class Models:
 
         def gather(text: str) -> None:
             if not unshown:
-                loop.call_later(_GATHERING_SECONDS, flush)
+                loop.call_later(_BATCH_SECONDS, flush)
             unshown.append(text)
 
-        def hear(piece: str, is_text: bool) -> None:
+        def on_chunk(piece: str, is_text: bool) -> None:
             nonlocal size
             if not is_wanted:
                 raise _Stopped
@@ -74,12 +74,12 @@ class Models:
             if is_text and piece:
                 loop.call_soon_threadsafe(gather, piece)
 
-        def request() -> Step | Trouble:
+        def request() -> Step | ModelFailure:
             provider = self._provider(name, settings)
             try:
-                return _checked(provider.take_step(exchange, hear))
+                return _checked(provider.take_step(exchange, on_chunk))
             except Exception as error:
-                return _trouble_of(error, name, settings)
+                return _failure_of(error, name, settings)
 
         try:
             outcome = await loop.run_in_executor(self._threads, request)
@@ -110,11 +110,11 @@ def models(settings: Settings) -> Iterator[Models]:
         opened.close()
 
 
-def pause_after(trouble: Trouble, tries: int) -> float | None:
+def pause_after(failure: ModelFailure, tries: int) -> float | None:
     """How long to wait before the next try, or None if there is to be none."""
-    if not trouble.is_passing or tries >= TRIES or trouble.pause_seconds > PAUSE_SECONDS_MAX:
+    if not failure.is_passing or tries >= TRIES or failure.pause_seconds > PAUSE_SECONDS_MAX:
         return None
-    return trouble.pause_seconds or 2.0 ** (tries - 1)
+    return failure.pause_seconds or 2.0 ** (tries - 1)
 
 
 def _storable(text: str) -> str:
@@ -132,18 +132,18 @@ def _checked(step: Step) -> Step:
     return step
 
 
-def _trouble_of(error: Exception, name: str, settings: ModelSettings) -> Trouble:
+def _failure_of(error: Exception, name: str, settings: ModelSettings) -> ModelFailure:
     status: int | None = getattr(error, "status_code", None)
     pause_seconds, is_passing = 0.0, True
     if isinstance(error, _TooLong):
         fault, is_passing = f"wrote more than {STEP_BYTES_MAX // 1024} KiB in one step", False
-    elif isinstance(error, CutShort):
+    elif isinstance(error, StreamTruncated):
         fault = "broke off its answer"
     elif status is not None:
         pause_seconds = _asked_pause(error.response.headers.get("retry-after", ""))  # type: ignore[attr-defined]
         fault = f"answered with status {status}: {_message_in(getattr(error, 'body', None))}"
         fault += f" It asks for a pause of {math.ceil(pause_seconds):,} s" if pause_seconds else ""
-        is_passing = status in _PASSING_STATUSES or status >= 500
+        is_passing = status in _TRANSIENT_STATUSES or status >= 500
     elif "Timeout" in type(error).__name__:
         fault = f"was silent for {settings.silence_max:g} s"
     else:
@@ -152,7 +152,7 @@ def _trouble_of(error: Exception, name: str, settings: ModelSettings) -> Trouble
     if settings.api_key and (key := settings.api_key.get_secret_value().strip()):
         fault = fault.replace(key, "(the key)")  # Some servers quote a key that they refuse.
     reason = storable_text(f"The model {name} {fault}", 600).rstrip(". ") + "."
-    return Trouble(reason=reason, is_passing=is_passing, pause_seconds=pause_seconds)
+    return ModelFailure(reason=reason, is_passing=is_passing, pause_seconds=pause_seconds)
 
 
 def _message_in(body: Any) -> str:

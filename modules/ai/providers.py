@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any, Protocol
 
 from brain import Refusal
-from brain.modules.ai.exchange import Call, CutShort, Exchange, Hear, Spoken, Step
+from brain.modules.ai.exchange import Call, ChatMessage, Exchange, OnChunk, Step, StreamTruncated
 from brain.modules.ai.settings import ModelSettings
 from brain.values import Number, parse_number
 
@@ -17,7 +17,7 @@ _ANTHROPIC_TOKENS = 8192
 
 
 class Provider(Protocol):
-    def take_step(self, exchange: Exchange, hear: Hear) -> Step: ...
+    def take_step(self, exchange: Exchange, on_chunk: OnChunk) -> Step: ...
     def close(self) -> None: ...
 
 
@@ -42,7 +42,7 @@ class OpenAI:
             **_client_options(settings, "OPENAI_API_KEY", "https://api.openai.com/v1")
         )
 
-    def take_step(self, exchange: Exchange, hear: Hear) -> Step:
+    def take_step(self, exchange: Exchange, on_chunk: OnChunk) -> Step:
         settings = self._settings
         request: dict[str, Any] = {"model": settings.model, "messages": list(self._messages(exchange))}
         if exchange.tools:
@@ -62,7 +62,7 @@ class OpenAI:
                 ending = choice.finish_reason or ending
                 if choice.delta is None:
                     continue
-                hear(text := choice.delta.content or choice.delta.refusal or "", True)
+                on_chunk(text := choice.delta.content or choice.delta.refusal or "", True)
                 step.text += text
                 for piece in choice.delta.tool_calls or ():
                     # Some servers give every call the same index, and tell them apart by id.
@@ -72,11 +72,11 @@ class OpenAI:
                     call = latest[piece.index][1]
                     if piece.function:
                         given = piece.function.arguments or ""
-                        hear(written := given if isinstance(given, str) else json.dumps(given), False)
+                        on_chunk(written := given if isinstance(given, str) else json.dumps(given), False)
                         call.name = call.name or piece.function.name or ""
                         call.arguments += written
         if ending is None:
-            raise CutShort
+            raise StreamTruncated
         step.is_cut = ending == "length"
         return step
 
@@ -87,7 +87,7 @@ class OpenAI:
         if exchange.instructions:
             yield {"role": "system", "content": exchange.instructions}
         yield from _alternating(exchange)
-        for number, (step, results) in enumerate(exchange.acted):
+        for number, (step, results) in enumerate(exchange.completed_steps):
             calls = [
                 {
                     "id": _call_id(number, place),
@@ -112,7 +112,7 @@ class Anthropic:
         options = _client_options(settings, "ANTHROPIC_API_KEY", "https://api.anthropic.com")
         self._client = anthropic.Anthropic(**options)
 
-    def take_step(self, exchange: Exchange, hear: Hear) -> Step:
+    def take_step(self, exchange: Exchange, on_chunk: OnChunk) -> Step:
         settings = self._settings
         request: dict[str, Any] = {"model": settings.model, "messages": list(self._messages(exchange))}
         request["max_tokens"] = settings.max_tokens or _ANTHROPIC_TOKENS
@@ -129,11 +129,11 @@ class Anthropic:
                 if event.type == "content_block_start":
                     self._begin(step, event.content_block)
                 elif event.type == "content_block_delta":
-                    self._extend(step, event.delta, hear)
+                    self._extend(step, event.delta, on_chunk)
                 elif event.type == "message_delta":
                     ending = event.delta.stop_reason or ending
         if ending is None:
-            raise CutShort
+            raise StreamTruncated
         step.is_cut = ending == "max_tokens"
         return step
 
@@ -150,21 +150,21 @@ class Anthropic:
             step.reasoning.append({"type": block.type, "data": block.data})
 
     @staticmethod
-    def _extend(step: Step, delta: Any, hear: Hear) -> None:
+    def _extend(step: Step, delta: Any, on_chunk: OnChunk) -> None:
         if delta.type == "text_delta":
-            hear(delta.text, True)
+            on_chunk(delta.text, True)
             step.text += delta.text
         elif delta.type == "input_json_delta":
-            hear(delta.partial_json, False)
+            on_chunk(delta.partial_json, False)
             step.calls[-1].arguments += delta.partial_json
         elif delta.type in ("thinking_delta", "signature_delta"):
             field = delta.type.removesuffix("_delta")
-            hear(getattr(delta, field), False)
+            on_chunk(getattr(delta, field), False)
             step.reasoning[-1][field] += getattr(delta, field)
 
     def _messages(self, exchange: Exchange) -> Iterator[dict[str, Any]]:
         yield from _alternating(exchange)
-        for number, (step, results) in enumerate(exchange.acted):
+        for number, (step, results) in enumerate(exchange.completed_steps):
             said = [{"type": "text", "text": step.text}] if step.text.strip() else []
             calls = [
                 {"type": "tool_use", "id": _call_id(number, place), "name": _echoed_name(call)}
@@ -185,13 +185,13 @@ class Scripted:
     def __init__(self, settings: ModelSettings) -> None:
         self._script = settings.script
 
-    def take_step(self, exchange: Exchange, hear: Hear) -> Step:
-        message = exchange.spoken[-1].text.casefold()
+    def take_step(self, exchange: Exchange, on_chunk: OnChunk) -> Step:
+        message = exchange.messages[-1].text.casefold()
         lines = [each for each in self._script if each.when and each.when.casefold() in message]
         if not (lines := lines or [each for each in self._script if not each.when]):
             return Step(text="(The script has no step for this message.)")
-        line = lines[min(len(exchange.acted), len(lines) - 1)]
-        hear(line.text, True)
+        line = lines[min(len(exchange.completed_steps), len(lines) - 1)]
+        on_chunk(line.text, True)
         calls = [Call(name=line.tool, arguments=json.dumps(line.arguments))] if line.tool else []
         return Step(text=line.text, calls=calls)
 
@@ -218,10 +218,10 @@ def _client_options(settings: ModelSettings, key_variable: str, own_url: str) ->
 
 def _alternating(exchange: Exchange) -> Iterator[dict[str, Any]]:
     """Many chat templates want the user first, and then each side in turn."""
-    spoken = [each for each in exchange.spoken if each.text.strip()]
-    if spoken and spoken[0].role != "user":
-        spoken.insert(0, Spoken("user", "…"))
-    for role, run in groupby(spoken, lambda each: each.role):
+    messages = [each for each in exchange.messages if each.text.strip()]
+    if messages and messages[0].role != "user":
+        messages.insert(0, ChatMessage("user", "…"))
+    for role, run in groupby(messages, lambda each: each.role):
         yield {"role": role, "content": "\n\n".join(each.text for each in run)}
 
 

@@ -26,11 +26,11 @@ WAIT_SECONDS = 15.0
 RESULT_CHARACTERS_MAX = 24_000
 _LISTED_OF_ONE_TYPE, _LISTED_OF_EACH_TYPE = 100, 10
 _FOR_THE_CHAT = ("chat.", "ui.note", "ui.timer-card")
-_THE_MEMBERS_OWN = (SendMessage.__alias__, ButtonClicked.__alias__, ButtonActivated.__alias__)
+_MEMBER_ONLY = (SendMessage.__alias__, ButtonClicked.__alias__, ButtonActivated.__alias__)
 _OWN_NAME = r"/(?:[0-9a-f]{32}\.)?(?!workspace\.)([^*{]+)"  # With or without its member's prefix.
 
 
-class Used(BaseModel):
+class ToolOutcome(BaseModel):
     """What an Operation records of one call."""
 
     result: Any
@@ -46,7 +46,7 @@ class _Arguments(BaseModel):
     def activity(self) -> str:
         raise NotImplementedError
 
-    async def use(self, brain: AsyncBrain, key: str) -> Used:
+    async def use(self, brain: AsyncBrain, key: str) -> ToolOutcome:
         raise NotImplementedError
 
 
@@ -59,9 +59,9 @@ class FindCapabilities(_Arguments):
     def activity(self) -> str:
         return f"Looking for: {self.intent}"
 
-    async def use(self, brain: AsyncBrain, key: str) -> Used:
+    async def use(self, brain: AsyncBrain, key: str) -> ToolOutcome:
         result: dict[str, Any] = {
-            "capabilities": list(map(_briefly, await brain.find_capabilities(self.intent)))
+            "capabilities": list(map(_summary_of, await brain.find_capabilities(self.intent)))
         }
         # No search finds an integration by what it can do, since only its server knows that.
         with suppress(Refusal):  # That module is not running.
@@ -70,7 +70,7 @@ class FindCapabilities(_Arguments):
                     "targets": {f"{INTEGRATION}/{each.key}": each.display_name for each in providers},
                     "use": f"Fire {ListTools.__alias__} at one, then {CallTool.__alias__}(tool, arguments).",
                 }
-        return Used(result=result)
+        return ToolOutcome(result=result)
 
 
 class GetNeurons(_Arguments):
@@ -82,9 +82,11 @@ class GetNeurons(_Arguments):
     def activity(self) -> str:
         return "Listing neurons"
 
-    async def use(self, brain: AsyncBrain, key: str) -> Used:
+    async def use(self, brain: AsyncBrain, key: str) -> ToolOutcome:
         found = await brain.topology(self.type or None)
-        pages = [found] if self.type else [await brain.topology(each) for each in await _lasting_types(brain)]
+        pages = (
+            [found] if self.type else [await brain.topology(each) for each in await _long_lived_types(brain)]
+        )
         most = _LISTED_OF_ONE_TYPE if self.type else _LISTED_OF_EACH_TYPE
         fields = ("connection_id", "source", "alias", "target", "transform", "intent")
         result: dict[str, Any] = {
@@ -93,7 +95,7 @@ class GetNeurons(_Arguments):
         }
         if any(len(page["neurons"]) > most or page["next_page"] for page in pages):
             result["note"] = f"At most {most} of a type are listed." + ("" if self.type else " Name a type.")
-        return Used(result=result)
+        return ToolOutcome(result=result)
 
 
 class Fire(_Arguments):
@@ -114,8 +116,8 @@ class Fire(_Arguments):
     def activity(self) -> str:
         return f"Using {self.contract}"
 
-    async def use(self, brain: AsyncBrain, key: str) -> Used:
-        if self.contract in _THE_MEMBERS_OWN:
+    async def use(self, brain: AsyncBrain, key: str) -> ToolOutcome:
+        if self.contract in _MEMBER_ONLY:
             reason = "You may not speak for the member, or you could go on answering yourself for ever."
             raise Refusal("forbidden", reason, fix="Send ui.note to add a message to a conversation.")
         try:
@@ -129,19 +131,21 @@ class Fire(_Arguments):
             )
         except Pending as pending:
             note = "It is committed and not yet answered. Do not fire it again."
-            return Used(result={"status": "pending", "request_id": pending.request_id, "note": note})
+            return ToolOutcome(result={"status": "pending", "request_id": pending.request_id, "note": note})
         except Refusal as refusal:
             if refusal.code != "invalid":
                 raise
             found = await brain.find_capabilities(self.contract[:200], limit=1)
-            known = {"contract": _briefly(found[0])} if found and found[0]["alias"] == self.contract else {}
-            return Used(result=problem_of(refusal) | known)
+            known = (
+                {"contract": _summary_of(found[0])} if found and found[0]["alias"] == self.contract else {}
+            )
+            return ToolOutcome(result=problem_of(refusal) | known)
         if started := self._execution_in(fired):
             try:
                 return await _outcome_of(AsyncExecutionHandle(brain, started))
             except Refusal:  # Its start may still be on its way.
-                return Used(result=fired, under_way=started)
-        return Used(result=fired, card=self._card_for(fired))
+                return ToolOutcome(result=fired, under_way=started)
+        return ToolOutcome(result=fired, card=self._card_for(fired))
 
     def _with_reminder_id(self) -> dict[str, Any]:
         """A connection from one timer to a chat is for one note, unless the model has named it."""
@@ -233,7 +237,7 @@ async def shown(brain: AsyncBrain, result: Any) -> str:
     return json.dumps(result, ensure_ascii=False, separators=(",", ":"))
 
 
-async def _lasting_types(brain: AsyncBrain) -> list[str]:
+async def _long_lived_types(brain: AsyncBrain) -> list[str]:
     """All but Executions and their workers. Each turn and each call leaves one, to crowd out the rest."""
     return [
         each["alias"]
@@ -243,17 +247,19 @@ async def _lasting_types(brain: AsyncBrain) -> list[str]:
     ]
 
 
-async def _outcome_of(execution: AsyncExecutionHandle) -> Used:
+async def _outcome_of(execution: AsyncExecutionHandle) -> ToolOutcome:
     try:
         snapshot = await execution.wait(WAIT_SECONDS)
     except TimeoutError:
         note = "It is still under way. Do not fire it again."
         told = {"status": "pending", "execution_id": execution.id, "note": note}
-        return Used(result=told, under_way=execution.id)
-    return Used(result=ending_of(snapshot), waits_for=None if snapshot.is_finished else snapshot.execution_id)
+        return ToolOutcome(result=told, under_way=execution.id)
+    return ToolOutcome(
+        result=ending_of(snapshot), waits_for=None if snapshot.is_finished else snapshot.execution_id
+    )
 
 
-def _briefly(capability: dict[str, Any]) -> dict[str, Any]:
+def _summary_of(capability: dict[str, Any]) -> dict[str, Any]:
     """Every token counts with a small model, and the signature says most of what the schema does."""
     schema = capability.get("schema") or {}
     hints = {

@@ -34,7 +34,7 @@ from brain.modules.behaviors.permissions import (
     permissions_of,
     require_right_to_run,
 )
-from brain.modules.behaviors.requirements import check_needs
+from brain.modules.behaviors.requirements import check_requirements
 from brain.modules.behaviors.sandbox import sandbox
 
 REVISIONS_MAX = 200
@@ -50,7 +50,7 @@ _NEXT: dict[tuple[Status, str], Status] = {
 }
 
 
-class Text(BaseModel):
+class RevisionText(BaseModel):
     source: str
     manifest: Manifest
 
@@ -83,7 +83,7 @@ class Wiring(BaseModel):
         return [each for each in self.connection_ids if each not in shared]
 
 
-class Ledger(BaseModel):
+class BehaviorState(BaseModel):
     revisions: dict[str, Revision] = {}  # The oldest first.
     active: str | None = None
     manifest: Manifest | None = None  # The active one's, so that a list needs no turn.
@@ -101,10 +101,10 @@ def no_such_behavior(name: str) -> Refusal:
     return Refusal("not_found", f"There is no Behavior {name[:80]!a}.", fix="See `brain behaviors`.")
 
 
-class Behavior(Neuron[Ledger], alias=BEHAVIOR, placement=Shared(), connectable=False):
+class Behavior(Neuron[BehaviorState], alias=BEHAVIOR, placement=Shared(), connectable=False):
     """A named automation: a script with a manifest of permissions, in revisions that an Admin approves."""
 
-    texts: DurableMap[str, Text]
+    texts: DurableMap[str, RevisionText]
     runs: DurableMap[str, str]  # The revision of each Execution that is under way.
 
     @handles(emits=[RevisionChanged])
@@ -114,12 +114,12 @@ class Behavior(Neuron[Ledger], alias=BEHAVIOR, placement=Shared(), connectable=F
         await self.use(sandbox).require()
         check_manifest(request.manifest)
         if known := revisions.get(revision := hash_of(source, request.manifest)):
-            return self._told(known)
+            return self._change_of(known)
         if len(revisions) >= REVISIONS_MAX:
             reason = f"{self.name} has {REVISIONS_MAX} revisions, which is the limit."
             raise Refusal("limit", reason, fix="Go on under another name.")
         await self.use(sandbox).check_syntax(source, request.manifest)
-        self.texts[revision] = Text(source=source, manifest=request.manifest)
+        self.texts[revision] = RevisionText(source=source, manifest=request.manifest)
         return self._save(
             Revision(revision=revision, proposed_by=self._member.username, proposed_at=self.now)
         )
@@ -227,10 +227,10 @@ class Behavior(Neuron[Ledger], alias=BEHAVIOR, placement=Shared(), connectable=F
     def _save(self, revision: Revision) -> RevisionChanged:
         self.state.revisions[revision.revision] = revision
         self.act_for(self._member.principal_id)
-        self.emit(changed := self._told(revision))
+        self.emit(changed := self._change_of(revision))
         return changed
 
-    def _told(self, found: Revision) -> RevisionChanged:
+    def _change_of(self, found: Revision) -> RevisionChanged:
         return RevisionChanged(
             behavior=self.name, revision=found.revision, status=found.status, active=self.state.active
         )
@@ -248,7 +248,7 @@ class Behavior(Neuron[Ledger], alias=BEHAVIOR, placement=Shared(), connectable=F
         if manifest.tools:
             with suppress(Refusal):  # That module is not running.
                 integrations = [each.key for each in (await self.ask(REGISTRY, ListProviders())).providers]
-        check_needs(manifest, modules, integrations)
+        check_requirements(manifest, modules, integrations)
         if manifest.triggers:
             require_right_to_run(manifest, member)
         wiring = await self._wire(manifest, member)

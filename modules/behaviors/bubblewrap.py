@@ -21,7 +21,7 @@ _FIX = (
 )
 
 
-def jailed(bubblewrap: str, program: str) -> list[str]:
+def sandboxed_command(bubblewrap: str, program: str) -> list[str]:
     """The program sees only itself and the system's libraries, read-only, and no network or other process."""
     return [
         bubblewrap,
@@ -39,8 +39,8 @@ def launcher(bubblewrap: str, program: str) -> Iterator[str]:
         raise Refusal(
             "unconfigured", f"Behaviors need a sandbox, and {bubblewrap} is not installed.", fix=_FIX
         )
-    with open(os.memfd_create("brain-jail"), "w") as script:
-        script.write(f'#!/bin/sh\nexec {shlex.join(jailed(found, program))} "$@"\n')
+    with open(os.memfd_create("brain-sandbox"), "w") as script:
+        script.write(f'#!/bin/sh\nexec {shlex.join(sandboxed_command(found, program))} "$@"\n')
         script.flush()
         path = f"/proc/{os.getpid()}/fd/{script.fileno()}"
         try:

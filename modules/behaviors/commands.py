@@ -25,9 +25,9 @@ from brain.contracts.behaviors import (
     RunBehavior,
 )
 from brain.files import read_lines
-from brain.modules.behaviors.behavior import Behavior, Ledger, check_name, no_such_behavior
+from brain.modules.behaviors.behavior import Behavior, BehaviorState, check_name, no_such_behavior
 from brain.modules.behaviors.runner import Runner
-from brain.modules.behaviors.summaries import read_ledgers, source_changes, summary_of
+from brain.modules.behaviors.summaries import read_states, source_changes, summary_of
 from brain.modules.execution import attend
 
 _STILL_WAITING = 3  # An exit code.
@@ -44,7 +44,7 @@ def main(argv: list[str]) -> int:
                 "unconfigured", "This brain runs no Behaviors.", fix="Start it with: brain up behaviors"
             )
         if options.run not in (_list, _propose):
-            _ledger(brain, options.name)
+            _read_state(brain, options.name)
         return options.run(brain, options) or 0
 
 
@@ -95,19 +95,19 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _ledger(brain: Brain, name: str) -> Ledger:
+def _read_state(brain: Brain, name: str) -> BehaviorState:
     check_name(name)
-    if not (ledger := brain.get(Behavior, name).state()).revisions:
+    if not (state := brain.get(Behavior, name).state()).revisions:
         raise no_such_behavior(name)
-    return ledger
+    return state
 
 
 def _list(_: Brain, options: argparse.Namespace) -> None:
-    async def read() -> dict[str, Ledger]:
+    async def read() -> dict[str, BehaviorState]:
         async with AsyncBrain(options.data) as brain:
-            return await read_ledgers(brain)
+            return await read_states(brain)
 
-    listed = [summary_of(name, ledger) for name, ledger in asyncio.run(read()).items()]
+    listed = [summary_of(name, state) for name, state in asyncio.run(read()).items()]
     if options.json:
         for each in listed:
             print(json.dumps(each))
@@ -174,9 +174,9 @@ def _read(path: Path) -> str:
 
 
 def _revisions(brain: Brain, options: argparse.Namespace) -> None:
-    ledger, rows = _ledger(brain, options.name), []
-    for each in reversed(ledger.revisions.values()):
-        is_active = each.revision == ledger.active
+    state, rows = _read_state(brain, options.name), []
+    for each in reversed(state.revisions.values()):
+        is_active = each.revision == state.active
         if options.json:
             print(json.dumps(each.model_dump(mode="json") | {"is_active": is_active}))
         proposed = f"{each.proposed_at:%FT%TZ} by {each.proposed_by}"

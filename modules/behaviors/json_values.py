@@ -11,7 +11,7 @@ VALUE_BYTES_MAX = 64 * 1024
 _DEPTH_MAX = 50
 
 
-def plain(value: Any) -> Any:
+def bounded_json(value: Any) -> Any:
     """Raises `ValueError`. It counts as it goes, since lists that share items can spell terabytes."""
     left = VALUE_BYTES_MAX
 

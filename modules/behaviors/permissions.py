@@ -19,7 +19,7 @@ from brain.values import has_rank, imported_synapses
 SOURCE_LINES_MAX = 2000
 PERMISSIONS_MAX = 200
 
-_GIST_CHARACTERS_MAX = 120
+_SUMMARY_CHARACTERS_MAX = 120
 _CONTRACT = re.compile(rf"{ALIAS.pattern}(:[\w.-]+)?")
 _TARGET = re.compile(rf"~?{ALIAS.pattern}/[^*]*\*?")
 # A pattern can take for ever, and a reference can lead anywhere.
@@ -151,8 +151,8 @@ def permissions_of(manifest: Manifest) -> list[str]:
 def _meaning_of(alias: str) -> str:
     """An alias alone may not tell a reviewer what it does."""
     found = imported_synapses.get(alias)
-    gist = " ".join(inspect.cleandoc((found and found.__doc__) or "").partition("\n\n")[0].split())
-    return gist and f": {textwrap.shorten(gist, _GIST_CHARACTERS_MAX, placeholder=' ...')}"
+    summary = " ".join(inspect.cleandoc((found and found.__doc__) or "").partition("\n\n")[0].split())
+    return summary and f": {textwrap.shorten(summary, _SUMMARY_CHARACTERS_MAX, placeholder=' ...')}"
 
 
 def _hidden_in(text: str) -> str | None:

@@ -11,7 +11,7 @@ from brain.ids import WORKSPACE_MARK, type_of
 from brain.modules.behaviors.permissions import require_bounded
 
 
-def check_needs(manifest: Manifest, modules: list[dict[str, Any]], integrations: list[str]) -> None:
+def check_requirements(manifest: Manifest, modules: list[dict[str, Any]], integrations: list[str]) -> None:
     """`modules` is what `Brain.manifest` gives. Triggers are checked as they are connected."""
     synapses = {each["alias"]: each for module in modules for each in module["synapses"]}
     taken = {

@@ -27,7 +27,7 @@ from brain.contracts.execution import EXECUTION, Launch, Read
 from brain.modules.behaviors.behavior import ReadActive, Track, check_name
 from brain.modules.behaviors.permissions import check_input, require_right_to_run
 from brain.modules.behaviors.sandbox import sandbox
-from brain.modules.behaviors.script import Pinned, ReadConsent, run_script
+from brain.modules.behaviors.script import PinnedRevision, ReadConsent, run_script
 from brain.modules.execution import Finished
 
 RUNS_MAX = 1000
@@ -40,12 +40,12 @@ def as_input(fact: Synapse) -> RunBehavior:
     return RunBehavior(input=fact.model_dump(mode="json", by_alias=True))
 
 
-class Own(BaseModel):
+class RunnerState(BaseModel):
     consents: list[str] = []
     recent: list[str] = []  # Executions, the latest last.
 
 
-class Runner(Neuron[Own], alias=RUNNER, placement=Shared(), private=True):
+class Runner(Neuron[RunnerState], alias=RUNNER, placement=Shared(), private=True):
     """Your runs of the Behavior of the same name."""
 
     unfinished: DurableMap[str, bool]
@@ -68,7 +68,10 @@ class Runner(Neuron[Own], alias=RUNNER, placement=Shared(), private=True):
 
         name = self.uuid().hex
         run_script.start(
-            self, Pinned(behavior=self.name, **dict(active), input=given), name=name, retry_of=retry_of
+            self,
+            PinnedRevision(behavior=self.name, **dict(active), input=given),
+            name=name,
+            retry_of=retry_of,
         )
         execution_id = f"{EXECUTION}/{actor.principal_id}.{name}"
         self.unfinished[execution_id] = True

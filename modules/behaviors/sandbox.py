@@ -25,7 +25,7 @@ from brain.modules.execution import OperationFailed
 T = TypeVar("T")
 
 PRINTED_CHARACTERS_MAX = 4000
-_ASKS_MAX = 10_000
+_HOST_CALLS_MAX = 10_000
 # A busy machine gives a script only part of a CPU. Past this much more real time, it is killed all the same.
 _WALL_FACTOR, _WALL_SECONDS_MIN = 10, 30
 _SCRIPT = "behavior.py"
@@ -33,7 +33,7 @@ _HALT = "raise ValueError  # Only the syntax is checked.\n"
 
 
 @dataclass(frozen=True)
-class Ask:
+class HostCall:
     """A call of a function that the script has not defined, or of the operating system."""
 
     name: str
@@ -62,7 +62,7 @@ class Process:
         self._snapshot: Any = None
         self._is_running = self._is_killed = False
 
-    def start(self, given: Any) -> Ask | Returned:
+    def start(self, given: Any) -> HostCall | Returned:
         from pydantic_monty import Monty
 
         seconds = self._manifest.cpu_seconds
@@ -79,7 +79,7 @@ class Process:
             limits={
                 "max_feed_duration_secs": seconds,
                 "max_memory": self._manifest.memory_mib * 2**20,
-                "max_suspensions": _ASKS_MAX,
+                "max_suspensions": _HOST_CALLS_MAX,
             },
             os_policy={"datetime": "call_host", "sleep": "call_host", "random_start": "call_host"},
         )
@@ -89,7 +89,7 @@ class Process:
             lambda: session.feed_start(self._source, inputs={"input": given}, print_callback=self._print)
         )
 
-    def answer(self, value: Any) -> Ask | Returned:
+    def answer(self, value: Any) -> HostCall | Returned:
         """An exception is raised in the script."""
         result = {"exception": value} if isinstance(value, Exception) else {"return_value": value}
         return self._advance(lambda: self._snapshot.resume(result))
@@ -106,7 +106,7 @@ class Process:
         with suppress(Exception):
             self._exits.close()
 
-    def _advance(self, resume: Callable[[], Any]) -> Ask | Returned:
+    def _advance(self, resume: Callable[[], Any]) -> HostCall | Returned:
         import pydantic_monty as monty
 
         self._is_running = True
@@ -134,7 +134,7 @@ class Process:
         if not isinstance(snapshot, monty.FunctionSnapshot):
             raise OperationFailed("The script waits for something that cannot come.", code="script-error")
         line = self._source.encode()[: snapshot.position.start].count(b"\n") + 1
-        return Ask(snapshot.function_name, snapshot.is_os_function, snapshot.args, snapshot.kwargs, line)
+        return HostCall(snapshot.function_name, snapshot.is_os_function, snapshot.args, snapshot.kwargs, line)
 
     def _failure(self, error: Any) -> OperationFailed:
         inner, told = error.exception(), str(error)
@@ -165,7 +165,7 @@ class Sandbox:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._places = asyncio.Semaphore(settings.processes)
+        self._slots = asyncio.Semaphore(settings.processes)
         self._exits = ExitStack()
         self._finding = asyncio.Lock()
         self._binary: str | None = None
@@ -177,16 +177,18 @@ class Sandbox:
         return self._binary
 
     @asynccontextmanager
-    async def process(self, source: str, manifest: Manifest, names: dict[str, Any]) -> AsyncIterator[Driven]:
-        async with self._places:
-            with Driven(Process(await self.require(), source, manifest, names)) as driven:
-                yield driven
+    async def process(
+        self, source: str, manifest: Manifest, names: dict[str, Any]
+    ) -> AsyncIterator[ProcessThread]:
+        async with self._slots:
+            with ProcessThread(Process(await self.require(), source, manifest, names)) as thread:
+                yield thread
 
     async def check_syntax(self, source: str, manifest: Manifest) -> None:
         """It takes no place, since it runs nothing: all is parsed before the first line raises."""
-        with Driven(Process(await self.require(), _HALT + source, manifest, {})) as driven:
+        with ProcessThread(Process(await self.require(), _HALT + source, manifest, {})) as thread:
             try:
-                await driven.run(driven.process.start, None)
+                await thread.run(thread.process.start, None)
             except OperationFailed as failed:
                 if failed.code != "script-error":
                     raise Refusal("invalid", f"The script cannot be read. {failed.reason}") from None
@@ -210,14 +212,14 @@ class Sandbox:
         return binary if bubblewrap == "none" else self._exits.enter_context(launcher(bubblewrap, binary))
 
 
-class Driven:
+class ProcessThread:
     """A process with a thread of its own, so that its closing comes after whatever it is doing."""
 
     def __init__(self, process: Process) -> None:
         self.process = process
         self._thread = ThreadPoolExecutor(1, "brain-behavior")
 
-    def __enter__(self) -> Driven:
+    def __enter__(self) -> ProcessThread:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -22,9 +22,9 @@ from brain.contracts.behaviors import RUNNER, Consented, Manifest, Ran
 from brain.contracts.execution import RESPONSE_BYTES_MAX
 from brain.contracts.integrations import INTEGRATION, CallConsentedTool, CallTool, ToolReturned
 from brain.errors import explain, storable_text
-from brain.modules.behaviors.json_values import plain
+from brain.modules.behaviors.json_values import bounded_json
 from brain.modules.behaviors.permissions import is_open_ended, may_fire
-from brain.modules.behaviors.sandbox import Ask, Returned, sandbox
+from brain.modules.behaviors.sandbox import HostCall, Returned, sandbox
 from brain.modules.execution import OperationFailed, Run, worker
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ _REPLY_SECONDS = 60.0
 _RANDOM_BYTES_MAX = 65536
 
 
-class Pinned(BaseModel):
+class PinnedRevision(BaseModel):
     """All that a run needs, so that no later change to the Behavior can reach it."""
 
     behavior: str
@@ -62,45 +62,45 @@ _FUNCTIONS: dict[str, Callable[..., None]] = {"fire": fire, "emit": emit, "call_
 
 # Only crashes use up its tries. It is unloaded at each wait, in which it would hold its process.
 @worker(alias="behavior.script", internal=True, tries=32, keep_loaded=0)
-async def run_script(run: Run, goal: Pinned) -> Ran:
+async def run_script(run: Run, goal: PinnedRevision) -> Ran:
     """Runs one revision of a Behavior."""
-    channel = _Channel(run, goal)
-    async with (await run.use(sandbox)).process(goal.source, goal.manifest, _FUNCTIONS) as driven:
-        process = driven.process
-        asked = await driven.run(process.start, goal.input)
-        while isinstance(asked, Ask):
-            asked = await driven.run(process.answer, await channel.serve(asked))
-    return channel.finish(asked, process.printed)
+    host = _HostFunctions(run, goal)
+    async with (await run.use(sandbox)).process(goal.source, goal.manifest, _FUNCTIONS) as thread:
+        process = thread.process
+        pending = await thread.run(process.start, goal.input)
+        while isinstance(pending, HostCall):
+            pending = await thread.run(process.answer, await host.serve(pending))
+    return host.finish(pending, process.printed)
 
 
-class _Channel:
-    def __init__(self, run: Run, goal: Pinned) -> None:
+class _HostFunctions:
+    def __init__(self, run: Run, goal: PinnedRevision) -> None:
         self._run = run
         self._goal = goal
         self._manifest = goal.manifest
         self._steps = 0
 
-    async def serve(self, ask: Ask) -> Any:
+    async def serve(self, request: HostCall) -> Any:
         """What the call returns in the script, or the exception that it raises there."""
         try:
-            if ask.is_system_call:
-                return await self._system_call(ask)
-            if ask.name not in _FUNCTIONS:
-                return NameError(f"name {ask.name!r} is not defined")
+            if request.is_system_call:
+                return await self._system_call(request)
+            if request.name not in _FUNCTIONS:
+                return NameError(f"name {request.name!r} is not defined")
             try:
-                args, kwargs = plain([ask.args, ask.kwargs])
-                bound = inspect.signature(_FUNCTIONS[ask.name]).bind(*args, **kwargs)
+                args, kwargs = bounded_json([request.args, request.kwargs])
+                bound = inspect.signature(_FUNCTIONS[request.name]).bind(*args, **kwargs)
             except (TypeError, ValueError) as error:
-                return TypeError(f"{ask.name}() cannot take this: {error}")
-            return await getattr(self, f"_{ask.name}")(*bound.args, **bound.kwargs)
+                return TypeError(f"{request.name}() cannot take this: {error}")
+            return await getattr(self, f"_{request.name}")(*bound.args, **bound.kwargs)
         except _Stopped as stopped:
-            raise OperationFailed(f"Line {ask.line}: {stopped.reason}", code=stopped.code) from None
+            raise OperationFailed(f"Line {request.line}: {stopped.reason}", code=stopped.code) from None
         except OperationFailed as failed:
             return RuntimeError(f"{failed.code}: {failed.reason}")
 
     def finish(self, returned: Returned, printed: str) -> Ran:
         try:
-            result = plain(returned.value)
+            result = bounded_json(returned.value)
         except ValueError as error:
             raise OperationFailed(
                 f"The script's result cannot be kept: {error}.", code="script-error"
@@ -165,9 +165,9 @@ class _Channel:
             return {"fired_rows": returned.fired_rows, "truncated": returned.truncated}
         return _parsed(await self._record(read_result, run, returned.content)) if returned.content else None
 
-    async def _system_call(self, ask: Ask) -> Any:
-        first = ask.args[0] if ask.args else None
-        match ask.name:
+    async def _system_call(self, request: HostCall) -> Any:
+        first = request.args[0] if request.args else None
+        match request.name:
             case "time.time":
                 return (await self._now()).timestamp()
             case "datetime.now":
@@ -186,7 +186,7 @@ class _Channel:
                 raise _Stopped(reason, code="not-permitted")
             case "os.environ" | "os.getenv":
                 raise _Stopped("A script may not read the environment.", code="not-permitted")
-        reason = f"A script may not use files, as with {ask.name} on {storable_text(str(first), 200)}."
+        reason = f"A script may not use files, as with {request.name} on {storable_text(str(first), 200)}."
         raise _Stopped(reason, code="not-permitted")
 
     async def _now(self) -> datetime:

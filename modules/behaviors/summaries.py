@@ -6,29 +6,29 @@ import difflib
 from typing import TYPE_CHECKING, Any
 
 from brain.contracts.behaviors import BEHAVIOR, RUNNER, Reviewed, RunBehavior
-from brain.modules.behaviors.behavior import Behavior, Ledger
+from brain.modules.behaviors.behavior import Behavior, BehaviorState
 
 if TYPE_CHECKING:
     from brain import AsyncBrain
 
 
-async def read_ledgers(brain: AsyncBrain) -> dict[str, Ledger]:
-    ledgers, page = {}, None
+async def read_states(brain: AsyncBrain) -> dict[str, BehaviorState]:
+    states, page = {}, None
     while True:
         found = await brain.topology(BEHAVIOR, page=page)
         for name in (each["neuron"].partition("/")[2] for each in found["neurons"]):
-            if (ledger := await brain.get(Behavior, name).state()).revisions:
-                ledgers[name] = ledger
+            if (state := await brain.get(Behavior, name).state()).revisions:
+                states[name] = state
         if not (page := found["next_page"]):
-            return ledgers
+            return states
 
 
-def summary_of(name: str, ledger: Ledger) -> dict[str, Any]:
-    manifest, wiring = ledger.manifest, ledger.wiring
+def summary_of(name: str, state: BehaviorState) -> dict[str, Any]:
+    manifest, wiring = state.manifest, state.wiring
     return {
         "name": name,
-        "active": ledger.active,
-        "proposed": [each.revision for each in ledger.revisions.values() if each.status == "proposed"],
+        "active": state.active,
+        "proposed": [each.revision for each in state.revisions.values() if each.status == "proposed"],
         "description": manifest and manifest.description,
         "run_by": manifest and manifest.run_by,
         "triggers_act_for": wiring.username if wiring and wiring.connection_ids else None,
@@ -56,6 +56,6 @@ async def offer_behaviors(brain: AsyncBrain) -> list[dict[str, Any]]:
             "schema": {"type": "object", "properties": {"input": manifest.input}},
             "least_role": manifest.run_by,
         }
-        for name, ledger in (await read_ledgers(brain)).items()
-        if (manifest := ledger.manifest)
+        for name, state in (await read_states(brain)).items()
+        if (manifest := state.manifest)
     ]

@@ -23,7 +23,7 @@ _NOTICES = {
 }
 
 
-class Way(NamedTuple):
+class LinkKey(NamedTuple):
     """All clients are the one source CLIENT. A call that was never made has only a type as its target."""
 
     source: str
@@ -54,7 +54,7 @@ class Links:
 
     def __init__(self, wiring: Wiring, flows: Sequence[Flow], own: Sequence[Connection], since: str) -> None:
         self.wiring = wiring
-        self.by_way: dict[Way, Link] = defaultdict(Link)
+        self.by_key: dict[LinkKey, Link] = defaultdict(Link)
         self.inputs = Counter[str]()  # By neuron, for those that settled any in the window.
         self.reads: dict[Read, Link] = {}  # `senses.add_reads` fills it, for an export alone.
         self.since = since
@@ -65,7 +65,7 @@ class Links:
         for flow in flows:
             self._delivered[flow.source].add((flow.target, flow.alias))
         for route in wiring.routes(self._delivered):
-            self._declare(Way(_merged(route.source), route.target, "message"), route.alias).routes.append(
+            self._declare(LinkKey(_merged(route.source), route.target, "message"), route.alias).routes.append(
                 route
             )
         for flow in flows:
@@ -80,8 +80,8 @@ class Links:
         """A neuron that connects itself for a while, as a button does, declares that as it would a send."""
         return any(each.may_deliver(alias) for each in self._own.get((source, target), ()))
 
-    def _declare(self, way: Way, alias: str) -> Link:
-        link = self.by_way[way]
+    def _declare(self, key: LinkKey, alias: str) -> Link:
+        link = self.by_key[key]
         link.is_declared = True
         link.aliases.add(alias)
         return link
@@ -96,17 +96,17 @@ class Links:
         if flow.method:
             is_offered = source == CLIENT and flow.method in receiver.capabilities
             is_declared = is_offered or f"{type_of(flow.target)}/{flow.method}" in sender.calls
-            self._count(Way(source, flow.target, "call", flow.method), flow, is_declared)
+            self._count(LinkKey(source, flow.target, "call", flow.method), flow, is_declared)
             return
-        direct = Way(source, flow.target, "message")
-        known = self.by_way.get(direct)
+        direct = LinkKey(source, flow.target, "message")
+        known = self.by_key.get(direct)
         routes = sum(route.may_deliver(flow.alias) for route in known.routes) if known else 0
         is_emitted = flow.alias in sender.emits
         hears_all = receiver.broadcasts.get(flow.alias) == self.wiring.split(flow.target)[1]
         if hears_all and source != CLIENT and (is_emitted or flow.alias not in sender.sends):
             # Each emit came once by each route too, and an entry does not say by which.
             share = flow._replace(settled=flow.settled // (routes + 1), failed=flow.failed // (routes + 1))
-            self._count(Way(source, flow.target, "broadcast"), share, is_emitted)
+            self._count(LinkKey(source, flow.target, "broadcast"), share, is_emitted)
             if not routes:
                 return
             flow = flow._replace(settled=flow.settled - share.settled, failed=flow.failed - share.failed)
@@ -117,11 +117,11 @@ class Links:
             is_expected = flow.alias in receiver.handles and may_send
             self._count(direct, flow, is_expected or self._is_reply(flow) or self.had_own_route(*flow[:3]))
 
-    def _count(self, way: Way, flow: Flow, is_declared: bool) -> None:
+    def _count(self, key: LinkKey, flow: Flow, is_declared: bool) -> None:
         is_inside = flow.last_at >= self.since
         if not (is_declared or is_inside):
             return
-        link = self.by_way[way]
+        link = self.by_key[key]
         link.is_declared |= is_declared
         link.aliases.add(flow.method or flow.alias)
         link.last_at = max(link.last_at, flow.last_at)
@@ -140,7 +140,7 @@ class Links:
     def _declare_unseen(self) -> None:
         wiring = self.wiring
         seen = {
-            way._replace(target=type_of(way.target)) for way, link in self.by_way.items() if link.is_declared
+            key._replace(target=type_of(key.target)) for key, link in self.by_key.items() if link.is_declared
         }
         for neuron_type, neurons in wiring.by_type.items():
             contract = wiring.contract(neuron_type)
@@ -150,15 +150,15 @@ class Links:
             ]
             for neuron in neurons if heard or sent or contract.calls else ():
                 owner = wiring.owner_of(neuron)
-                for alias, listener in heard:
-                    if Way(neuron, type_of(listener), "broadcast") not in seen:
-                        self._declare(Way(neuron, wiring.within(listener, owner), "broadcast"), alias)
+                for alias, subscriber in heard:
+                    if LinkKey(neuron, type_of(subscriber), "broadcast") not in seen:
+                        self._declare(LinkKey(neuron, wiring.within(subscriber, owner), "broadcast"), alias)
                 for alias, receiver in sent:
                     if owner is None or wiring.is_visible(receiver, owner):
-                        self._declare(Way(neuron, receiver, "message"), alias)
+                        self._declare(LinkKey(neuron, receiver, "message"), alias)
                 for called, _, method in (each.partition("/") for each in contract.calls):
-                    if (way := Way(neuron, called, "call", method)) not in seen:
-                        self._declare(way, method)
+                    if (key := LinkKey(neuron, called, "call", method)) not in seen:
+                        self._declare(key, method)
 
     def _sole_receiver(self, alias: str, sender_type: str) -> list[str]:
         """`sends` names no receiver, and an edge to each that could be one would bury the graph."""

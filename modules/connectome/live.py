@@ -64,7 +64,7 @@ async def read_wiring(brain: AsyncBrain) -> Wiring:
 def folded(links: Links, expand: Collection[str]) -> dict[str, Any]:
     """Each type is one node, but for the busiest neurons of the types in `expand`."""
     turns = links.wiring.turns
-    ends = {*turns, *(end for way in links.by_way for end in way[:2])}
+    ends = {*turns, *(end for key in links.by_key for end in key[:2])}
     by_type = defaultdict(list)
     for end in ends - {CLIENT}:
         by_type[type_of(end)].append(end)
@@ -84,10 +84,10 @@ def folded(links: Links, expand: Collection[str]) -> dict[str, Any]:
             nodes.append(node | {"count": count, "turns": sum(turns.get(each, 0) for each in group)})
 
     bundles: dict[tuple[str, str], list[Link]] = defaultdict(list)
-    for way, link in links.by_way.items():
-        bundles[drawn_as[way.source], drawn_as[way.target]].append(link)
+    for key, link in links.by_key.items():
+        bundles[drawn_as[key.source], drawn_as[key.target]].append(link)
     edges = [{"from": start, "to": end} | _bundled(bundles[start, end]) for start, end in sorted(bundles)]
-    drift = sum(not link.is_declared for link in links.by_way.values())
+    drift = sum(not link.is_declared for link in links.by_key.values())
     return {"nodes": nodes, "edges": edges, "drift": drift}
 
 

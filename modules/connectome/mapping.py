@@ -9,7 +9,7 @@ from typing import Any
 
 from brain.ids import type_of
 from brain.modules.connectome.graph import Graph, node_id
-from brain.modules.connectome.links import Links, Read, Way
+from brain.modules.connectome.links import LinkKey, Links, Read
 from brain.modules.connectome.wiring import CLIENT
 
 # The kind of a node, and what names it.
@@ -21,7 +21,7 @@ _SERVER = ("server",)
 
 def declared(links: Links) -> Graph:
     wiring = links.wiring
-    triples = {_triple(way) for way, link in links.by_way.items() if link.is_declared}
+    triples = {_triple(key) for key, link in links.by_key.items() if link.is_declared}
     triples |= {_read_triple(read) for read, link in links.reads.items() if link.is_declared}
     triples |= {
         (_SERVER, ("tool", f"{neuron_type}/{method}"), "invoke")
@@ -33,10 +33,10 @@ def declared(links: Links) -> Graph:
     triples |= {(_SERVER, end, "supervise") for end in ends if end[0] == "process"}
 
     routes: dict[End, set[tuple[str, str, str]]] = defaultdict(set)
-    for way, link in links.by_way.items():
+    for key, link in links.by_key.items():
         for route in link.routes:
-            to = node_id(wiring.owner, *_neuron(way.target))
-            routes[_neuron(way.source)].add((route.alias, to, route.transform or ""))
+            to = node_id(wiring.owner, *_neuron(key.target))
+            routes[_neuron(key.source)].add((route.alias, to, route.transform or ""))
     labels: dict[End, dict[str, Any]] = {end: {} for end in ends}
     for end in ends:
         if end[0] == "process":
@@ -51,9 +51,9 @@ def declared(links: Links) -> Graph:
 
 def observed(links: Links) -> Graph:
     weights = Counter[Triple]()
-    for way, link in links.by_way.items():
+    for key, link in links.by_key.items():
         if link.is_observed:
-            weights[_triple(way)] += link.weight
+            weights[_triple(key)] += link.weight
     for read, link in links.reads.items():
         if link.is_observed:
             weights[_read_triple(read)] += link.weight
@@ -68,11 +68,11 @@ def _neuron(neuron: str) -> End:
     return _SERVER if neuron == CLIENT else ("process", neuron)
 
 
-def _triple(way: Way) -> Triple:
-    if way.kind == "call":
-        return _neuron(way.source), ("tool", f"{type_of(way.target)}/{way.method}"), "invoke"
-    target = ("module", type_of(way.target)) if way.kind == "broadcast" else _neuron(way.target)
-    return _neuron(way.source), target, "message"
+def _triple(key: LinkKey) -> Triple:
+    if key.kind == "call":
+        return _neuron(key.source), ("tool", f"{type_of(key.target)}/{key.method}"), "invoke"
+    target = ("module", type_of(key.target)) if key.kind == "broadcast" else _neuron(key.target)
+    return _neuron(key.source), target, "message"
 
 
 def _read_triple(read: Read) -> Triple:

@@ -37,7 +37,7 @@ _LIVE_SHARE = 1 / 10
 
 
 @dataclass
-class _Kept:
+class _Cache:
     counts: Counts = field(default_factory=Counts)
     answers: dict[tuple[Any, ...], tuple[float, bytes]] = field(default_factory=dict)
     # One at a time, so that many readers cannot take the gateway's threads or its memory.
@@ -45,11 +45,11 @@ class _Kept:
     exporting: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-def _kept(request: Request) -> _Kept:
+def _cache_of(request: Request) -> _Cache:
     if not hasattr(request.app.state, "connectome"):
-        request.app.state.connectome = _Kept()
-    kept: _Kept = request.app.state.connectome
-    return kept
+        request.app.state.connectome = _Cache()
+    cache: _Cache = request.app.state.connectome
+    return cache
 
 
 @router.get("/connectome/live", tags=["console"])
@@ -61,22 +61,24 @@ async def watch_connectome(
     expand: Annotated[list[str] | None, Query(description="A type whose neurons are shown apart.")] = None,
 ) -> Response:
     """The graph that you may see, folded by neuron type, with traffic and drift. It is made for polling."""
-    start, kept, member = window_start(since, datetime.now(UTC)), _kept(request), me.principal_id
+    start, cache, member = window_start(since, datetime.now(UTC)), _cache_of(request), me.principal_id
     key = (member, since, frozenset(expand or ()))
 
     def work() -> bytes:
         links = Links(wiring.as_seen_by(member), flows_seen_by(member, flows, wiring), own, start)
         return canonical.write(folded(links, key[2])).encode()
 
-    async with kept.watching:
-        kept.answers = {each: answer for each, answer in kept.answers.items() if answer[0] > time.monotonic()}
-        if key not in kept.answers:
-            wiring, flows, own = await kept.counts.read(brain)
+    async with cache.watching:
+        cache.answers = {
+            each: answer for each, answer in cache.answers.items() if answer[0] > time.monotonic()
+        }
+        if key not in cache.answers:
+            wiring, flows, own = await cache.counts.read(brain)
             began = time.monotonic()
             made = await asyncio.to_thread(work)
             took = time.monotonic() - began
-            kept.answers[key] = (began + took / _LIVE_SHARE if took > _CHEAP_SECONDS else 0, made)
-        return Response(kept.answers[key][1], media_type="application/json")
+            cache.answers[key] = (began + took / _LIVE_SHARE if took > _CHEAP_SECONDS else 0, made)
+        return Response(cache.answers[key][1], media_type="application/json")
 
 
 @router.get("/connectome/{graph}")
@@ -103,7 +105,7 @@ async def export_connectome(
             return render(Diff.of(mapping.declared(links), observed, window_of(start, now)), format)
         return observed.sidecar() if graph == "weights" else render(observed, format)
 
-    async with _kept(request).exporting:
+    async with _cache_of(request).exporting:
         rows = await brain.sql(*flows_query(start), timeout=QUERY_SECONDS)
         own, wiring = await brain.sql(OWN_CONNECTIONS, timeout=QUERY_SECONDS), await read_wiring(brain)
         sensed = [await brain.sql(*each, timeout=QUERY_SECONDS) for each in sense_queries(wiring, start)]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 from brain.contracts.senses import Sense
 from brain.contracts.stimuli import Stimulus, Subscribe
 from brain.ids import type_of
-from brain.modules.connectome.links import Link, Links, Read, Way
+from brain.modules.connectome.links import Link, LinkKey, Links, Read
 from brain.modules.connectome.traffic import Flow
 from brain.modules.connectome.wiring import Wiring
 
@@ -73,18 +73,18 @@ def _declared(links: Links, senses: Sequence[Any], subscriptions: Sequence[Any])
     for body, reader, selection in subscriptions:
         selects = Subscribe.model_validate_json(selection).selects
         yield from (Read(reader, body, each.channel) for each in listed[body] if selects(cast(Sense, each)))
-    for way, link in links.by_way.items():
+    for key, link in links.by_key.items():
         is_connected = any(route.alias == _STIMULUS and not route.transform for route in link.routes)
-        hears_all = way.kind == "broadcast" and _STIMULUS in link.aliases
-        if type_of(way.source) == _BODY and (is_connected or hears_all):
-            yield from (Read(way.target, way.source, each.channel) for each in listed[way.source])
+        hears_all = key.kind == "broadcast" and _STIMULUS in link.aliases
+        if type_of(key.source) == _BODY and (is_connected or hears_all):
+            yield from (Read(key.target, key.source, each.channel) for each in listed[key.source])
 
 
 def _was_asked_for(links: Links, body: str, reader: str) -> bool:
     """A sense that is no longer listed is no drift, and nor is a subscription that has ended."""
-    direct = links.by_way.get(Way(body, reader, "message"), Link())
+    direct = links.by_key.get(LinkKey(body, reader, "message"), Link())
     return (
-        Way(body, reader, "broadcast") in links.by_way
+        LinkKey(body, reader, "broadcast") in links.by_key
         or any(route.may_deliver(_STIMULUS) for route in direct.routes)
         or links.has_delivered(reader, body, Subscribe.__alias__)
         or links.had_own_route(body, reader, _STIMULUS)

@@ -170,8 +170,10 @@ class Wiring:
         def fits(other: str) -> bool:
             prefix, its_name = self.split(other)
             if target == local:
-                return _fills(parts, other)
-            return (is_anyones or prefix == principal) and _fills(parts, f"{type_of(other)}/{its_name}")
+                return _matches_parts(parts, other)
+            return (is_anyones or prefix == principal) and _matches_parts(
+                parts, f"{type_of(other)}/{its_name}"
+            )
 
         return {other for other, alias in reached if connection.may_deliver(alias) and fits(other)} or {
             target
@@ -182,7 +184,7 @@ def is_client(neuron: str) -> bool:
     return type_of(neuron) == CLIENT
 
 
-def _fills(parts: list[str], text: str) -> bool:
+def _matches_parts(parts: list[str], text: str) -> bool:
     """Whether the text is these parts with anything between them. A regular expression could backtrack."""
     if len(parts) == 1:
         return text == parts[0]

@@ -12,7 +12,7 @@ from brain.contracts import ui
 from brain.contracts.chat import ENDED, Noted, ReadTranscript, ReadTurn, TurnLifecycle, TurnRead
 from brain.modules.conversation.conversation import Conversation
 
-Tell = Callable[[dict[str, Any]], None]
+OnDelta = Callable[[dict[str, Any]], None]
 
 
 async def journal_end(chat: AsyncHandle[Conversation]) -> int:
@@ -34,11 +34,11 @@ async def wait_for_turn(chat: AsyncHandle[Conversation], turn_id: str, seconds: 
     return await chat.ask(ReadTurn(turn_id=turn_id))
 
 
-def _calls_for_the_member(news: Synapse) -> bool:
-    return news.status in ENDED if isinstance(news, TurnLifecycle) else True
+def _calls_for_the_member(event: Synapse) -> bool:
+    return event.status in ENDED if isinstance(event, TurnLifecycle) else True
 
 
-async def follow_drafts(brain: AsyncBrain, chat: AsyncHandle[Conversation], tell: Tell) -> None:
+async def follow_drafts(brain: AsyncBrain, chat: AsyncHandle[Conversation], on_delta: OnDelta) -> None:
     """Tells of what each turn's responder streams, until it is cancelled."""
     following: dict[str, asyncio.Task[None]] = {}
     try:
@@ -46,7 +46,7 @@ async def follow_drafts(brain: AsyncBrain, chat: AsyncHandle[Conversation], tell
             if turn.status in ENDED and turn.turn_id in following:
                 following.pop(turn.turn_id).cancel()
             elif turn.status not in ENDED and turn.execution_id and turn.turn_id not in following:
-                following[turn.turn_id] = asyncio.create_task(_follow_draft(brain, turn, tell))
+                following[turn.turn_id] = asyncio.create_task(_follow_draft(brain, turn, on_delta))
     finally:
         for task in following.values():
             task.cancel()
@@ -61,7 +61,7 @@ async def _lifecycles(chat: AsyncHandle[Conversation]) -> AsyncIterator[TurnLife
         yield entry.synapse
 
 
-async def _follow_draft(brain: AsyncBrain, turn: TurnLifecycle, tell: Tell) -> None:
+async def _follow_draft(brain: AsyncBrain, turn: TurnLifecycle, on_delta: OnDelta) -> None:
     assert turn.execution_id
     known_attempt = None
     with suppress(Refusal, Unavailable):  # The journal's reader meets the same, and reports it.
@@ -72,7 +72,7 @@ async def _follow_draft(brain: AsyncBrain, turn: TurnLifecycle, tell: Tell) -> N
             text, activity = (chunk, None) if isinstance(chunk, str) else ("", _activity_in(chunk))
             if text or activity is not None:
                 restart, known_attempt = attempt != known_attempt or activity is not None, attempt
-                tell({"turn_id": turn.turn_id, "text": text, "restart": restart, "activity": activity})
+                on_delta({"turn_id": turn.turn_id, "text": text, "restart": restart, "activity": activity})
 
 
 def _activity_in(chunk: Any) -> str | None:

@@ -64,7 +64,7 @@ async def _run(options: argparse.Namespace) -> int:
         elif options.text:
             return await _say_once(chat, options)
         else:
-            await _Talk(brain, chat).run()
+            await _InteractiveChat(brain, chat).run()
     return 0
 
 
@@ -72,7 +72,7 @@ async def _print_transcript(chat: AsyncHandle[Conversation], as_json: bool) -> N
     after = 0
     while (page := await chat.ask(ReadTranscript(after_sequence=after, limit=1000))).messages:
         for message in page.messages:
-            _print(message.model_dump_json(ensure_ascii=True) if as_json else _told(message))
+            _print(message.model_dump_json(ensure_ascii=True) if as_json else _message_text(message))
         after = page.resume_sequence
 
 
@@ -94,7 +94,7 @@ async def _say(chat: AsyncHandle[Conversation], text: str) -> str:
     return str((await chat.ask(SendMessage.__alias__, {"text": text}))["turn_id"])
 
 
-class _Talk:
+class _InteractiveChat:
     """Reads lines, and prints what comes: answers as they are written, and notes whenever they arrive."""
 
     def __init__(self, brain: AsyncBrain, chat: AsyncHandle[Conversation]) -> None:
@@ -104,7 +104,7 @@ class _Talk:
         self._offers: dict[str, str] = {}  # By button, the latest offer that has it.
         self._draft = ""
         self._statuses: dict[str, str] = {}
-        self._carded: set[str] = set()  # The turns that wait with a card shown.
+        self._waiting_with_card: set[str] = set()  # The turns that wait with a card shown.
         self._changed = asyncio.Event()
 
     async def run(self) -> None:
@@ -114,7 +114,7 @@ class _Talk:
         for message in (await self._latest(_RECALLED_MESSAGES)).messages:
             self._remember(message.cards)
             if self._is_terminal:
-                _print(_told(message))
+                _print(_message_text(message))
         listening = asyncio.create_task(self._listen(cursor))
         tasks = [listening, asyncio.create_task(self._read_lines())]
         if self._is_terminal:
@@ -134,7 +134,7 @@ class _Talk:
         threading.Thread(target=_feed, args=[asyncio.get_running_loop(), lines], daemon=True).start()
         while (line := await lines.get()) is not None:
             try:
-                turn_id = await self._obey(read_text(line).strip())
+                turn_id = await self._handle_line(read_text(line).strip())
             except Refusal as error:
                 print("error:", safe(str(error)), file=sys.stderr)
                 continue
@@ -144,9 +144,9 @@ class _Talk:
                 await self._changed.wait()
 
     def _is_under_way(self, turn_id: str) -> bool:
-        return self._statuses.get(turn_id) not in ENDED and turn_id not in self._carded
+        return self._statuses.get(turn_id) not in ENDED and turn_id not in self._waiting_with_card
 
-    async def _obey(self, line: str) -> str | None:
+    async def _handle_line(self, line: str) -> str | None:
         word, _, rest = line.partition(" ")
         if line == "/cancel":
             for turn in reversed((await self._latest(1)).turns):
@@ -161,17 +161,17 @@ class _Talk:
 
     async def _listen(self, cursor: int) -> None:
         async for entry in self._chat.outgoing(Responded, Noted, TurnLifecycle, after=cursor, follow=True):
-            news = entry.synapse
-            if isinstance(news, TurnLifecycle):
-                self._statuses[news.turn_id] = news.status
+            event = entry.synapse
+            if isinstance(event, TurnLifecycle):
+                self._statuses[event.turn_id] = event.status
             else:
-                self._remember(news.cards)
-                if isinstance(news, Responded):
-                    self._statuses[news.turn_id] = "completed"
-                elif news.turn_id and news.cards:
-                    self._carded.add(news.turn_id)
+                self._remember(event.cards)
+                if isinstance(event, Responded):
+                    self._statuses[event.turn_id] = "completed"
+                elif event.turn_id and event.cards:
+                    self._waiting_with_card.add(event.turn_id)
                 self._write_message(
-                    news.text if isinstance(news, Responded) else f"note: {news.text}", news.cards
+                    event.text if isinstance(event, Responded) else f"note: {event.text}", event.cards
                 )
             self._changed.set()
 
@@ -205,7 +205,7 @@ def _feed(loop: asyncio.AbstractEventLoop, lines: asyncio.Queue[bytes | None]) -
         loop.call_soon_threadsafe(lines.put_nowait, None)
 
 
-def _told(message: Message) -> str:
+def _message_text(message: Message) -> str:
     speaker = message.author if message.role == "user" else message.role
     return "\n".join([f"{speaker}: {message.text}", *_card_lines(message.cards)])
 

@@ -51,24 +51,24 @@ from brain.contracts.execution import (
 )
 from brain.contracts.graph import GRAPH, Connect, Disconnect
 from brain.errors import explain
-from brain.modules.conversation.execution_watcher import Watching
+from brain.modules.conversation.execution_watcher import ExecutionWatcher
 from brain.modules.conversation.settings import Settings
 from brain.modules.conversation.transcript import shortened
 from brain.modules.conversation.turns import Turn
 
 _CARDS_BYTES_MAX = 64 * 1024
-_NEWS: list[type[Synapse]] = [TurnLifecycle, Noted]
-_ORDERS: list[type[Synapse]] = [Start, Unblock, Cancel, Read, Connect, Disconnect]
+_EVENTS: list[type[Synapse]] = [TurnLifecycle, Noted]
+_COMMANDS: list[type[Synapse]] = [Start, Unblock, Cancel, Read, Connect, Disconnect]
 
 log = logging.getLogger("brain")
 
 
-class Conversation(Watching, alias=CHAT, placement=Shared(), private=True):
+class Conversation(ExecutionWatcher, alias=CHAT, placement=Shared(), private=True):
     """A member's conversation with the assistant. To tell them something, connect to it with ui.note."""
 
     # What its member says.
 
-    @handles(emits=[UserMessaged, *_NEWS], sends=_ORDERS)
+    @handles(emits=[UserMessaged, *_EVENTS], sends=_COMMANDS)
     def send_message(self, request: SendMessage) -> TurnAccepted:
         turn = self._ask(request.text)
         return TurnAccepted(turn_id=turn.turn_id, status=turn.status)
@@ -111,15 +111,15 @@ class Conversation(Watching, alias=CHAT, placement=Shared(), private=True):
 
     @handles(emits=[MessagesDeleted])
     def delete_messages(self, request: DeleteMessages) -> MessagesDeleted:
-        doomed = self.transcript.between(request.first_sequence - 1, request.last_sequence + 1)
+        sequences = self.transcript.between(request.first_sequence - 1, request.last_sequence + 1)
         for turn in self.open_turns:
             if request.first_sequence <= turn.question <= request.last_sequence:
                 reason = f"Message {turn.question} is still being answered."
                 raise Refusal("conflict", reason, fix=f"Cancel the turn {turn.turn_id} first.")
-        for sequence in doomed:
+        for sequence in sequences:
             if (message := self.messages.pop(sequence)).role == "user" and message.turn_id:
                 del self.turns[message.turn_id]
-        self.emit(deleted := MessagesDeleted(chat=self.id, count=len(doomed), **request.model_dump()))
+        self.emit(deleted := MessagesDeleted(chat=self.id, count=len(sequences), **request.model_dump()))
         return deleted
 
     @handles
@@ -218,11 +218,11 @@ class Conversation(Watching, alias=CHAT, placement=Shared(), private=True):
             self.end(turn, "failed", failed.reason)
 
     def _ask(self, text: str) -> Turn:
-        actor, board = self.envelope.actor, self.state
+        actor, state = self.envelope.actor, self.state
         if actor is None or actor.principal_id != self.member:
             fix = "Send a ui.note to add a message without an answer."
             raise Refusal("forbidden", "Only a member can ask, in a conversation of their own.", fix=fix)
-        if len(board.queued) + len(board.waiting) >= TURNS_QUEUED_MAX:
+        if len(state.queued) + len(state.waiting) >= TURNS_QUEUED_MAX:
             reason = f"The conversation {self.name} has {TURNS_QUEUED_MAX} turns queued or waiting."
             raise Refusal("limit", reason, fix="Wait for an answer, or cancel a turn.")
         turn_id = self.uuid().hex
@@ -232,7 +232,7 @@ class Conversation(Watching, alias=CHAT, placement=Shared(), private=True):
         self.emit(
             UserMessaged(chat=self.id, sequence=sequence, turn_id=turn_id, text=text, idempotency_key=key)
         )
-        board.queued.append(turn_id)
+        state.queued.append(turn_id)
         self.change(turn, "pending")
         self.run_next()
         return turn
@@ -245,7 +245,7 @@ class Conversation(Watching, alias=CHAT, placement=Shared(), private=True):
         self.hear_of_watched(execution_id, revision, blocker)
         for turn in [self.turns[each] for each in self.state.waiting]:
             for depth, known in enumerate(turn.followed, 1):
-                if known.execution_id == execution_id and known.has_new_need(revision, blocker):
+                if known.execution_id == execution_id and known.note_blocker(revision, blocker):
                     assert blocker
                     self.stop_following(turn, keep=depth)
                     self.show_blocker(turn, execution_id, blocker)

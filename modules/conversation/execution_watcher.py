@@ -6,13 +6,13 @@ import hashlib
 
 from brain.contracts.execution import Blocker, Finished, Waiting
 from brain.contracts.graph import GRAPH, Connect, Disconnect
-from brain.modules.conversation.turns import Dependency, Turns
+from brain.modules.conversation.turns import Dependency, TurnQueue
 
 WATCHED_MAX = 256
-_NEWS = (Waiting.__alias__, Finished.__alias__)
+_EVENTS = (Waiting.__alias__, Finished.__alias__)
 
 
-class Watching(Turns):
+class ExecutionWatcher(TurnQueue):
     def watch(self, execution_id: str) -> None:
         watched = self.state.watched
         if self._watched(execution_id):
@@ -21,7 +21,7 @@ class Watching(Turns):
         if len(watched) >= WATCHED_MAX:
             self.stop_watching(watched[0].execution_id)
         watched.append(Dependency(execution_id=execution_id))
-        for alias in _NEWS:
+        for alias in _EVENTS:
             connect = Connect(
                 connection_id=self._connection_id(execution_id, alias),
                 source=execution_id,
@@ -33,7 +33,7 @@ class Watching(Turns):
 
     def hear_of_watched(self, execution_id: str, revision: int, blocker: Blocker | None) -> None:
         known = self._watched(execution_id)
-        if known and known.has_new_need(revision, blocker):
+        if known and known.note_blocker(revision, blocker):
             assert blocker
             if blocker.dependency:
                 self.watch(blocker.dependency)
@@ -43,7 +43,7 @@ class Watching(Turns):
     def stop_watching(self, execution_id: str) -> None:
         if known := self._watched(execution_id):
             self.state.watched.remove(known)
-            for alias in _NEWS:
+            for alias in _EVENTS:
                 self.tell(GRAPH, Disconnect(connection_id=self._connection_id(execution_id, alias)))
 
     def _watched(self, execution_id: str) -> Dependency | None:

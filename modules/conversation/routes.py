@@ -43,7 +43,7 @@ async def follow_chat(brain: Client, events: Events, name: str) -> Any:
     async def merged() -> AsyncIterator[bytes]:
         unsent: asyncio.Queue[bytes | None] = asyncio.Queue()
 
-        def tell(delta: dict[str, Any]) -> None:
+        def on_delta(delta: dict[str, Any]) -> None:
             if unsent.qsize() < _UNSENT_DELTAS_MAX:
                 unsent.put_nowait(format_sse_event(event="chat-delta", data_str=json.dumps(delta)))
 
@@ -55,7 +55,7 @@ async def follow_chat(brain: Client, events: Events, name: str) -> Any:
             finally:
                 unsent.put_nowait(None)
 
-        drafts = follow_drafts(brain, brain.get(Conversation, name), tell)
+        drafts = follow_drafts(brain, brain.get(Conversation, name), on_delta)
         tasks = [asyncio.create_task(each) for each in (pass_on(), drafts)]
         try:
             while (told := await unsent.get()) is not None:

@@ -45,7 +45,7 @@ class Dependency(BaseModel):
     revision: int = 0  # Of the latest news of it, which comes by two ways.
     blocker_id: str | None = None
 
-    def has_new_need(self, revision: int, blocker: Blocker | None) -> bool:
+    def note_blocker(self, revision: int, blocker: Blocker | None) -> bool:
         """Takes in the news."""
         if revision <= self.revision:
             return False
@@ -68,7 +68,7 @@ class Turn(BaseModel):
     blocker_id: str | None = None  # To be granted when its turn has come again.
 
 
-class Board(BaseModel):
+class ConversationState(BaseModel):
     responder: str | None = None
     last_sequence: int = 0
     running: str | None = None
@@ -77,7 +77,7 @@ class Board(BaseModel):
     watched: list[Dependency] = []  # Work that no turn waits for, the oldest first.
 
 
-class Turns(Neuron[Board]):
+class TurnQueue(Neuron[ConversationState]):
     messages: DurableMap[int, Message]
     turns: DurableMap[str, Turn]
 
@@ -91,8 +91,8 @@ class Turns(Neuron[Board]):
 
     @property
     def open_turns(self) -> list[Turn]:
-        board = self.state
-        return [self.turns[each] for each in (board.running, *board.queued, *board.waiting) if each]
+        state = self.state
+        return [self.turns[each] for each in (state.running, *state.queued, *state.waiting) if each]
 
     def add(
         self,
@@ -130,11 +130,11 @@ class Turns(Neuron[Board]):
         self.emit(self.lifecycle(turn))
 
     def run_next(self) -> None:
-        board = self.state
-        if board.running or not board.queued:
+        state = self.state
+        if state.running or not state.queued:
             return
-        board.running = board.queued.pop(0)
-        turn = self.turns[board.running]
+        state.running = state.queued.pop(0)
+        turn = self.turns[state.running]
         if turn.execution_id and turn.blocker_id:
             # A decision comes from a person or from the system, and the person has made theirs.
             self.act_for(None)
@@ -147,7 +147,7 @@ class Turns(Neuron[Board]):
         self.change(turn, "running")
 
     def park(self, turn: Turn, detail: str) -> None:
-        self._take_out(turn)
+        self._dequeue(turn)
         turn.blocker_id = None
         self.state.waiting.append(turn.turn_id)
         self.change(turn, "cancelling" if turn.status == "cancelling" else "waiting", detail)
@@ -182,7 +182,7 @@ class Turns(Neuron[Board]):
             turn.followed.pop()
 
     def resume(self, turn: Turn, blocker_id: str) -> None:
-        self._take_out(turn)
+        self._dequeue(turn)
         turn.blocker_id = blocker_id
         resumed = sum(self.turns[each].blocker_id is not None for each in self.state.queued)
         self.state.queued.insert(resumed, turn.turn_id)
@@ -191,7 +191,7 @@ class Turns(Neuron[Board]):
 
     def end(self, turn: Turn, status: Status, detail: str | None = None) -> None:
         self.stop_following(turn)
-        self._take_out(turn)
+        self._dequeue(turn)
         if status != "completed":
             told = f"No answer: {detail}" if status == "failed" else "Cancelled."
             self.note(self.id, told, turn_id=turn.turn_id)
@@ -225,7 +225,7 @@ class Turns(Neuron[Board]):
             notices=("waiting", "terminal"),
         )
 
-    def _take_out(self, turn: Turn) -> None:
+    def _dequeue(self, turn: Turn) -> None:
         if self.state.running == turn.turn_id:
             self.state.running = None
         for listed in (self.state.queued, self.state.waiting):

@@ -43,9 +43,9 @@ class Topology:
         for neuron in wiring.turns:
             for alias in wiring.contract(neuron).emits:
                 collaterals.add(collateral := collateral_name(neuron, alias))
-                for listener in wiring.listeners.get(alias, ()):
-                    hearing = wiring.within(listener, wiring.owner_of(neuron))
-                    dendrites.setdefault((collateral, neuron_name(hearing)), [])
+                for receiver in wiring.listeners.get(alias, ()):
+                    subscriber = wiring.within(receiver, wiring.owner_of(neuron))
+                    dendrites.setdefault((collateral, neuron_name(subscriber)), [])
         for route in wiring.routes({}):
             collaterals.add(collateral := collateral_name(route.source, route.alias))
             dendrites[collateral, neuron_name(route.target)].append(route.connection_id)
@@ -62,17 +62,17 @@ class Topology:
         routes = self._transformed.get((source, target), ())
         return next((route.alias for route in routes if route.may_deliver(alias)), alias)
 
-    def use(self, collateral: str, listener: str | None = None) -> None:
+    def use(self, collateral: str, receiver: str | None = None) -> None:
         is_declared = (
-            (collateral, listener) in self._dendrites if listener else collateral in self._collaterals
+            (collateral, receiver) in self._dendrites if receiver else collateral in self._collaterals
         )
-        if not is_declared and (collateral, listener) not in self._used:
-            self._used.add((collateral, listener))
+        if not is_declared and (collateral, receiver) not in self._used:
+            self._used.add((collateral, receiver))
             self.revision += 1
 
     def entities(self) -> dict[str, list[dict[str, Any]]]:
         """A dendrite has the members of both protocols, and the ids of the connections that it stands for."""
-        used = ((name, listener) for name, listener in self._used if listener)
+        used = ((name, receiver) for name, receiver in self._used if receiver)
         dendrites = {pair: list[str]() for pair in used} | self._dendrites
         collaterals = self._collaterals | {name for name, _ in self._used}
         neurons = {
@@ -88,10 +88,10 @@ class Topology:
                 for name in sorted(collaterals)
             ],
             "dendrites": [
-                {"id": f"{self.id_of(listener)}:d:{name}", "neuronId": self.id_of(listener)}
+                {"id": f"{self.id_of(receiver)}:d:{name}", "neuronId": self.id_of(receiver)}
                 | common
                 | {"name": name, "collateralId": self._collateral_id(name), "connectionIds": connections}
-                for (name, listener), connections in sorted(dendrites.items())
+                for (name, receiver), connections in sorted(dendrites.items())
             ],
         }
 

@@ -3,7 +3,7 @@
 integration  the neuron `mcp`, one for each member and provider; `signing_in` holds its tokens
 calls        the workers, which take a call through sign-in, policy and approval
 registry     the policy, and whose accounts there are
-rail, oauth  all that touches the network. They need the extra, and run in `wire`'s threads
+rail, oauth  all that touches the network. They need the extra, and run in `network_threads`'s threads
 """
 
 from brain import Module

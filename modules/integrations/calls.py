@@ -25,7 +25,7 @@ from brain.contracts.integrations import (
     ToolsListed,
 )
 from brain.modules.execution import OperationFailed, Run, worker
-from brain.modules.integrations.network import Outage, wire
+from brain.modules.integrations.network import Outage, network_threads
 from brain.modules.integrations.settings import Settings
 from brain.modules.integrations.sign_in import OUTAGE_PAUSE, Access, Authorize, unseal
 
@@ -73,7 +73,7 @@ async def list_tools(run: Run, goal: Listing) -> ToolsListed:
 async def call_tool(run: Run, goal: Call) -> ToolReturned:
     """Calls one tool of an integration."""
     request = goal.request
-    content = await _call_as_it_stands(run, goal)
+    content = await _call_as_described(run, goal)
     fired = RowsFired(count=0, truncated=False)
     if request.fire_rows_as and content:
         rows = FireRows(content=content, request=request.model_copy(update={"arguments": {}}))
@@ -91,7 +91,7 @@ async def call_tool(run: Run, goal: Call) -> ToolReturned:
     )
 
 
-async def _call_as_it_stands(run: Run, goal: Call) -> Protected | None:
+async def _call_as_described(run: Run, goal: Call) -> Protected | None:
     """An approval is for the tool as it was described. If that has changed by the call, all starts over."""
     server, tool = _Server(run, goal.provider), goal.request.tool
 
@@ -188,7 +188,7 @@ class _Server:
             provider, vault, threads = (
                 (await run.use(Settings)).provider(self._key),
                 await run.use(Vault),
-                await run.use(wire),
+                await run.use(network_threads),
             )
         except Refusal as refusal:
             raise OperationFailed(refusal.reason, code=refusal.code) from None

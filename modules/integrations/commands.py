@@ -111,13 +111,13 @@ def _show(brain: Brain, listed: Providers, as_json: bool) -> None:
 def _sign_in(brain: Brain, options: argparse.Namespace) -> None:
     key = options.provider
     if options.code is None:
-        _attend_sign_in(brain, key)
+        _wait_for_sign_in(brain, key)
     elif failure := _confirm(brain, key, options.code):
         raise Refusal("unauthenticated", failure)
     print(AuthorizationCompleted(server_key=key).model_dump_json() if options.json else f"signed in to {key}")
 
 
-def _attend_sign_in(brain: Brain, key: str) -> None:
+def _wait_for_sign_in(brain: Brain, key: str) -> None:
     """Waits for its end. A browser that is signed in to the brain ends it with no code."""
     account = brain.get(Integration, key)
     after = account.tally()["last_sequence"]
@@ -158,7 +158,9 @@ def _sign_out(brain: Brain, options: argparse.Namespace) -> None:
 
 
 def _tools(brain: Brain, options: argparse.Namespace) -> int:
-    if (snapshot := _carry_out(brain, options.provider, ListTools.__alias__, {"tool": options.tool})) is None:
+    if (
+        snapshot := _run_to_end(brain, options.provider, ListTools.__alias__, {"tool": options.tool})
+    ) is None:
         return _STILL_WAITING
     tools = ToolsListed.model_validate(snapshot.result).tools
     if options.json or options.tool:
@@ -182,7 +184,7 @@ def _call(brain: Brain, options: argparse.Namespace) -> int:
         "row_columns": options.columns,
         "row_constants": options.constants,
     }
-    if (snapshot := _carry_out(brain, options.provider, CallTool.__alias__, fields)) is None:
+    if (snapshot := _run_to_end(brain, options.provider, CallTool.__alias__, fields)) is None:
         return _STILL_WAITING
     returned = ToolReturned.model_validate(snapshot.result)
     content = brain.reveal(returned.content) if returned.content else None
@@ -195,12 +197,12 @@ def _call(brain: Brain, options: argparse.Namespace) -> int:
     return 0
 
 
-def _carry_out(brain: Brain, provider: str, alias: str, fields: dict[str, Any]) -> Snapshot | None:
+def _run_to_end(brain: Brain, provider: str, alias: str, fields: dict[str, Any]) -> Snapshot | None:
     def explain(snapshot: Snapshot) -> str | None:
         is_sign_in = snapshot.blocker and snapshot.blocker.kind == "user-action-pending"
         if not (is_sign_in and brain.get(Integration, provider).state().sign_in):
             return None
-        _attend_sign_in(brain, provider)
+        _wait_for_sign_in(brain, provider)
         return f"signed in to {provider}"
 
     return attend(brain, brain.get(Integration, provider).ask(alias, fields)["execution_id"], explain)

@@ -17,15 +17,15 @@ from brain.contracts.integrations import (
 )
 from brain.modules.execution import Finished, Waiting, Worker
 from brain.modules.integrations import calls
-from brain.modules.integrations.network import wire
+from brain.modules.integrations.network import network_threads
 from brain.modules.integrations.rows import row_class, rows_as_synapses
-from brain.modules.integrations.sign_in import SigningIn
+from brain.modules.integrations.sign_in import SignInFlow
 
 WORK_MAX = 200
 
 
 class Integration(
-    SigningIn, alias=INTEGRATION, placement=Shared(), private=True, connectable=False, emits_any=True
+    SignInFlow, alias=INTEGRATION, placement=Shared(), private=True, connectable=False, emits_any=True
 ):
     """A member's account in an outside system. Its name is the integration's key."""
 
@@ -74,7 +74,7 @@ class Integration(
 
     def _start(self, worker: Worker[Any, Any], goal: Any) -> Started:
         self.provider()
-        self.use(wire)  # It is refused if the extra is missing.
+        self.use(network_threads)  # It is refused if the extra is missing.
         if self.envelope.actor is None:
             raise Refusal("forbidden", "An integration is used by its member, and never by the system.")
         if len(self.state.work) >= WORK_MAX:

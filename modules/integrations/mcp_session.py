@@ -123,7 +123,7 @@ class _Session:
             return done[0]
         while isinstance(failure, BaseExceptionGroup):
             failure = failure.exceptions[0]
-        raise self._judged(failure) from None
+        raise self._classify(failure) from None
 
     async def tools(self, client: Client) -> list[types.Tool]:
         tools: list[types.Tool] = []
@@ -177,7 +177,7 @@ class _Session:
     def _note_excess(self) -> None:
         self._is_too_large = True
 
-    def _judged(self, error: BaseException | None) -> Exception:
+    def _classify(self, error: BaseException | None) -> Exception:
         if isinstance(error, OperationFailed):
             return error
         name, response = self._name, self._response

@@ -27,7 +27,7 @@ class Rejected(Exception):
     """The authorization server has said no, to a sign-in or to a refresh."""
 
 
-class Wire:
+class NetworkThreads:
     def __init__(self) -> None:
         # Slow calls must not use up the threads that a turn waits for.
         self._threads = {
@@ -59,11 +59,11 @@ class Wire:
 
 
 @resource
-def wire() -> Iterator[Wire]:
+def network_threads() -> Iterator[NetworkThreads]:
     if find_spec("mcp") is None:
         fix = "Install it: pip install 'durable-brain[integrations]'"
         raise Refusal("unconfigured", "Integrations need the MCP library.", fix=fix)
-    opened = Wire()
+    opened = NetworkThreads()
     try:
         yield opened
     finally:

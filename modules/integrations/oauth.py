@@ -33,19 +33,19 @@ _STEP_SECONDS = 20.0
 _steps = OAuthSteps()
 
 
-class Begun(NamedTuple):
+class StartedSignIn(NamedTuple):
     url: str
     state: str
     pending: str
 
 
-class Granted(NamedTuple):
+class GrantedTokens(NamedTuple):
     tokens: str
     lifetime_seconds: float | None
 
 
-async def begin(provider: ProviderSettings, redirect_uri: str, principal_id: str) -> Begun:
-    async with _talking_to(provider, redirect_uri) as context:
+async def begin(provider: ProviderSettings, redirect_uri: str, principal_id: str) -> StartedSignIn:
+    async with _step_context(provider, redirect_uri) as context:
         discovery = await _steps.discover(context)
         scopes = await _steps.select_scopes(context, discovery)
         client = await _steps.get_client(context, discovery, scopes)
@@ -53,33 +53,35 @@ async def begin(provider: ProviderSettings, redirect_uri: str, principal_id: str
     # The callback has no credential, so the state must say whose it is.
     state = f"{principal_id}.{pending.state}"
     url = pending.url.replace(f"state={pending.state}", f"state={state}")
-    return Begun(url, state, pending.model_copy(update={"url": url, "state": state}).model_dump_json())
+    return StartedSignIn(
+        url, state, pending.model_copy(update={"url": url, "state": state}).model_dump_json()
+    )
 
 
-async def finish(provider: ProviderSettings, stored: str, query: str) -> Granted:
+async def finish(provider: ProviderSettings, stored: str, query: str) -> GrantedTokens:
     pending = PendingAuthorization.model_validate_json(stored)
-    async with _talking_to(provider, pending.redirect_uri) as context:
+    async with _step_context(provider, pending.redirect_uri) as context:
         return _granted(
             await _steps.finish_authorization(context, pending, f"{pending.redirect_uri}?{query}")
         )
 
 
-async def refresh(provider: ProviderSettings, stored: str) -> Granted:
-    async with _talking_to(provider) as context:
+async def refresh(provider: ProviderSettings, stored: str) -> GrantedTokens:
+    async with _step_context(provider) as context:
         return _granted(await _steps.refresh(context, Tokens.model_validate_json(stored)))
 
 
 async def revoke(provider: ProviderSettings, stored: str) -> None:
-    async with _talking_to(provider) as context:
+    async with _step_context(provider) as context:
         await _steps.revoke(context, Tokens.model_validate_json(stored))
 
 
-def _granted(tokens: Tokens) -> Granted:
-    return Granted(tokens.model_dump_json(), tokens.expires_at and tokens.expires_at - tokens.issued_at)
+def _granted(tokens: Tokens) -> GrantedTokens:
+    return GrantedTokens(tokens.model_dump_json(), tokens.expires_at and tokens.expires_at - tokens.issued_at)
 
 
 @asynccontextmanager
-async def _talking_to(
+async def _step_context(
     provider: ProviderSettings, redirect_uri: str | None = None
 ) -> AsyncIterator[StepContext]:
     client, secret = None, provider.client_secret and provider.client_secret.get_secret_value()

@@ -62,16 +62,16 @@ async def list_integrations(brain: Client, settings: Configured) -> dict[str, An
     """Each integration with its policy, your sign-in, and your oldest unfinished calls."""
     listed = []
     for provider in (await brain.get(Registry, "main").state()).providers(settings).providers:
-        standing, link = await brain.get(Integration, provider.key).state(), None
+        account, link = await brain.get(Integration, provider.key).state(), None
         work = []
         with suppress(Refusal):  # It has just expired.
-            link = standing.sign_in and await brain.reveal(standing.sign_in.announced.sign_in_url)
-        for execution_id in list(standing.work)[:_WORK_SHOWN_MAX]:
+            link = account.sign_in and await brain.reveal(account.sign_in.announced.sign_in_url)
+        for execution_id in list(account.work)[:_WORK_SHOWN_MAX]:
             with suppress(Refusal):  # Its start is on its way.
                 work.append(await AsyncExecutionHandle(brain, execution_id).snapshot())
-        takes_code = any(each.code_digest for each in standing.sign_in.answers) if standing.sign_in else False
-        yours = {"signed_in": standing.tokens is not None, "sign_in_url": link, "takes_code": takes_code}
-        listed.append({**dict(provider), **yours, "unfinished": len(standing.work), "work": work})
+        takes_code = any(each.code_digest for each in account.sign_in.answers) if account.sign_in else False
+        yours = {"signed_in": account.tokens is not None, "sign_in_url": link, "takes_code": takes_code}
+        listed.append({**dict(provider), **yours, "unfinished": len(account.work), "work": work})
     return {"integrations": listed}
 
 

@@ -33,7 +33,7 @@ from brain.contracts.integrations import (
     SignInEnded,
     SignOut,
 )
-from brain.modules.integrations.network import Outage, Rejected, wire
+from brain.modules.integrations.network import Outage, Rejected, network_threads
 from brain.modules.integrations.registry import Register
 from brain.modules.integrations.settings import ProviderSettings, Settings
 
@@ -102,7 +102,7 @@ class Underway(BaseModel):
     answers: list[Answer] = []
 
 
-class Standing(BaseModel):
+class AccountState(BaseModel):
     tokens: Protected | None = None
     renew_at: datetime | None = None
     sign_in: Underway | None = None
@@ -143,7 +143,7 @@ class Notices(Neuron, alias="mcp.authorizations", placement=Shared(), private=Tr
     def note(self, _: AuthorizationRequired | AuthorizationCompleted | AuthorizationDenied) -> None: ...
 
 
-class SigningIn(Neuron[Standing]):
+class SignInFlow(Neuron[AccountState]):
     @property
     def principal_id(self) -> str:
         return self.id.partition("/")[2].partition(".")[0]
@@ -236,7 +236,7 @@ class SigningIn(Neuron[Standing]):
         if discard.revokes:
             with suppress(Rejected, Outage, Refusal):
                 if stored := unseal(vault.reveal(discard.tokens, None), self.id, self.provider()):
-                    await self.use(wire).run("oauth:revoke", self.provider(), stored)
+                    await self.use(network_threads).run("oauth:revoke", self.provider(), stored)
         await vault.forget(discard.tokens, None)
 
     def wake_work(self, failure: str | None = None) -> None:
@@ -275,7 +275,8 @@ class SigningIn(Neuron[Standing]):
         return stored
 
     async def _exchange(self, function: str, *arguments: str) -> tuple[str, float | None]:
-        return await self.use(wire).run_once(self.envelope.synapse_id, function, self.provider(), *arguments)  # type: ignore[no-any-return]
+        threads = self.use(network_threads)
+        return await threads.run_once(self.envelope.synapse_id, function, self.provider(), *arguments)  # type: ignore[no-any-return]
 
     async def _refresh(self, stored: str) -> bool:
         try:
@@ -307,7 +308,7 @@ class SigningIn(Neuron[Standing]):
             return self.state.sign_in.announced
         provider, actor, vault = self.provider(), self.envelope.actor, self.use(Vault)
         redirect_uri = f"{await self._brain_url()}/oauth/callback/{self.name}"
-        url, state, pending = await self.use(wire).run(
+        url, state, pending = await self.use(network_threads).run(
             "oauth:begin", provider, redirect_uri, self.principal_id
         )
         expires_at = self.now + SIGN_IN_TIME

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from brain import Entry, ModuleError, Neuron, Own, Service, Shared, Synapse, handles
 
 _ENTRIES_AT_ONCE = 1000
-_GATHERING_SECONDS = 0.2
+_BATCH_SECONDS = 0.2
 _BOOKMARK_SECONDS = 5.0
 _PAUSE_SECONDS_MAX = 30.0
 
@@ -76,7 +76,7 @@ class Exporter(Service, alias="otel.exporter", placement=Own()):
         while True:
             entries = [await waiting.get()]
             if waiting.qsize() < _ENTRIES_AT_ONCE:
-                await asyncio.sleep(_GATHERING_SECONDS)
+                await asyncio.sleep(_BATCH_SECONDS)
             entries += [waiting.get_nowait() for _ in range(min(waiting.qsize(), _ENTRIES_AT_ONCE))]
             spans, pause = self._spans.of(entries), 1.0
             while spans and not await asyncio.to_thread(self._spans.export, spans):

@@ -15,11 +15,11 @@ from brain.contracts.ui import (
     OfferButtons,
 )
 from brain.errors import choices
-from brain.modules.ui.live_element import LiveNeuron, Shown
+from brain.modules.ui.live_element import ElementState, LiveNeuron
 from brain.modules.ui.names import digest
 
 
-class OfferState(Shown):
+class OfferState(ElementState):
     offer_id: str | None = None
     text: str = ""
     buttons: tuple[Button, ...] = ()
@@ -114,7 +114,7 @@ class Buttons(LiveNeuron[OfferState], alias="ui.button"):
             state.connection_id = None
         return activated
 
-    def _to_publish(self) -> Shown:
+    def _to_publish(self) -> ElementState:
         """The route acts with its author's authority, and an action may say more than a label shows."""
         buttons = tuple(each.model_copy(update={"action": each.button_id}) for each in self.state.buttons)
         return self.state.model_copy(update={"buttons": buttons, "connection_id": None})

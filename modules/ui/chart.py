@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from brain import handles
 from brain.contracts.sensors import Readings
 from brain.contracts.ui import POINTS_MAX, ChartKind, ChartPoint, ConfigureChart, ElementChanged
-from brain.modules.ui.live_element import LiveNeuron, Shown
+from brain.modules.ui.live_element import ElementState, LiveNeuron
 
 
 # Not a model, since a thousand of them are loaded at each turn.
@@ -19,7 +19,7 @@ class Point(TypedDict):
     value: float
 
 
-class ChartState(Shown):
+class ChartState(ElementState):
     title: str = ""
     kind: ChartKind = "line"
     points: list[Point] = []  # noqa: RUF012

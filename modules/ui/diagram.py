@@ -8,10 +8,10 @@ from pydantic import Field
 
 from brain import Refusal, handles
 from brain.contracts.ui import EDGES_MAX, NODES_MAX, ConfigureDiagram, Edge, ElementChanged, Node
-from brain.modules.ui.live_element import LiveNeuron, Shown
+from brain.modules.ui.live_element import ElementState, LiveNeuron
 
 
-class DiagramState(Shown):
+class DiagramState(ElementState):
     title: str = ""
     nodes: list[Node] = Field(default_factory=list)
     edges: list[Edge] = Field(default_factory=list)
@@ -23,7 +23,7 @@ class DiagramState(Shown):
         return self.model_copy(update={"edges": edges})
 
     def view(self) -> dict[str, Any]:
-        return Shown.view(self.drawn())
+        return ElementState.view(self.drawn())
 
 
 class Diagram(LiveNeuron[DiagramState], alias="ui.diagram"):
@@ -58,5 +58,5 @@ class Diagram(LiveNeuron[DiagramState], alias="ui.diagram"):
         self._changed()
         return list(by_id.values())
 
-    def _to_publish(self) -> Shown:
+    def _to_publish(self) -> ElementState:
         return self.state.drawn()

@@ -25,7 +25,7 @@ class FillElement(Request[ElementChanged], alias="ui.fill-element", least_role="
     is_last: bool
 
 
-class Shown(BaseModel):
+class ElementState(BaseModel):
     revision: int = 0
     is_copy: bool = False
     arriving: str = ""
@@ -35,10 +35,10 @@ class Shown(BaseModel):
         return self.model_dump(mode="json", exclude={"is_copy", "arriving"})
 
 
-ShownT = TypeVar("ShownT", bound=Shown)
+StateT = TypeVar("StateT", bound=ElementState)
 
 
-class LiveNeuron(Neuron[ShownT], placement=Shared(), private=True):
+class LiveNeuron(Neuron[StateT], placement=Shared(), private=True):
     @handles(sends=[FillElement])
     async def copy(self, request: CopyElement) -> ElementChanged:
         text = self._to_publish().model_dump_json(exclude={"arriving"})
@@ -62,7 +62,7 @@ class LiveNeuron(Neuron[ShownT], placement=Shared(), private=True):
         self.state.revision, self.state.is_copy = state.revision, True
         return self._changed()
 
-    def _to_publish(self) -> Shown:
+    def _to_publish(self) -> ElementState:
         return self.state
 
     def _changed(self) -> ElementChanged:

@@ -40,7 +40,7 @@ class Forget(Synapse, alias="db.webhook.forget", least_role="system"):
     delivery_id: str
 
 
-class Terms(BaseModel):
+class SubscriptionState(BaseModel):
     provider: Provider = "standard"
     secret: Protected | None = None
 
@@ -55,7 +55,7 @@ def no_such_webhook(name: str) -> Refusal:
     return Refusal("not_found", f"There is no webhook {name[:80]!a}.")
 
 
-class Subscription(Neuron[Terms], alias="db.webhook", placement=Shared()):
+class Subscription(Neuron[SubscriptionState], alias="db.webhook", placement=Shared()):
     """A webhook that an outside system calls."""
 
     digests: DurableMap[str, str]
@@ -65,13 +65,13 @@ class Subscription(Neuron[Terms], alias="db.webhook", placement=Shared()):
         check_name(self.name)
         # Revealed as the subscriber, so that nobody can use a secret that is another's.
         signing_key(request.provider, self.use(Vault).reveal(request.secret, self.envelope.actor))
-        await self._replace(Terms(provider=request.provider, secret=request.secret))
+        await self._replace(SubscriptionState(provider=request.provider, secret=request.secret))
         return Subscribed(subscription_id=self.name, provider=request.provider)
 
     @handles
     async def unsubscribe(self, request: Unsubscribe) -> Unsubscribed:
         removed = self.state.secret is not None
-        await self._replace(Terms())
+        await self._replace(SubscriptionState())
         return Unsubscribed(subscription_id=self.name, removed=removed)
 
     @handles(emits=[DeliveryAccepted, DeliveryDuplicate, DeliveryConflict])
@@ -98,8 +98,8 @@ class Subscription(Neuron[Terms], alias="db.webhook", placement=Shared()):
     def forget(self, old: Forget) -> None:
         self.digests.pop(old.delivery_id, None)
 
-    async def _replace(self, terms: Terms) -> None:
-        if self.state.secret not in (None, terms.secret):
+    async def _replace(self, state: SubscriptionState) -> None:
+        if self.state.secret not in (None, state.secret):
             assert self.state.secret is not None
             await self.use(Vault).revoke(self.state.secret, None)
-        self.state = terms
+        self.state = state

@@ -27,7 +27,7 @@ _KNOWN = f"""
 """
 
 
-class Admission:
+class AccessControl:
     """A host is a sender's IP address. None stands for a broker or a serial line, which have no quota."""
 
     def __init__(self, settings: Settings, clock: Callable[[], float]) -> None:
@@ -40,7 +40,7 @@ class Admission:
         self._admitted_at: dict[int, float] = {}
         self._first_heard_at: dict[int, float] = {}
         self._reserved = 0
-        self._brought_in: Counter[str] = Counter()
+        self._new_devices_by_host: Counter[str] = Counter()
         self._day_began = clock()
 
     async def load(self, sql: Callable[[str], Awaitable[Sequence[Any]]]) -> None:
@@ -65,9 +65,11 @@ class Admission:
     def reserve(self, host: str | None, wanted: int) -> tuple[int, Refused | None]:
         """How many places are now held for this host, and why if there are none."""
         if self._clock() - self._day_began > _DAY_SECONDS:
-            self._brought_in, self._day_began = Counter(), self._clock()
+            self._new_devices_by_host, self._day_began = Counter(), self._clock()
         room = self._settings.devices_max - len(self.known) - self._reserved
-        quota = self._settings.new_devices_per_sender_max - self._brought_in[host] if host else wanted
+        quota = (
+            self._settings.new_devices_per_sender_max - self._new_devices_by_host[host] if host else wanted
+        )
         if room <= 0:
             self.has_been_full = True
             return 0, "devices_max"
@@ -76,16 +78,16 @@ class Admission:
         places = min(wanted, room, quota)
         self._reserved += places
         if host:
-            self._brought_in[host] += places
+            self._new_devices_by_host[host] += places
         return places, None
 
     def redeem(self, host: str | None, reserved: int, new_ids: Sequence[int]) -> None:
         """Gives the places that were held to these ids, and frees the rest."""
         self._reserved -= reserved
-        if host and host in self._brought_in:
-            self._brought_in[host] -= reserved - len(new_ids)
-            if self._brought_in[host] <= 0:
-                del self._brought_in[host]
+        if host and host in self._new_devices_by_host:
+            self._new_devices_by_host[host] -= reserved - len(new_ids)
+            if self._new_devices_by_host[host] <= 0:
+                del self._new_devices_by_host[host]
         self.known.update(new_ids)
         self._admitted_at |= dict.fromkeys(new_ids, self._clock())
 

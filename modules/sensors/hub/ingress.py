@@ -10,9 +10,9 @@ from typing import Any
 
 from brain import Service
 from brain.contracts.sensors import RecallNotes, TransportNotes
-from brain.modules.sensors.hub.access_control import Admission
+from brain.modules.sensors.hub.access_control import AccessControl
 from brain.modules.sensors.hub.inbox import Done, Inbox
-from brain.modules.sensors.hub.replies import Asker, Replies, has_no_clock
+from brain.modules.sensors.hub.replies import Replies, Requester, has_no_clock
 from brain.modules.sensors.hub.transport_neuron import TransportNeuron
 from brain.modules.sensors.settings import Settings
 from brain.modules.sensors.transports.base import Sender, SendReply
@@ -32,7 +32,7 @@ _REFUSALS = {
 }
 
 
-class Door:
+class TransportInlet:
     """The `Inlet` that a transport is given."""
 
     is_closing = False
@@ -42,7 +42,7 @@ class Door:
         name: str,
         brain_id: str | None,
         service: Service,
-        admission: Admission,
+        access: AccessControl,
         replies: Replies,
         stalled: set[int],
     ) -> None:
@@ -50,7 +50,7 @@ class Door:
         self.brain_id = brain_id
         self.inbox = Inbox()
         self._service = service
-        self._admission = admission
+        self._access = access
         self._replies = replies
         self._stalled = stalled
         self._offers_masking = service.use(Settings).offer_masking
@@ -67,24 +67,24 @@ class Door:
         done: Done | None = None,
     ) -> None:
         host = sender[0] if sender else None
-        if host and not self._admission.allows(host):
+        if host and not self._access.allows(host):
             self._refuse(host, "sender")
             return self._settle(done)
         try:
             aid = device_of(message)
         except BadFrame as bad:
             return self._take_other(message, bad.cause, sender, reply, done)
-        if aid not in self._admission.known and (refused := self._admission.admit(aid, host)):
+        if aid not in self._access.known and (refused := self._access.admit(aid, host)):
             self._refuse(host, refused)
             return self._settle(done)
         if not done and (aid in self._stalled or not self.inbox.has_room(message, host)):
             return self.count("dropped")
         if reply and (self._offers_masking or has_no_clock(message)):
-            done = self._replies.follow_up(aid, message, self._asker(sender, reply), done)
+            done = self._replies.follow_up(aid, message, self._requester(sender, reply), done)
         return self.inbox.put(message, done)
 
     def allows(self, host: str) -> bool:
-        if not (is_allowed := self._admission.allows(host)):
+        if not (is_allowed := self._access.allows(host)):
             self._refuse(host, "sender")
         return is_allowed
 
@@ -127,7 +127,7 @@ class Door:
         self.count("control" if cause == "control" else f"bad.{cause}")
         if cause == "control" and reply and not self.is_closing and (query := read_query(message)):
             self.count("received")
-            self._replies.answer(query, message, self._asker(sender, reply), done)
+            self._replies.answer(query, message, self._requester(sender, reply), done)
         else:
             self._settle(done)
 
@@ -136,14 +136,14 @@ class Door:
         if done:
             done()
 
-    def _asker(self, sender: Sender | None, reply: SendReply) -> Asker:
+    def _requester(self, sender: Sender | None, reply: SendReply) -> Requester:
         def send(message: bytes) -> None:
             try:
                 reply(message, sender)
             except OSError:
                 self.count("unsent_replies")
 
-        return Asker(sender, send, partial(self._refuse, sender[0] if sender else None))
+        return Requester(sender, send, partial(self._refuse, sender[0] if sender else None))
 
     def _refuse(self, host: str | None, cause: str) -> None:
         self.count(f"refused.{cause}")

@@ -10,9 +10,9 @@ from contextlib import AsyncExitStack, suppress
 
 from brain import ModuleError, Refusal, Service, Unavailable
 from brain.modules.sensors.device.neuron import addressed
-from brain.modules.sensors.hub.access_control import Admission
+from brain.modules.sensors.hub.access_control import AccessControl
 from brain.modules.sensors.hub.codec import Codec
-from brain.modules.sensors.hub.ingress import Door
+from brain.modules.sensors.hub.ingress import TransportInlet
 from brain.modules.sensors.hub.pacing import Pacer, stalled_devices
 from brain.modules.sensors.hub.registry import note_unlisted_ids
 from brain.modules.sensors.hub.replies import Replies
@@ -26,9 +26,9 @@ _BRAIN_ID = "select case when created_at is not null then id end from brain_iden
 
 class Listener(Service, alias="sensors.listener"):
     def __init__(self) -> None:
-        self._pacers: dict[Door, Pacer] = {}
-        self._handovers: dict[Door, asyncio.Task[int]] = {}
-        self._failed: set[Door] = set()
+        self._pacers: dict[TransportInlet, Pacer] = {}
+        self._handovers: dict[TransportInlet, asyncio.Task[int]] = {}
+        self._failed: set[TransportInlet] = set()
         self._stalled: set[int] = set()
         self._listening = AsyncExitStack()
 
@@ -37,21 +37,21 @@ class Listener(Service, alias="sensors.listener"):
         await note_unlisted_ids(self.brain)
         if not (transports := settings.enabled_transports()):
             return
-        self._admission = Admission(settings, asyncio.get_running_loop().time)
-        await self._admission.load(self.brain.sql)
+        self._access = AccessControl(settings, asyncio.get_running_loop().time)
+        await self._access.load(self.brain.sql)
         [(brain_id,)] = await self.brain.sql(_BRAIN_ID)
-        self._replies = Replies(self.brain, settings, self._admission)
+        self._replies = Replies(self.brain, settings, self._access)
         async with AsyncExitStack() as listening:
             listening.push_async_callback(self._replies.close)
             for name, transport in transports.items():
-                door = Door(name, brain_id, self, self._admission, self._replies, self._stalled)
+                inlet = TransportInlet(name, brain_id, self, self._access, self._replies, self._stalled)
                 try:
-                    await listening.enter_async_context(transport.listen(door))
+                    await listening.enter_async_context(transport.listen(inlet))
                 except (OSError, ValueError) as error:
                     raise ModuleError(
                         f"The transport {name} cannot listen on {transport.url}: {error}."
                     ) from None
-                self._pacers[door] = Pacer(self)
+                self._pacers[inlet] = Pacer(self)
             # The codec's actor takes a second to start, which the first frames should not wait for.
             await self.call(Codec.parse, [])
             self._listening = listening.pop_all()
@@ -61,63 +61,65 @@ class Listener(Service, alias="sensors.listener"):
             try:
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(self._review())
-                    for door, pacer in self._pacers.items():
-                        tasks.create_task(self._keep_handing_over(door, pacer))
+                    for inlet, pacer in self._pacers.items():
+                        tasks.create_task(self._keep_handing_over(inlet, pacer))
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
 
     async def stop(self) -> None:
-        doors, self._pacers = list(self._pacers), {}
-        for door in doors:
-            door.is_closing = True
+        inlets, self._pacers = list(self._pacers), {}
+        for inlet in inlets:
+            inlet.is_closing = True
         async with self._listening:
             await asyncio.gather(*self._handovers.values(), return_exceptions=True)
             # While their transports can still pass the confirmations on.
-            await asyncio.gather(*(self._hand_over_confirmed(door) for door in doors), return_exceptions=True)
-        for door in doors:
-            if door in self._failed and door.inbox.awaits_confirmation:
+            await asyncio.gather(
+                *(self._hand_over_confirmed(inlet) for inlet in inlets), return_exceptions=True
+            )
+        for inlet in inlets:
+            if inlet in self._failed and inlet.inbox.awaits_confirmation:
                 # Stored ahead of the failed batch, they would make it stale when it is delivered again.
-                door.count("unconfirmed", len(door.inbox))
+                inlet.count("unconfirmed", len(inlet.inbox))
                 continue
-            while door.inbox:
-                await self._hand_over_batch(door)
+            while inlet.inbox:
+                await self._hand_over_batch(inlet)
 
     async def _review(self) -> None:
         while True:
             await asyncio.sleep(REVIEW_SECONDS)
             with suppress(Refusal, Unavailable):
-                if self._admission.has_been_full:
-                    await self._admission.load(self.brain.sql)
+                if self._access.has_been_full:
+                    await self._access.load(self.brain.sql)
                 if self._stalled or any(pacer.stuck for pacer in self._pacers.values()):
                     stalled = await stalled_devices(self.brain.sql)
                     self._stalled.clear()
                     self._stalled.update(stalled)
 
-    async def _keep_handing_over(self, door: Door, pacer: Pacer) -> None:
+    async def _keep_handing_over(self, inlet: TransportInlet, pacer: Pacer) -> None:
         while True:
-            await door.inbox.wait_for_frames()
+            await inlet.inbox.wait_for_frames()
             await pacer.wait_for_devices()
             # A send that was cancelled may or may not have committed, so a batch always runs to its end.
-            handover = self._handovers[door] = asyncio.create_task(self._hand_over_batch(door))
+            handover = self._handovers[inlet] = asyncio.create_task(self._hand_over_batch(inlet))
             pacer.count_sent(await asyncio.shield(handover))
 
-    async def _hand_over_confirmed(self, door: Door) -> None:
-        if door.inbox.awaits_confirmation and door not in self._failed:
-            await self._hand_over_batch(door)
+    async def _hand_over_confirmed(self, inlet: TransportInlet) -> None:
+        if inlet.inbox.awaits_confirmation and inlet not in self._failed:
+            await self._hand_over_batch(inlet)
 
-    async def _hand_over_batch(self, door: Door) -> int:
+    async def _hand_over_batch(self, inlet: TransportInlet) -> int:
         """Returns how many synapses it made."""
-        frames, dones = door.inbox.take(BATCH_FRAMES_MAX)
+        frames, dones = inlet.inbox.take(BATCH_FRAMES_MAX)
         try:
             by_device, causes = await self.call(Codec.parse, frames)
             sent = await self.brain.send_many(addressed(by_device))
         except Exception:
-            self._failed.add(door)
-            door.count("unconfirmed", len(frames))
+            self._failed.add(inlet)
+            inlet.count("unconfirmed", len(frames))
             raise
-        door.count("received", len(frames))
+        inlet.count("received", len(frames))
         for cause, amount in causes.items():
-            door.count(f"bad.{cause}", amount)
+            inlet.count(f"bad.{cause}", amount)
         for done in dones:
             done()
         return sent

@@ -33,7 +33,7 @@ _SAMPLE_ROWS = 1000
 MISTAKEN = {"C": "the coulomb. Celsius is Cel", "F": "the farad. Fahrenheit is degF"}
 
 
-class Moment(NamedTuple):
+class Observation(NamedTuple):
     """What one device sensed at one time, from the row `row` on."""
 
     row: int
@@ -100,19 +100,19 @@ class Log:
         self._numerals = Numerals(decimal, numbers, trusts_points=table.delimiter != ";")
         times.learn_order(self._when(cells) for _, cells in sample)
 
-    def __iter__(self) -> Iterator[Moment]:
+    def __iter__(self) -> Iterator[Observation]:
         """Rows that follow each other with one device and time are one moment."""
-        moment = None
+        observation = None
         for row in self._rows:
-            later = self._moment(row)
-            if moment and _continues(moment, later):
-                moment.readings.extend(later.readings)
+            later = self._observation(row)
+            if observation and _continues(observation, later):
+                observation.readings.extend(later.readings)
             elif later.readings:
-                if moment:
-                    yield moment
-                moment = later
-        if moment:
-            yield moment
+                if observation:
+                    yield observation
+                observation = later
+        if observation:
+            yield observation
 
     def _sensor_and_unit(self, column: str) -> tuple[str, str]:
         if not (found := _NAME_AND_UNIT.fullmatch(column.translate(_WIDE_BRACKETS))):
@@ -130,7 +130,7 @@ class Log:
             return found[1], f"[{found[3]}]"
         return found[1], found[3]
 
-    def _moment(self, row: tuple[int, dict[str, str]]) -> Moment:
+    def _observation(self, row: tuple[int, dict[str, str]]) -> Observation:
         number, cells = row
         said = {role: cells[name].strip() for role, name in self._column.items()}
         named = {"value": (said["sensor"], "")} if self._is_long else self._sensors
@@ -146,7 +146,7 @@ class Log:
                 raise Refusal("invalid", "Its device is empty.", fix="Fill it in, or remove the row.")
         except Refusal as refusal:
             raise Refusal(refusal.code, f"Row {number}: {refusal.reason}", fix=refusal.fix) from None
-        return Moment(number, said.get("device"), said.get("node") or None, at_ms, readings)
+        return Observation(number, said.get("device"), said.get("node") or None, at_ms, readings)
 
     def _when(self, cells: dict[str, str]) -> str:
         return " ".join(cells[self._column[role]] for role in ("date", "time") if role in self._column)
@@ -192,8 +192,8 @@ def _one_of(names: tuple[str, ...], columns: list[str], role: str) -> str | None
     return found[0] if found else None
 
 
-def _continues(moment: Moment, later: Moment) -> bool:
+def _continues(observation: Observation, later: Observation) -> bool:
     # So many fit in a frame even if their names are long.
-    if moment[1:4] != later[1:4] or len(moment.readings) + len(later.readings) > 32:
+    if observation[1:4] != later[1:4] or len(observation.readings) + len(later.readings) > 32:
         return False
-    return not {reading[0] for reading in moment.readings} & {reading[0] for reading in later.readings}
+    return not {reading[0] for reading in observation.readings} & {reading[0] for reading in later.readings}

@@ -19,7 +19,7 @@ from brain import Refusal
 from brain.files import read_lines
 from brain.modules.sensors.importing.frame_files import BadLine, frame_in, numbered_lines
 from brain.modules.sensors.importing.log_times import LogTimes
-from brain.modules.sensors.importing.logs import MISTAKEN, Log, Moment
+from brain.modules.sensors.importing.logs import MISTAKEN, Log, Observation
 from brain.modules.sensors.wire.packing import PRECISION_MAX, Packer
 from brain.native.codec import BadFrame, device_of
 
@@ -91,11 +91,11 @@ def encoded(file: io.BufferedReader, options: argparse.Namespace) -> Iterator[Re
         decimal=options.decimal,
     )
     fleet = _Fleet(options.device, options.precision)
-    for moment in log:
+    for observation in log:
         try:
-            yield fleet.pack(moment)
+            yield fleet.pack(observation)
         except ValueError as fault:
-            raise Refusal("invalid", f"Row {moment.row}: {fault}") from None
+            raise Refusal("invalid", f"Row {observation.row}: {fault}") from None
     notes = [f"The column {name!a} was not used." for name in log.unused_columns]
     notes += [f"{name!a} was sent as {sent!a}." for sent, name in fleet.names.items() if name != sent]
     notes += [f"The unit {unit} was read as {MISTAKEN[unit]}." for unit in MISTAKEN.keys() & log.units_seen]
@@ -114,8 +114,8 @@ class _Fleet:
         self._packers: dict[int, tuple[str, Packer]] = {}
         self.names: dict[str, str] = {}  # As sent, and as in the log.
 
-    def pack(self, moment: Moment) -> Recorded:
-        device = moment.device or self._default_device or moment.node
+    def pack(self, observation: Observation) -> Recorded:
+        device = observation.device or self._default_device or observation.node
         if not device:
             raise ValueError(
                 "The log does not say whose readings these are. Add --device, with an id or name."
@@ -124,14 +124,14 @@ class _Fleet:
         if aid not in self._packers:
             if len(self._packers) == DEVICES_MAX:
                 raise ValueError(f"A log may have {DEVICES_MAX:,} devices. Split it.")
-            name = self._sendable(moment.node or (str(aid) if _is_id(device) else device))
+            name = self._sendable(observation.node or (str(aid) if _is_id(device) else device))
             # The hub converts units, so that --precision counts decimals of the log's own unit.
             self._packers[aid] = device, Packer(aid, name, convert_units=False, precision=self._precision)
         owner, packer = self._packers[aid]
         if owner != device and not (_is_id(owner) and _is_id(device)):
             raise ValueError(f"{device!r} and {owner!r} would get the same id. Rename one.")
-        readings = [(self._sendable(sensor), *rest) for sensor, *rest in moment.readings]
-        return Recorded(aid, packer.pack(readings, moment.at_ms or -1))
+        readings = [(self._sendable(sensor), *rest) for sensor, *rest in observation.readings]
+        return Recorded(aid, packer.pack(readings, observation.at_ms or -1))
 
     def _sendable(self, name: str) -> str:
         sent = _UNSENDABLE.sub("_", name := unicodedata.normalize("NFC", name))

@@ -32,7 +32,7 @@ from brain import Seconds
 from brain.contracts.sensors import RECENT_FRAMES
 from brain.modules.sensors.transports.base import Inlet, Link
 from brain.modules.sensors.transports.mqtt_session import SESSION_SECONDS, Session
-from brain.modules.sensors.transports.network import NetworkTransport, spelled, unsent
+from brain.modules.sensors.transports.network import NetworkTransport, address_text, send_error
 from brain.modules.sensors.transports.reconnecting import kept_connected
 from brain.modules.sensors.wire.control import read_query
 
@@ -93,7 +93,7 @@ class Mqtt(NetworkTransport):
 
     @asynccontextmanager
     async def listen(self, inlet: Inlet) -> AsyncIterator[None]:
-        tls, broker = self.tls(), spelled(self.address)
+        tls, broker = self.tls(), address_text(self.address)
         session = Session(inlet, broker, self.client_id, self.topic)
 
         async def receive(on_connected: Callable[[], None]) -> None:
@@ -382,7 +382,7 @@ class _MqttLink(Link):
                 self._publish(message)
         except OSError as error:
             self.close()
-            raise unsent(self._transport, error) from None
+            raise send_error(self._transport, error) from None
         self._used_at = time.monotonic()
 
     def receive(self, timeout: float) -> bytes | None:
@@ -404,10 +404,10 @@ class _MqttLink(Link):
             properties = _properties(PacketTypes.PUBLISH, ResponseTopic=self._reply_topic)
             if not self._hears_replies:
                 client.subscribe(self._reply_topic)
-                self._await_consent(client, "subscription")
+                self._await_acceptance(client, "subscription")
                 self._hears_replies = True
         client.publish(self._transport.topic or _DEVICE_TOPIC, message, qos=1, properties=properties)
-        self._await_consent(client, "message")
+        self._await_acceptance(client, "message")
 
     def _connect(self) -> Client:
         transport = self._transport
@@ -419,7 +419,7 @@ class _MqttLink(Link):
         client.on_message = lambda _, __, message: self._replies.append(bytes(message.payload))
         self._answer = None
         client.connect(*transport.address, _KEEPALIVE_SECONDS)
-        self._await_consent(client, "connection")
+        self._await_acceptance(client, "connection")
         if not self._qos_max:
             raise ConnectionRefusedError(
                 "the broker takes only QoS 0, which confirms nothing. Let it take QoS 1. "
@@ -433,7 +433,7 @@ class _MqttLink(Link):
     def _on_answer(self, _: Client, __: Any, ___: Any, answer: Any, ____: Any) -> None:
         self._answer = answer[0] if isinstance(answer, list) else answer
 
-    def _await_consent(self, client: Client, what: str) -> None:
+    def _await_acceptance(self, client: Client, what: str) -> None:
         self._run_until(client, lambda: self._answer is not None, self._transport.timeout)
         answer, self._answer = self._answer, None
         if answer is not None and answer.is_failure:

@@ -74,7 +74,7 @@ def host_and_port(address: str) -> tuple[str, int]:
     return found["host"] or found["ipv6"] or LOOPBACK, int(found["port"])
 
 
-def spelled(address: tuple[Any, ...]) -> str:
+def address_text(address: tuple[Any, ...]) -> str:
     host, port = address[:2]
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
@@ -84,5 +84,5 @@ def reason_of(error: Exception) -> str:
     return reason.removesuffix(".") or ("timed out" if isinstance(error, TimeoutError) else repr(error))
 
 
-def unsent(transport: Transport, error: Exception) -> Unavailable:
+def send_error(transport: Transport, error: Exception) -> Unavailable:
     return Unavailable(f"Cannot send to {transport.url}: {reason_of(error)}. The next send connects again.")

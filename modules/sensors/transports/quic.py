@@ -22,7 +22,7 @@ from pydantic import Field
 
 from brain import Seconds
 from brain.modules.sensors.transports.base import Inlet, Link, Sender
-from brain.modules.sensors.transports.network import NetworkTransport, spelled, unsent
+from brain.modules.sensors.transports.network import NetworkTransport, address_text, send_error
 from brain.native.codec import FRAME_BYTES_MAX
 
 # Past this, the one that has been quiet for longest is closed.
@@ -62,7 +62,7 @@ class Quic(NetworkTransport):
         )
         configuration.load_cert_chain(self.certificate, self.key)
         udp = self.bound_socket(socket.SOCK_DGRAM)
-        inlet.report(spelled(udp.getsockname()))
+        inlet.report(address_text(udp.getsockname()))
         endpoint, server = await asyncio.get_running_loop().create_datagram_endpoint(
             partial(_Server, configuration, inlet), sock=udp
         )
@@ -103,7 +103,7 @@ class _Connection(QuicConnectionProtocol):
         self._storing = 0
         self._is_open = True
         if len(by_last_heard) >= CONNECTIONS_MAX:
-            next(iter(by_last_heard))._turn_away("too many connections")
+            next(iter(by_last_heard))._reject("too many connections")
         by_last_heard[self] = None
 
     def datagram_received(self, data: bytes | str, addr: Sender) -> None:
@@ -122,9 +122,9 @@ class _Connection(QuicConnectionProtocol):
             message = self._arriving[stream] = self._arriving.get(stream, b"") + event.data
             if len(message) > FRAME_BYTES_MAX:
                 self._inlet.take(self._arriving.pop(stream), self._sender)
-                self._turn_away("the frame is too large")
+                self._reject("the frame is too large")
             elif len(self._arriving) + self._storing > STREAMS_MAX:
-                self._turn_away("too many streams")
+                self._reject("too many streams")
             elif event.end_stream:
                 self._storing += 1
                 reply, done = partial(self._reply, stream), partial(self._finish, stream)
@@ -144,7 +144,7 @@ class _Connection(QuicConnectionProtocol):
                 self._quic.send_stream_data(stream, data, end_stream=is_last)
             self._transmit_soon()
 
-    def _turn_away(self, reason: str) -> None:
+    def _reject(self, reason: str) -> None:
         self._forget()
         self.close(reason_phrase=reason)
 
@@ -174,7 +174,7 @@ class _QuicLink(Link):
                 self._replies.append(reply)
         except OSError as error:
             self.close()
-            raise unsent(self._transport, error) from None
+            raise send_error(self._transport, error) from None
         self._used_at = time.monotonic()
 
     def receive(self, timeout: float) -> bytes | None:

@@ -31,7 +31,7 @@ async def kept_connected(
         inlet.report(address, fault)
         tried.set()
 
-    async def keep() -> None:
+    async def reconnect_forever() -> None:
         clock, pause = asyncio.get_running_loop().time, _PAUSE_SECONDS_MIN
         while True:
             began = clock()
@@ -48,10 +48,10 @@ async def kept_connected(
             pause = min(2 * pause, _PAUSE_SECONDS_MAX)
             inlet.count("reconnects")
 
-    keeping = asyncio.create_task(keep())
+    task = asyncio.create_task(reconnect_forever())
     try:
         await tried.wait()
         yield
     finally:
-        keeping.cancel()
-        await asyncio.wait([keeping])
+        task.cancel()
+        await asyncio.wait([task])

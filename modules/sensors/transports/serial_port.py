@@ -14,7 +14,7 @@ from serial import Serial
 
 from brain import Seconds
 from brain.modules.sensors.transports.base import Inlet, Link, Transport
-from brain.modules.sensors.transports.network import unsent
+from brain.modules.sensors.transports.network import send_error
 from brain.modules.sensors.transports.reconnecting import kept_connected
 from brain.modules.sensors.transports.serial_framing import Deframer, Framing, unwrapped, wrapped
 from brain.modules.sensors.wire.control import read_query, read_reply
@@ -84,7 +84,7 @@ class SerialPort(Transport):
         async def session(on_connected: Callable[[], None]) -> None:
             with self.open() as port:
                 on_connected()
-                await _Line(self, port.fileno(), inlet).read_until_lost()
+                await _SerialReader(self, port.fileno(), inlet).read_until_lost()
 
         async with kept_connected(inlet, self.path, session):
             yield
@@ -93,7 +93,7 @@ class SerialPort(Transport):
         return _SerialLink(self)
 
 
-class _Line:
+class _SerialReader:
     def __init__(self, transport: SerialPort, descriptor: int, inlet: Inlet) -> None:
         self._transport = transport
         self._descriptor = descriptor
@@ -170,7 +170,7 @@ class _SerialLink(Link):
             time.sleep(pause_seconds)
         except Exception as error:  # pyserial lets termios's own error through.
             self.close()
-            raise unsent(transport, error) from None
+            raise send_error(transport, error) from None
 
     def receive(self, timeout: float) -> bytes | None:
         transport, deadline = self._transport, time.monotonic() + timeout

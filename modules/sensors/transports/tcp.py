@@ -20,7 +20,7 @@ from pydantic import Field
 
 from brain import Seconds
 from brain.modules.sensors.transports.base import Inlet, Link, Sender
-from brain.modules.sensors.transports.network import NetworkTransport, spelled, unsent
+from brain.modules.sensors.transports.network import NetworkTransport, address_text, send_error
 from brain.native.codec import FRAME_BYTES_MAX
 
 # Past this, the oldest is cut off, so that idle connections cannot keep others out.
@@ -42,7 +42,7 @@ class Tcp(NetworkTransport):
     async def listen(self, inlet: Inlet) -> AsyncIterator[None]:
         with self.bound_socket(socket.SOCK_STREAM) as listening:
             listening.listen(_QUEUED_MAX)
-            inlet.report(spelled(listening.getsockname()))
+            inlet.report(address_text(listening.getsockname()))
             server = _Server(listening, inlet, self.timeout)
             try:
                 yield
@@ -176,7 +176,7 @@ class _TcpLink(Link):
                 while len(reply) < FRAME_BYTES_MAX and (piece := connection.recv(FRAME_BYTES_MAX)):
                     reply += piece
         except OSError as error:
-            raise unsent(transport, error) from None
+            raise send_error(transport, error) from None
         if reply:
             self._replies.append(reply)
 

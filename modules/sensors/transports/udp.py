@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from brain.modules.sensors.transports.base import Inlet, Link
-from brain.modules.sensors.transports.network import NetworkTransport, spelled, unsent
+from brain.modules.sensors.transports.network import NetworkTransport, address_text, send_error
 from brain.native.codec import FRAME_BYTES_MAX
 
 _SOCKET_BYTES = 16 * 1024 * 1024
@@ -36,7 +36,7 @@ class Udp(NetworkTransport):
                     udp.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _SOCKET_BYTES >> halvings)
                     break
             reader = _Reader(udp, inlet)
-            inlet.report(spelled(udp.getsockname()))
+            inlet.report(address_text(udp.getsockname()))
             loop.add_reader(udp, reader.drain, _BURST_DATAGRAMS)
             try:
                 yield
@@ -88,7 +88,7 @@ class _UdpLink(Link):
                 self._socket.send(message)
         except OSError as error:
             self.close()
-            raise unsent(self._transport, error) from None
+            raise send_error(self._transport, error) from None
 
     def receive(self, timeout: float) -> bytes | None:
         deadline = time.monotonic() + timeout

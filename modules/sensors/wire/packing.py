@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from brain.modules.sensors.wire.readings import SURE_DIGITS
-from brain.modules.sensors.wire.units import Unit, plainly, table, unit_named, unit_of, usual_code
+from brain.modules.sensors.wire.units import Unit, normalized_unit, table, unit_named, unit_of, usual_code
 from brain.native.codec import Encoder, scaled
 
 WIRE_DECIMALS = 4
@@ -153,7 +153,7 @@ def _spelling(text: str, converts: bool, more_decimals: int) -> _Spelling:
     if symbol := table()["commands"].get(text):
         # Nothing tells a receiver that a command's number was scaled.
         return _Spelling(symbol)
-    unit, code = unit_named(text), usual_code(plainly(text))
+    unit, code = unit_named(text), usual_code(normalized_unit(text))
     quantity = next((token for token, base in table()["py_tokens"].items() if base == unit.base), None)
     in_base = (Unit(unit.base), unit.factor, unit.offset)
     as_given = (unit, 1.0, 0.0)

@@ -56,7 +56,7 @@ _OPAQUE = Unit(None)
 def unit_named(text: str) -> Unit:
     """A unit as a person writes it. Case matters. One that is not known raises `ValueError`."""
     try:
-        return _named(plainly(text))
+        return _named(normalized_unit(text))
     except ValueError as fault:
         raise ValueError(
             f"The unit {text[:UNIT_CHARACTERS_MAX]!r} is not known: {fault}. Write a UCUM code, such as "
@@ -64,7 +64,7 @@ def unit_named(text: str) -> Unit:
         ) from None
 
 
-def plainly(text: str) -> str:
+def normalized_unit(text: str) -> str:
     """With µ, Ω, ² and the like in the letters that UCUM has for them."""
     return unicodedata.normalize("NFKC", text).translate(_LETTERS).strip()
 
@@ -79,7 +79,7 @@ def unit_of(token: str, has_aid_prefix: bool) -> Unit:
         return _OPAQUE
     codes = _codes(has_aid_prefix)
     try:
-        return codes.get(token) or _compound(token, codes) or _named(_without_symbols(plainly(token)))
+        return codes.get(token) or _compound(token, codes) or _named(_without_symbols(normalized_unit(token)))
     except ValueError:
         return _OPAQUE
 

@@ -10,7 +10,7 @@ from automating import Tally, failure_of, install, propose, run, sandboxes
 from running import wait_until
 
 from brain import Refusal
-from brain.modules.behaviors.bubblewrap import jailed
+from brain.modules.behaviors.bubblewrap import sandboxed_command
 from brain.testing import Simulation
 
 SECRET = "the test's own secret"
@@ -74,7 +74,9 @@ def test_there_is_no_way_to_start_a_process_or_to_get_round_an_import(owner, bai
         assert told in failure_of(run(owner, bait))
 
 
-def test_the_interpreter_runs_in_the_jail_and_a_killed_one_resumes_with_no_effect_repeated(simulation, owner):
+def test_the_interpreter_runs_in_bubblewrap_and_a_killed_one_resumes_with_no_effect_repeated(
+    simulation, owner
+):
     install(
         owner,
         "[fire('tally.add', {}, f'tally.sheet/{n}') for n in 'abc']",
@@ -96,22 +98,22 @@ def test_the_interpreter_runs_in_the_jail_and_a_killed_one_resumes_with_no_effec
     assert (execution.result().result, execution.snapshot().attempt_count) == ([{"total": 1}] * 3, 2)
 
 
-def test_the_jail_holds_a_program_that_has_none_of_the_interpreters_limits(bait):
+def test_bubblewrap_holds_a_program_that_has_none_of_the_interpreters_limits(bait):
     def attempt(command, *prefix):
         return subprocess.run([*prefix, "-c", command], capture_output=True, text=True, timeout=60)
 
     bash = os.path.realpath(shutil.which("bash"))
-    jail = jailed("bwrap", bash)
-    assert attempt("echo alive", *jail).stdout == "alive\n"
+    wrapper = sandboxed_command("bwrap", bash)
+    assert attempt("echo alive", *wrapper).stdout == "alive\n"
     for command in (f'read -r text < {bait["file"]}; echo "$text"', 'echo "$TEST_SECRET"'):
-        assert (attempt(command, bash).stdout, attempt(command, *jail).stdout) == (f"{SECRET}\n", "\n")
+        assert (attempt(command, bash).stdout, attempt(command, *wrapper).stdout) == (f"{SECRET}\n", "\n")
     for command in (
         f"echo > {bait['made']}",
         "echo > /made",
         f"echo > /dev/tcp/127.0.0.1/{bait['port']}",
         f"kill -0 {os.getpid()}",
     ):
-        assert attempt(command, *jail).returncode != 0
+        assert attempt(command, *wrapper).returncode != 0
 
 
 @pytest.mark.parametrize(

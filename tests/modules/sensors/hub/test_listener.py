@@ -12,7 +12,7 @@ from brain.contracts.core.errors import ModuleError, Unavailable
 from brain.contracts.sensors import REGISTRY, ReleaseIds
 from brain.modules.sensors.device.neuron import DeviceNeuron
 from brain.modules.sensors.hub import listener, pacing
-from brain.modules.sensors.hub.access_control import Admission
+from brain.modules.sensors.hub.access_control import AccessControl
 from brain.modules.sensors.hub.inbox import FRAME_OVERHEAD_BYTES, Inbox
 from brain.modules.sensors.settings import Settings
 from brain.modules.sensors.transports.network import host_and_port
@@ -152,8 +152,8 @@ def test_only_listed_senders_and_devices_are_heard():
 
 def test_public_addresses_are_heard_only_if_listed():
     hosts = ["127.0.0.1", "192.168.1.9", "::ffff:10.0.0.1", "fe80::1%eth0", "203.0.113.5", "2001:db8::1"]
-    assert list(map(Admission(Settings(), float).allows, hosts)) == [True] * 4 + [False] * 2
-    assert all(map(Admission(Settings(allow_from=["0.0.0.0/0", "::/0"]), float).allows, hosts))
+    assert list(map(AccessControl(Settings(), float).allows, hosts)) == [True] * 4 + [False] * 2
+    assert all(map(AccessControl(Settings(allow_from=["0.0.0.0/0", "::/0"]), float).allows, hosts))
 
 
 @on_linux
@@ -179,11 +179,11 @@ def test_new_devices_are_bounded_for_each_sender_and_in_all(monkeypatch):
 
 def test_a_senders_quota_is_for_a_day():
     now = 0
-    admission = Admission(Settings(new_devices_per_sender_max=1), lambda: now)
-    assert [admission.admit(aid, "a") for aid in (1, 2)] == [None, "new_devices_per_sender_max"]
-    assert [admission.admit(aid, None) for aid in (3, 4)] == [None, None]
+    access = AccessControl(Settings(new_devices_per_sender_max=1), lambda: now)
+    assert [access.admit(aid, "a") for aid in (1, 2)] == [None, "new_devices_per_sender_max"]
+    assert [access.admit(aid, None) for aid in (3, 4)] == [None, None]
     now = 86401
-    assert admission.admit(2, "a") is None
+    assert access.admit(2, "a") is None
 
 
 def test_a_taken_port_stops_the_start_and_frees_the_others():

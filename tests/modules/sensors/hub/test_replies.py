@@ -5,7 +5,7 @@ import time
 import pytest
 from sensor_hub import TS, SensorHub, frames_of
 
-from brain.modules.sensors.hub.replies import Rations, identity_of
+from brain.modules.sensors.hub.replies import ReplyRateLimiter, identity_of
 from brain.modules.sensors.wire import control
 from brain.modules.sensors.wire.control import Command, read_reply
 from brain.native.codec import Encoder
@@ -121,13 +121,13 @@ def test_junk_and_replies_get_no_reply():
 
 def test_replies_are_rationed_for_each_sender_and_for_all():
     now = 1000.0
-    rations = Rations(8, lambda: now)
-    assert sum(rations.take(1) for _ in range(100)) == 32
-    assert rations.take(2)
+    limiter = ReplyRateLimiter(8, lambda: now)
+    assert sum(limiter.take(1) for _ in range(100)) == 32
+    assert limiter.take(2)
     now += 1
-    assert sum(rations.take(1) for _ in range(100)) == 8
+    assert sum(limiter.take(1) for _ in range(100)) == 8
     now += 100
-    assert sum(rations.take(host) for host in range(1000)) == pytest.approx(320, abs=1)
+    assert sum(limiter.take(host) for host in range(1000)) == pytest.approx(320, abs=1)
     with SensorHub(udp=0, replies_per_second=0) as hub, hub.dial() as link:
         link.send(control.ping(1))
         hub.wait_for("udp.refused.replies_per_second", 1)
