@@ -7,7 +7,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -103,11 +103,8 @@ class Models:
 
 @resource
 def models(settings: Settings) -> Iterator[Models]:
-    opened = Models(settings)
-    try:
+    with closing(Models(settings)) as opened:
         yield opened
-    finally:
-        opened.close()
 
 
 def pause_after(failure: ModelFailure, tries: int) -> float | None:

@@ -11,7 +11,7 @@ import signal
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -233,8 +233,5 @@ class ProcessThread:
 
 @resource
 def sandbox(settings: Settings) -> Iterator[Sandbox]:
-    opened = Sandbox(settings)
-    try:
+    with closing(Sandbox(settings)) as opened:
         yield opened
-    finally:
-        opened.close()

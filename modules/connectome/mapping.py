@@ -77,7 +77,7 @@ def _triple(key: LinkKey) -> Triple:
 
 def _read_triple(read: Read) -> Triple:
     # Both names may hold a slash, so the first is escaped. Channels that the format takes as equal are one.
-    body = read.body.partition("/")[2].replace("%", "%25").replace("/", "%2F")
+    body = node_id(read.body.partition("/")[2])
     return _neuron(read.reader), ("resource", f"{body}/{unicodedata.normalize('NFC', read.channel)}"), "read"
 
 

@@ -6,6 +6,7 @@ import asyncio
 import pkgutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from importlib.util import find_spec
 from typing import Any
 
@@ -63,8 +64,5 @@ def network_threads() -> Iterator[NetworkThreads]:
     if find_spec("mcp") is None:
         fix = "Install it: pip install 'durable-brain[integrations]'"
         raise Refusal("unconfigured", "Integrations need the MCP library.", fix=fix)
-    opened = NetworkThreads()
-    try:
+    with closing(NetworkThreads()) as opened:
         yield opened
-    finally:
-        opened.close()

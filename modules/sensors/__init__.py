@@ -4,11 +4,9 @@
 """
 
 from brain import Module
-from brain.modules.sensors.device import neuron  # noqa: F401  For their neurons.
-from brain.modules.sensors.device.readings_view import readings_view
+from brain.modules.sensors.device import neuron, views  # noqa: F401  Importing it declares the neuron.
 from brain.modules.sensors.device.sender import Device
-from brain.modules.sensors.device.views import BAD_FRAMES_BY_CAUSE, BAD_FRAMES_BY_DEVICE, devices_view
-from brain.modules.sensors.hub import registry, transport_neuron  # noqa: F401  For their neurons.
+from brain.modules.sensors.hub import registry, transport_neuron  # noqa: F401  These declare neurons too.
 from brain.modules.sensors.hub.codec import Codec
 from brain.modules.sensors.hub.listener import Listener
 from brain.modules.sensors.settings import Settings
@@ -22,13 +20,13 @@ module = Module(
     services=[Codec, Listener],
     commands={"sensors": "brain.modules.sensors.cli.main:main"},
     views={
-        "readings": readings_view,
-        "bad_frames": BAD_FRAMES_BY_DEVICE,
-        "devices": devices_view,
+        "readings": views.readings_view,
+        "bad_frames": views.BAD_FRAMES_BY_DEVICE,
+        "devices": views.devices_view,
     },
     routes="brain.modules.sensors.device.routes:router",
     pages={"Devices": "pages/devices.js"},
-    counters={"sensors.device.bad": BAD_FRAMES_BY_CAUSE},
+    counters={"sensors.device.bad": views.BAD_FRAMES_BY_CAUSE},
 )
 
 

@@ -11,8 +11,7 @@ from typing import Any, get_args
 from brain import AsyncBrain
 from brain.contracts.webhooks import Provider, Unsubscribe
 from brain.files import read_text
-from brain.modules.webhooks.managing import subscribe
-from brain.modules.webhooks.subscription import Subscription, check_name, no_such_webhook
+from brain.modules.webhooks.subscription import Subscription, check_name, no_such_webhook, register_webhook
 
 
 def main(arguments: list[str]) -> int:
@@ -38,7 +37,7 @@ async def _run(options: argparse.Namespace) -> list[dict[str, Any]]:
     async with AsyncBrain(options.data) as brain:
         if options.action == "add":
             given = read_text(sys.stdin.buffer.read()).strip() if options.secret_stdin else None
-            return [await subscribe(brain, options.name, options.provider, given)]
+            return [await register_webhook(brain, options.name, options.provider, given)]
         if options.action == "remove":
             check_name(options.name)
             if not (await brain.get(Subscription, options.name).ask(Unsubscribe())).removed:

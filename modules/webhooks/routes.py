@@ -11,9 +11,15 @@ from brain import Refusal
 from brain.contracts.webhooks import Provider, Unsubscribe, Unsubscribed
 from brain.http import Client, System
 from brain.ids import checked_name
-from brain.modules.webhooks.managing import subscribe
 from brain.modules.webhooks.signatures import verify
-from brain.modules.webhooks.subscription import Deliver, Receipt, Subscription, check_name, no_such_webhook
+from brain.modules.webhooks.subscription import (
+    Deliver,
+    Receipt,
+    Subscription,
+    check_name,
+    no_such_webhook,
+    register_webhook,
+)
 
 # Leaves room in a synapse for what is said about the payload.
 PAYLOAD_BYTES_MAX = 250 * 1024
@@ -31,7 +37,7 @@ class WebhookTerms(BaseModel):
 @router.put("/webhooks/{subscription}")
 async def add_webhook(brain: Client, subscription: str, terms: WebhookTerms) -> dict[str, str]:
     """Register a webhook, or give one a new secret. If you give none, one is made and shown once."""
-    return await subscribe(brain, subscription, terms.provider, terms.secret)
+    return await register_webhook(brain, subscription, terms.provider, terms.secret)
 
 
 @router.delete("/webhooks/{subscription}")

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from brain import DurableMap, Neuron, Protected, Refusal, Request, Shared, Synapse, Vault, handles
+from brain import AsyncBrain, DurableMap, Neuron, Protected, Refusal, Request, Shared, Synapse, Vault, handles
 from brain.contracts.webhooks import (
     DeliveryAccepted,
     DeliveryConflict,
@@ -21,7 +21,7 @@ from brain.contracts.webhooks import (
     Unsubscribe,
     Unsubscribed,
 )
-from brain.modules.webhooks.signatures import signing_key
+from brain.modules.webhooks.signatures import new_secret, signing_key
 
 _IDS_KEPT = timedelta(days=30)
 
@@ -103,3 +103,21 @@ class Subscription(Neuron[SubscriptionState], alias="db.webhook", placement=Shar
             assert self.state.secret is not None
             await self.use(Vault).revoke(self.state.secret, None)
         self.state = state
+
+
+async def register_webhook(
+    brain: AsyncBrain, name: str, provider: Provider, given: str | None
+) -> dict[str, str]:
+    """The route and the command share this. The answer holds the secret only if it was made here."""
+    check_name(name)
+    if given is None and provider == "stripe":
+        raise Refusal("invalid", "Stripe chooses the secret, so it must be given.")
+    secret = new_secret() if given is None else given
+    reference = await brain.protect(secret)
+    try:
+        await brain.get(Subscription, name).ask(Subscribe(provider=provider, secret=reference))
+    except Refusal:
+        await brain.forget(reference)
+        raise
+    made = {"secret": secret} if given is None else {}
+    return {"subscription_id": name, "provider": provider, "path": f"/webhooks/{name}"} | made

@@ -107,7 +107,8 @@ def _delete(options: argparse.Namespace) -> int:
         devices = _chosen_devices(brain.sql, options)
         if not devices:
             raise Refusal("not_found", "There are no such devices.", fix="See `brain sensors list`.")
-        what = f"{_counted(len(devices), 'device')} with {_counted(_total(devices), 'good frame')}"
+        frames = sum(device["good_frames"] for device in devices)
+        what = f"{_counted(len(devices), 'device')} with {_counted(frames, 'good frame')}"
         if not options.yes:
             raise Refusal("invalid", f"This would erase {what}.", fix="To go ahead, add --yes.")
         # An id is freed last, so that its next holder's frames are not erased.
@@ -124,10 +125,6 @@ def _delete(options: argparse.Namespace) -> int:
             brain.get(REGISTRY).ask(ReleaseIds(ids=[int(device["device"]) for device in some]))
     print(f"Erased {what}.")
     return 0
-
-
-def _total(devices: list[dict[str, Any]]) -> int:
-    return sum(device["good_frames"] for device in devices)
 
 
 def _import(options: argparse.Namespace) -> int:

@@ -49,10 +49,6 @@ def id_request(seq: int, about: Mapping[str, Any]) -> bytes:
     return struct.pack(">BH", Command.ID_REQUEST, seq) + json.dumps(about).encode()
 
 
-def pool_request(seq: int, count: int, about: Mapping[str, Any]) -> bytes:
-    return struct.pack(">BHH", Command.ID_POOL_REQ, seq, count) + json.dumps(about).encode()
-
-
 def ping(seq: int) -> bytes:
     return struct.pack(">BH", Command.PING, seq)
 

@@ -11,6 +11,10 @@ from brain.modules.sensors.wire.control import Command, read_reply
 from brain.native.codec import Encoder
 
 
+def pool_request(seq, count):
+    return bytes([Command.ID_POOL_REQ]) + seq.to_bytes(2) + count.to_bytes(2) + b"{}"
+
+
 def ask(link, message):
     link.send(message)
     return link.receive(60)
@@ -34,7 +38,7 @@ def test_ids_pings_and_the_time_are_answered_byte_for_byte():
         assert ask(link, bytes.fromhex("090005")).hex() == "0a0005"
         assert ask(link, bytes.fromhex("0300070002")).hex() == "04000700020000000200000003"
         assert ask(link, bytes.fromhex("0300080000")) == b"\x06\x00\x08POOL_ALLOC_FAILED"
-        assert read_reply(ask(link, control.pool_request(9, 65535, {}))).ids == tuple(range(4, 260))
+        assert read_reply(ask(link, pool_request(9, 65535))).ids == tuple(range(4, 260))
 
 
 def test_a_repeated_request_gets_the_same_ids_but_nameless_devices_do_not_share_one():
@@ -87,7 +91,7 @@ def test_an_id_that_was_just_heard_is_not_given_away():
             link.send(frames_of(aid, [1])[0])
         for _ in range(2):
             assert read_reply(ask(link, control.id_request(1, {"serial": "a"}))).ids == (2,)
-        assert read_reply(ask(link, control.pool_request(2, 3, {}))).ids == (3, 5, 6)
+        assert read_reply(ask(link, pool_request(2, 3))).ids == (3, 5, 6)
 
 
 @pytest.mark.parametrize("bound", ["assign_ids", "devices_max", "new_devices_per_sender_max"])
@@ -99,7 +103,7 @@ def test_with_no_room_a_stranger_is_refused_and_a_known_device_is_not(bound):
             ((), "ID_POOL_EXHAUSTED"),
             ((1,), ""),
         ]
-        assert ask(link, control.pool_request(8, 2, {})) == b"\x06\0\x08POOL_ALLOC_FAILED"
+        assert ask(link, pool_request(8, 2)) == b"\x06\0\x08POOL_ALLOC_FAILED"
 
 
 def test_a_hub_that_assigns_no_ids_says_so():
