@@ -76,7 +76,7 @@ def test_behaviors_and_integrations_cause_no_drift(simulation, owner):
     run(owner).result()
     owner.get("behavior/b").ask(Revoke(revision=revision))
     simulation.advance(5)
-    assert [way for way, link in read_links(owner.sql).by_way.items() if not link.is_declared] == []
+    assert [key for key, link in read_links(owner.sql).by_key.items() if not link.is_declared] == []
 
 
 def test_rows_are_fired_only_as_what_the_manifest_lets_it_emit(simulation, owner):
