@@ -1,8 +1,9 @@
 """Language models, and the assistant that answers in conversations.
 
-exchange   what goes to a model and comes back, whoever provides it
-providers  each provider's client library, behind that
-assistant  the worker, whose every step is an Operation; `tools` holds its three tools
+exchange      the request to a model and its response, the same for every provider
+providers     an adapter for each provider's client library
+model_client  runs requests on threads, and classifies their failures
+assistant     the worker, whose every step is an Operation; `tools` holds its three tools
 """
 
 from brain import Module

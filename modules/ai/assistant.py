@@ -139,7 +139,7 @@ class _Turn:
             used.result = tools.bounded(used.result)
             return used
 
-        # Safe, because a repeat has the same idempotency key.
+        # The call is safe to repeat, because a repeat has the same idempotency key.
         used = await self._run.operation(key, use_tool, safe_to_repeat=True)
         if used.card and used.card not in self._cards:
             self._cards.append(used.card)
@@ -164,7 +164,7 @@ class _Turn:
             )
 
     def _idempotency_key(self, step_key: str) -> str:
-        # With the time, since an Execution's name can be used again once it has been forgotten.
+        # The key includes the time, since an Execution's name can be used again once it has been forgotten.
         whole = f"{self._run.id} {self._prompt.at.timestamp()} {step_key}"
         return f"assistant {hashlib.sha256(whole.encode()).hexdigest()[:32]}"
 

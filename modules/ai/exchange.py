@@ -1,4 +1,4 @@
-"""What goes to a model and comes back, in no provider's words. A `Step` is what an Operation records."""
+"""The provider-neutral types of a model's request and response. An Operation records a `Step`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import AwareDatetime, BaseModel
 
-# With its reasoning and its calls, so that a step fits into one Operation.
+# The limit includes reasoning and tool calls, so that a step fits into one Operation.
 STEP_BYTES_MAX = 160 * 1024
 
 
@@ -28,7 +28,7 @@ class Step(BaseModel):
 
 
 class ModelFailure(BaseModel):
-    """Why a model gave no step. `pause_seconds` is what it asked for."""
+    """Why a model gave no step. `is_passing` means transient, and `pause_seconds` is from Retry-After."""
 
     reason: str
     is_passing: bool
@@ -61,7 +61,7 @@ class Exchange:
     tools: Sequence[Tool] = ()
 
 
-# Is handed each piece of a step as it arrives, with whether it is text to show. It may raise to stop.
+# The callback gets each streamed chunk, and whether that is text to show. It may raise to stop the stream.
 OnChunk = Callable[[str, bool], None]
 
 

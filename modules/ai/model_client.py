@@ -115,7 +115,7 @@ def pause_after(failure: ModelFailure, tries: int) -> float | None:
 
 
 def _storable(text: str) -> str:
-    # By way of UTF-16, which joins a surrogate pair that two chunks had split.
+    # The round trip through UTF-16 joins a surrogate pair that two chunks had split.
     return text.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -159,7 +159,7 @@ def _message_in(body: Any) -> str:
 
 
 def _asked_pause(retry_after: str) -> float:
-    """Seconds, or a date."""
+    """A Retry-After header holds either seconds or a date."""
     with suppress(ValueError):
         return max(0.0, seconds) if math.isfinite(seconds := float(retry_after)) else 0.0
     with suppress(ValueError, TypeError):

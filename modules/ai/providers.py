@@ -1,4 +1,4 @@
-"""One streamed step from each kind of provider. These block, so `models` gives them a thread."""
+"""Adapters that stream one step from each kind of provider. They block, so each runs on a thread."""
 
 from __future__ import annotations
 
@@ -226,7 +226,7 @@ def _alternating(exchange: Exchange) -> Iterator[dict[str, Any]]:
 
 
 def _call_id(step: int, place: int) -> str:
-    """Ours, since a model may leave its own out or use one twice. Some want just 9 letters and digits."""
+    """A model may omit or repeat its call ids, so we make our own. Some servers want 9 letters and digits."""
     return f"call{step:02}{place:03}"
 
 

@@ -36,7 +36,7 @@ class ToolOutcome(BaseModel):
     result: Any
     card: OfferedCard | None = None
     waits_for: str | None = None  # An Execution that it started, and that needs a person.
-    under_way: str | None = None  # Or one that has neither ended nor come to that yet.
+    under_way: str | None = None  # An Execution that it started, and that is still running.
 
 
 class _Arguments(BaseModel):
@@ -238,7 +238,7 @@ async def shown(brain: AsyncBrain, result: Any) -> str:
 
 
 async def _long_lived_types(brain: AsyncBrain) -> list[str]:
-    """All but Executions and their workers. Each turn and each call leaves one, to crowd out the rest."""
+    """Executions and their workers are left out, since one for each turn and call would fill the list."""
     return [
         each["alias"]
         for module in await brain.manifest()

@@ -1,8 +1,8 @@
 """Reviewed scripts that run in a sandbox, with only what their manifests grant.
 
 behavior     the shared neuron: revisions, approval and activation
-runner       each member's own way to run it, which holds their consent
-permissions  what a manifest grants; `needs` is what it takes from this brain
+runner       the private neuron that starts a member's runs and holds their consent
+permissions  what a manifest grants; `requirements` checks that this brain has what it names
 script       the worker, which checks each request of a script and makes it an Operation
 sandbox      the script's process: the Monty interpreter, inside bubblewrap
 """

@@ -41,7 +41,7 @@ REVISIONS_MAX = 200
 INPUT_TRANSFORM = "behavior.input"
 
 _NAME = re.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
-# From each status, what each verb makes of it.
+# The legal transitions of a revision, from a status and a verb to the next status.
 _NEXT: dict[tuple[Status, str], Status] = {
     ("proposed", "approve"): "approved",
     ("proposed", "reject"): "rejected",
@@ -86,7 +86,9 @@ class Wiring(BaseModel):
 class BehaviorState(BaseModel):
     revisions: dict[str, Revision] = {}  # The oldest first.
     active: str | None = None
-    manifest: Manifest | None = None  # The active one's, so that a list needs no turn.
+    manifest: Manifest | None = (
+        None  # The active revision's manifest is copied here, so listing needs no turn.
+    )
     wiring: Wiring | None = None
     earlier: list[str] = []  # What a rollback goes back to, the latest last.
 

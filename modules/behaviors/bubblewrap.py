@@ -1,4 +1,4 @@
-"""The operating system's part of the sandbox, which holds even if the interpreter has a fault."""
+"""Wraps the interpreter in bubblewrap, which confines a script even if the interpreter has a fault."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def sandboxed_command(bubblewrap: str, program: str) -> list[str]:
 
 @contextmanager
 def launcher(bubblewrap: str, program: str) -> Iterator[str]:
-    """The path of a script that runs the program jailed. It is in memory, so no crash leaves it behind."""
+    """Yields the path of a wrapper script. The script is in memory, so no crash leaves it behind."""
     if sys.platform != "linux" or (found := shutil.which(bubblewrap)) is None:
         raise Refusal(
             "unconfigured", f"Behaviors need a sandbox, and {bubblewrap} is not installed.", fix=_FIX

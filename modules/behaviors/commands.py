@@ -1,4 +1,4 @@
-"""`brain behaviors`."""
+"""The command `brain behaviors`, which proposes, reviews and runs Behaviors."""
 
 from __future__ import annotations
 

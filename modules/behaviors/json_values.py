@@ -1,4 +1,4 @@
-"""What comes out of a sandbox, as JSON data of a bounded size."""
+"""Converts a value that leaves the sandbox to JSON data of a bounded size."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a manifest grants, in checks and in words, and what no proposal may hold."""
+"""Validates a proposed script and manifest, and checks and describes what the manifest permits."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def hash_of(source: str, manifest: Manifest) -> str:
 
 
 def checked_source(given: str) -> str:
-    """The same from any editor, and with nothing that the approver would not see."""
+    """Normalises line endings, so that any editor gives the same hash, and refuses invisible characters."""
     source = given.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if not source.strip():
         raise Refusal("invalid", "The script is empty.")
@@ -125,7 +125,7 @@ def may_fire(manifest: Manifest, alias: str, target: str) -> bool:
 
 
 def permissions_of(manifest: Manifest) -> list[str]:
-    """One line for each, so that two manifests differ by whole lines."""
+    """Each permission gets one line, so that two manifests differ by whole lines."""
     return [
         *(
             f"fire {alias} at {target}{_meaning_of(alias)}"

@@ -1,4 +1,4 @@
-"""Whether this brain has all that a manifest names."""
+"""Checks that this brain has every neuron type, synapse and integration that a manifest names."""
 
 from __future__ import annotations
 

@@ -96,7 +96,7 @@ class Runner(Neuron[RunnerState], alias=RUNNER, placement=Shared(), private=True
 
     @handles
     def note_start(self, started: Replied[Launch]) -> None:
-        """Once more, since the cancel of a revocation is refused if it overtakes the start."""
+        """The run is reported again, since a revocation's cancel is refused if it overtakes the start."""
         if started.receiver in self.unfinished:
             self._track(started.receiver, started.original.goal["revision"])
 

@@ -1,6 +1,6 @@
-"""A script's process. The Monty interpreter has no way to the outside but to stop and ask.
+"""Runs a script in the Monty interpreter, which reaches the outside only by suspending for a host call.
 
-The process runs only within `Process.start` and `answer`, each in a thread, so it waits for free.
+The process runs only within `Process.start` and `answer`, each in a thread, so waiting costs no CPU.
 """
 
 from __future__ import annotations
@@ -90,12 +90,12 @@ class Process:
         )
 
     def answer(self, value: Any) -> HostCall | Returned:
-        """An exception is raised in the script."""
+        """Resumes the script with a host call's result. If that is an exception, the script raises it."""
         result = {"exception": value} if isinstance(value, Exception) else {"return_value": value}
         return self._advance(lambda: self._snapshot.resume(result))
 
     def kill(self) -> None:
-        """From any thread. One that is not running is left to `close`."""
+        """Any thread may call this. A process that is not running is left for `close` to end."""
         self._is_killed = True
         if self._is_running and (pid := self._pid):
             with suppress(ProcessLookupError):
@@ -185,7 +185,7 @@ class Sandbox:
                 yield thread
 
     async def check_syntax(self, source: str, manifest: Manifest) -> None:
-        """It takes no place, since it runs nothing: all is parsed before the first line raises."""
+        """This takes no slot, since it runs nothing: all is parsed before the first line raises."""
         with ProcessThread(Process(await self.require(), _HALT + source, manifest, {})) as thread:
             try:
                 await thread.run(thread.process.start, None)

@@ -201,7 +201,7 @@ class _HostFunctions:
 
 
 async def deliver(brain: AsyncBrain, key: str, alias: str, payload: Any, target: str | None) -> Any:
-    """Its key makes it safe to repeat. It passes the entrance, and so has only the member's rights."""
+    """Its key makes it safe to repeat. It goes through the gateway, so it has only the member's rights."""
     async with brain:
         while True:
             try:
@@ -220,7 +220,7 @@ async def deliver(brain: AsyncBrain, key: str, alias: str, payload: Any, target:
 
 
 async def read_result(run: Run, content: Protected) -> str:
-    """Recorded, since the protected text may expire before a rerun."""
+    """The result is recorded, since the protected text may expire before a rerun."""
     try:
         text = (await run.use(Vault)).reveal(content, run.actor)
     except Refusal as refusal:

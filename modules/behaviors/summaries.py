@@ -1,4 +1,4 @@
-"""Behaviors as the command, the console and capability search show them."""
+"""Reads and summarises Behaviors for the command, the console and capability search."""
 
 from __future__ import annotations
 

@@ -27,7 +27,7 @@ def invalid(reason: str, fix: str | None = None) -> Refusal:
 
 
 def shown(value: object) -> str:
-    """For an error message."""
+    """Describes a value briefly, for an error message."""
     if type(value) is int:
         return str(Decimal(value))[:120]
     if isinstance(value, str):
@@ -102,7 +102,7 @@ def write(value: Any) -> str:
 
 
 def parse(text: str | bytes) -> Any:
-    """Any JSON, canonical or not, in any Unicode encoding."""
+    """Parses any JSON, canonical or not, in any Unicode encoding."""
     try:
         return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_integer)
     except json.JSONDecodeError as error:

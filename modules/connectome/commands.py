@@ -1,4 +1,4 @@
-"""`brain connectome`."""
+"""The command `brain connectome`, which exports, compares and verifies graphs."""
 
 from __future__ import annotations
 
@@ -83,7 +83,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
 
 
 def read_links(query: Query, since: str = traffic.EVER) -> Links:
-    # Traffic first, so that the neurons and connections which it needed are there.
+    # Traffic is read first, so that the neurons and connections which it needed are there.
     flows = list(map(traffic.Flow._make, query(*traffic.flows_query(since), timeout=QUERY_SECONDS)))
     wiring = Wiring.of(*(query(each, timeout=QUERY_SECONDS) for each in QUERIES))
     own = traffic.own_connections(query(traffic.OWN_CONNECTIONS, timeout=QUERY_SECONDS), wiring)

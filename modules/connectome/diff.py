@@ -24,7 +24,7 @@ UNUSED = "declared_never_observed"
 UNDECLARED = "observed_but_undeclared"
 CLASSES = (CHANGED_SIGN, BOTH, UNUSED, UNDECLARED)
 
-# Each as a count of the record's `coverage` over another.
+# Each ratio names its numerator and its denominator among the counts of `coverage`.
 RATIOS = {
     "completeness": ("observed_endpoint_declared", "observed_edges"),
     "endpoint coverage": ("declared_endpoint_covered", "declared_edges"),
@@ -76,7 +76,7 @@ class Diff:
 
     @classmethod
     def load(cls, document: Any) -> Diff:
-        """From a record. It does not say what kind each node is, so all are drawn alike."""
+        """A stored diff does not say what kind each node is, so all are drawn alike."""
         canonical.algorithm_of(document)
         members(document, ("classes", "coverage", "schema_version", "window"), "The diff", ("algorithm",))
         record = canonical.normal_object(document, "The diff", "member")

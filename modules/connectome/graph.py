@@ -77,7 +77,7 @@ class Graph:
 
     @classmethod
     def load(cls, document: Any) -> Graph:
-        """From the parsed JSON of any version."""
+        """The document is parsed JSON of any schema version."""
         if isinstance(document, dict) and ("weights" in document or "classes" in document):
             raise invalid(f"It is a {'sidecar' if 'weights' in document else 'diff'}, not a graph.")
         canonical.algorithm_of(document)

@@ -1,4 +1,4 @@
-"""Decides, for each way from one neuron to another, whether it is declared and whether it was observed."""
+"""Decides, for each link from one neuron to another, whether it is declared and whether it was observed."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ class Links:
     def __init__(self, wiring: Wiring, flows: Sequence[Flow], own: Sequence[Connection], since: str) -> None:
         self.wiring = wiring
         self.by_key: dict[LinkKey, Link] = defaultdict(Link)
-        self.inputs = Counter[str]()  # By neuron, for those that settled any in the window.
+        self.inputs = Counter[str]()  # How many inputs each neuron settled in the window.
         self.reads: dict[Read, Link] = {}  # `senses.add_reads` fills it, for an export alone.
         self.since = since
         self._delivered: dict[str, set[tuple[str, str]]] = defaultdict(set)

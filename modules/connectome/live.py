@@ -1,4 +1,4 @@
-"""The graph for a page that polls: folded by type, and counted on from where the last look ended."""
+"""Builds the console's live graph. Neurons are grouped by type, and traffic is counted incrementally."""
 
 from __future__ import annotations
 
@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 
 EXPANDED_MAX = 12
 _LISTED_MAX = 50
-# Counting on misses what was trimmed meanwhile, or committed out of order, so it starts afresh now and then.
+# An incremental count misses entries that were trimmed or committed out of order, so it is redone at times.
 _RECOUNT_SECONDS = 10.0
 _RECOUNT_SHARE = 1 / 50
 
 
 class Counts:
-    """One gateway's count of all traffic. It does nothing between looks."""
+    """One gateway's count of all traffic. It does no work between requests."""
 
     def __init__(self) -> None:
         self._flows: dict[tuple[Any, ...], Flow] = {}

@@ -1,4 +1,4 @@
-"""A brain's links as graphs of the connectome format."""
+"""Converts a brain's links to the declared and observed graphs of the connectome format."""
 
 from __future__ import annotations
 

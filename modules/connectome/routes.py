@@ -40,7 +40,7 @@ _LIVE_SHARE = 1 / 10
 class _Cache:
     counts: Counts = field(default_factory=Counts)
     answers: dict[tuple[Any, ...], tuple[float, bytes]] = field(default_factory=dict)
-    # One at a time, so that many readers cannot take the gateway's threads or its memory.
+    # Requests take turns, so that many readers cannot take the gateway's threads or its memory.
     watching: asyncio.Lock = field(default_factory=asyncio.Lock)
     exporting: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -110,6 +110,6 @@ async def export_connectome(
         own, wiring = await brain.sql(OWN_CONNECTIONS, timeout=QUERY_SECONDS), await read_wiring(brain)
         sensed = [await brain.sql(*each, timeout=QUERY_SECONDS) for each in sense_queries(wiring, start)]
         content = await asyncio.to_thread(work)
-    # As a download, so that no browser takes a name for markup.
+    # It is sent as a download, so that no browser takes a name for markup.
     headers = {"Content-Disposition": f'attachment; filename="{graph}.{_SUFFIXES.get(form, form)}"'}
     return Response(content, headers=headers, media_type=_MEDIA_TYPES.get(form, "text/plain"))

@@ -1,4 +1,4 @@
-"""What neurons have settled, trimmed or not, by source, target and alias."""
+"""Counts settled deliveries by source, target and alias, including those trimmed from the journals."""
 
 from __future__ import annotations
 
@@ -78,12 +78,12 @@ def flows_seen_by(member: str, flows: Iterable[Flow], wiring: Wiring) -> list[Fl
 
 
 def time_text(moment: datetime) -> str:
-    """As the views give it, so that texts compare as times do."""
+    """Formats a time as the views do, so that texts compare as times do."""
     return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def window_start(since: str | None, now: datetime) -> str:
-    """From a duration, such as 90m, or from a date or time, which is in UTC unless it says otherwise."""
+    """`since` is a duration, such as 90m, or a date or time, which is in UTC unless it says otherwise."""
     if since is None:
         return EVER
     try:

@@ -67,7 +67,7 @@ class Connection(NamedTuple):
 class Wiring:
     owner: str
     contracts: dict[str, Contract]
-    turns: dict[str, int]  # Of each neuron that exists, other than those that stand for clients.
+    turns: dict[str, int]  # The turn count of each neuron that exists, except those that stand for clients.
     connections: list[Connection]
 
     @classmethod

@@ -1,4 +1,4 @@
-"""A conversation as a client follows it, for the routes, the MCP tools and the command alike."""
+"""Client-side helpers that follow a conversation. The routes, the MCP tools and the command share them."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ OnDelta = Callable[[dict[str, Any]], None]
 
 
 async def journal_end(chat: AsyncHandle[Conversation]) -> int:
-    """Take it before reading, so that a change in between is seen twice and never missed."""
+    """Take this cursor before reading, so that a change in between is seen twice and never missed."""
     return int((await chat.tally())["last_sequence"])
 
 
 async def wait_for_turn(chat: AsyncHandle[Conversation], turn_id: str, seconds: float | None) -> TurnRead:
-    """Until it has ended or shows a card that needs a person, or the time has run out."""
+    """Waits until the turn has ended or shows a card that needs a person, or the time has run out."""
     cursor = await journal_end(chat)
     turn = await chat.ask(ReadTurn(turn_id=turn_id))
     if turn.status in ENDED or (turn.status == "waiting" and turn.cards):
@@ -39,7 +39,7 @@ def _calls_for_the_member(event: Synapse) -> bool:
 
 
 async def follow_drafts(brain: AsyncBrain, chat: AsyncHandle[Conversation], on_delta: OnDelta) -> None:
-    """Tells of what each turn's responder streams, until it is cancelled."""
+    """Calls `on_delta` with what each turn's responder streams, until it is cancelled."""
     following: dict[str, asyncio.Task[None]] = {}
     try:
         async for turn in _lifecycles(chat):
@@ -81,6 +81,6 @@ def _activity_in(chunk: Any) -> str | None:
 
 async def click(brain: AsyncBrain, offer_id: str, button_id: str) -> ui.ButtonActivated:
     clicked = {"offer_id": offer_id, "button_id": button_id}
-    # By alias, so that a mistake comes back as a refusal.
+    # The request is sent by alias, so that bad input comes back as a refusal.
     answer = await brain.get("ui.button", offer_id).ask(ui.ButtonClicked.__alias__, clicked)
     return ui.ButtonActivated.model_validate(answer)

@@ -1,4 +1,4 @@
-"""`brain chat`."""
+"""The command `brain chat`, which talks to the assistant from a terminal."""
 
 from __future__ import annotations
 
@@ -90,7 +90,7 @@ async def _say_once(chat: AsyncHandle[Conversation], options: argparse.Namespace
 
 
 async def _say(chat: AsyncHandle[Conversation], text: str) -> str:
-    # By alias, so that a mistake comes back as a refusal.
+    # The request is sent by alias, so that bad input comes back as a refusal.
     return str((await chat.ask(SendMessage.__alias__, {"text": text}))["turn_id"])
 
 
@@ -101,7 +101,7 @@ class _InteractiveChat:
         self._brain = brain
         self._chat = chat
         self._is_terminal = sys.stdin.isatty() and sys.stdout.isatty()
-        self._offers: dict[str, str] = {}  # By button, the latest offer that has it.
+        self._offers: dict[str, str] = {}  # Maps a button's id to the latest offer that has it.
         self._draft = ""
         self._statuses: dict[str, str] = {}
         self._waiting_with_card: set[str] = set()  # The turns that wait with a card shown.
@@ -198,7 +198,7 @@ class _InteractiveChat:
 
 
 def _feed(loop: asyncio.AbstractEventLoop, lines: asyncio.Queue[bytes | None]) -> None:
-    # Not through sys.stdin, whose lock a blocked thread would hold while Python exits.
+    # This avoids sys.stdin, whose lock a blocked thread would hold while Python exits.
     with suppress(RuntimeError), open(0, "rb", buffering=0, closefd=False) as typed:
         for line in typed:
             loop.call_soon_threadsafe(lines.put_nowait, line)
@@ -228,7 +228,7 @@ def _card_lines(cards: tuple[Card, ...]) -> Iterator[str]:
 
 
 def _as_argument(execution_id: str) -> str:
-    """Its name will do: the command refuses one that is ambiguous, and a blocker's id is of one wait."""
+    """The short name is safe: the command refuses an ambiguous one, and a blocker's id names one wait."""
     name = execution_id.partition("/")[2].partition(".")[2]
     return quote(name if name[0].isalnum() and "/" not in name else execution_id)
 

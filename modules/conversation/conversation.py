@@ -66,7 +66,7 @@ log = logging.getLogger("brain")
 class Conversation(ExecutionWatcher, alias=CHAT, placement=Shared(), private=True):
     """A member's conversation with the assistant. To tell them something, connect to it with ui.note."""
 
-    # What its member says.
+    # These handlers take the member's requests.
 
     @handles(emits=[UserMessaged, *_EVENTS], sends=_COMMANDS)
     def send_message(self, request: SendMessage) -> TurnAccepted:
@@ -127,14 +127,14 @@ class Conversation(ExecutionWatcher, alias=CHAT, placement=Shared(), private=Tru
         self.state.responder = request.responder
         return ResponderBound(responder=request.responder or self.use(Settings).responder)
 
-    # What starts no turn.
+    # These handlers add a message without starting a turn.
 
     @handles(emits=[Noted], sends=[Disconnect])
     def take_note(self, note: ui.Note) -> None:
         source, own_timer = self.envelope.source, f"time.timer/{self.member}."
         self.note(source, note.text)
         if source.startswith(own_timer):
-            # Not by an expiry, which after downtime could come before the timer does.
+            # The connection has no expiry, since after downtime that could come before the timer fires.
             self.send(GRAPH, Disconnect(connection_id=reminder_id(source.removeprefix(own_timer), self.name)))
 
     @handles(emits=[Noted])
@@ -146,7 +146,7 @@ class Conversation(ExecutionWatcher, alias=CHAT, placement=Shared(), private=Tru
         noted = self.note(self.envelope.source, request.text, await self._offered(request.cards))
         return CardsShown(sequence=noted.sequence, cards=noted.cards)
 
-    # What Executions say: a turn's own, those that it waits for, and those that it has left under way.
+    # These handlers hear from Executions: a turn's own, its dependencies, and work that it left running.
 
     @handles
     def take_over(self, left: WatchExecution) -> None:
@@ -194,7 +194,7 @@ class Conversation(ExecutionWatcher, alias=CHAT, placement=Shared(), private=Tru
 
     @handles
     def look_once(self, connected: Replied[Connect]) -> None:
-        """For what the dependency did before the connection was there."""
+        """Reads the dependency once, since it may have changed before the connection existed."""
         self.tell(connected.original.source, Read())
 
     @handles

@@ -17,7 +17,7 @@ _CUT_MARK = " […]"
 
 
 def shortened(text: str, bytes_max: int = TEXT_BYTES_MAX) -> str:
-    """Cut to that size as JSON, with a mark if anything is missing."""
+    """Cuts the text to that size as JSON, and adds a mark if anything is missing."""
     kept = text
     while (size := len(to_json(kept)) - 2) > bytes_max:
         kept = kept[: len(kept) * (bytes_max - 8) // size]

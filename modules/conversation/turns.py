@@ -42,11 +42,11 @@ class Dependency(BaseModel):
     """An Execution that the responder waits for, or that such a one waits for in its turn."""
 
     execution_id: str
-    revision: int = 0  # Of the latest news of it, which comes by two ways.
+    revision: int = 0  # The latest revision seen. Events and snapshots both report one, in any order.
     blocker_id: str | None = None
 
     def note_blocker(self, revision: int, blocker: Blocker | None) -> bool:
-        """Takes in the news."""
+        """Records the Execution's revision, and returns whether it has a new blocker to show or follow."""
         if revision <= self.revision:
             return False
         self.revision = revision
@@ -60,12 +60,14 @@ class Turn(BaseModel):
     turn_id: str
     status: Status = "pending"
     detail: str | None = None
-    question: int  # The sequence of its message, and of the latest in return.
+    question: int  # The sequence of the member's message. `answer` is that of the latest reply.
     answer: int | None = None
     execution_id: str | None = None
     revision: int = 0
     followed: list[Dependency] = []
-    blocker_id: str | None = None  # To be granted when its turn has come again.
+    blocker_id: str | None = (
+        None  # This blocker is granted when the turn reaches the head of the queue again.
+    )
 
 
 class ConversationState(BaseModel):
@@ -200,7 +202,7 @@ class TurnQueue(Neuron[ConversationState]):
 
     def tell(self, target: str, synapse: Synapse) -> None:
         self.act_for(self.member)
-        # With `after`, the count of hops starts again, so that a long queue is not taken for a loop.
+        # The count of hops starts again, so that a long queue is not taken for a loop.
         self.send(target, synapse, reset_hops=True)
 
     def turn_named(self, turn_id: str) -> Turn:

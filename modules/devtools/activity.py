@@ -53,7 +53,7 @@ class Run:
     has_error: bool = False
     is_abandoned: bool = False
     is_announced: bool = False
-    has_entry: bool = True  # Not while only an awaited call of its first turn is known.
+    has_entry: bool = True  # It is False while only an awaited call of the first turn is known.
 
 
 @dataclass(slots=True)
@@ -69,7 +69,7 @@ class Step:
 
     @property
     def duration_ms(self) -> int:
-        """From the making of the input until it was settled. An alarm's wait does not count."""
+        """The time from the input's creation until it was settled. An alarm's wait does not count."""
         settled = self.settled
         is_own = settled.source == settled.neuron
         return 0 if is_own else max(0, settled.at_ms - time_of(settled.synapse_id) // 1000)
@@ -89,7 +89,7 @@ class Activity:
         self._topology = topology
         self._runs: OrderedDict[str, Run] = OrderedDict()
         self._signals: OrderedDict[str, Signal] = OrderedDict()
-        # These two by neuron and input. An awaited call is journaled before the input that led to it.
+        # Both are keyed by neuron and input. An awaited call is journaled before the input that led to it.
         self._early: OrderedDict[tuple[str, str], list[Signal]] = OrderedDict()
         self._turns: dict[tuple[str, str], _Turn] = {}
         self._ended: list[_Turn] = []

@@ -1,4 +1,4 @@
-"""`brain devtools`."""
+"""The command `brain devtools`, which prints the panel's entities without a server."""
 
 from __future__ import annotations
 

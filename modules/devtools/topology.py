@@ -13,7 +13,7 @@ _RESERVED = re.compile(r"[%:/@\s]")
 
 
 def escaped(part: str) -> str:
-    """Readers split ids on these."""
+    """The panel splits ids on the reserved characters, so they are percent-encoded."""
     return _RESERVED.sub(lambda found: quote(found[0], safe=""), part)
 
 

@@ -1,9 +1,9 @@
 """Members' accounts in outside systems, all reached in one way: MCP with OAuth.
 
-integration  the neuron `mcp`, one for each member and provider; `signing_in` holds its tokens
+integration  the neuron `mcp`, one for each member and provider; `sign_in` holds its tokens
 calls        the workers, which take a call through sign-in, policy and approval
 registry     the policy, and whose accounts there are
-rail, oauth  all that touches the network. They need the extra, and run in `network_threads`'s threads
+network      the threads that run `mcp_session` and `oauth`, which need the extra and do all network I/O
 """
 
 from brain import Module

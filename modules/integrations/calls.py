@@ -1,4 +1,4 @@
-"""The workers. Each call is an Execution, whose origin is the account.
+"""The workers that list and call a provider's tools. Each call is an Execution that the account starts.
 
 They are internal, so that only the account can say that a call has been consented to.
 """
@@ -123,7 +123,7 @@ async def _call_as_described(run: Run, goal: Call) -> Protected | None:
 
 
 async def _question(run: Run, goal: Call) -> str:
-    """Never a part of the arguments, which would pass for the whole."""
+    """The question shows all of the arguments or none, since a part would be taken for the whole."""
     name = (await run.use(Settings)).provider(goal.provider).display_name
     asked = _visible(f"Let {name} run {goal.request.tool}")
     exact = f"{asked} with {_visible(json.dumps(goal.request.arguments, ensure_ascii=False))}?"

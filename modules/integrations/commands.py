@@ -1,4 +1,4 @@
-"""`brain integrations`."""
+"""The command `brain integrations`, which signs in to providers and calls their tools."""
 
 from __future__ import annotations
 
@@ -118,7 +118,7 @@ def _sign_in(brain: Brain, options: argparse.Namespace) -> None:
 
 
 def _wait_for_sign_in(brain: Brain, key: str) -> None:
-    """Waits for its end. A browser that is signed in to the brain ends it with no code."""
+    """Waits for the sign-in to end. A browser that is signed in to the brain ends it with no code."""
     account = brain.get(Integration, key)
     after = account.tally()["last_sequence"]
     required = account.ask(SignIn())
@@ -142,7 +142,7 @@ def _wait_for_sign_in(brain: Brain, key: str) -> None:
 
 
 def _confirm(brain: Brain, key: str, code: str) -> str | None:
-    # By alias, so that a mistake comes back as a refusal.
+    # The request is sent by alias, so that bad input comes back as a refusal.
     ended = brain.get(Integration, key).ask(ConfirmSignIn.__alias__, {"code": code.strip()})
     return ended["failure"]  # type: ignore[no-any-return]
 

@@ -38,7 +38,7 @@ _REFUSED = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
 
 
 async def list_tools(provider: ProviderSettings, token: str | None, only: str | None) -> list[Tool]:
-    """Cut down until it fits in a result."""
+    """Schemas are dropped and descriptions shortened until the list fits in a result."""
     session = _Session(provider, token)
     found = await session.run(session.tools)
     tools = [_described(each) for each in ([session.pick(found, only)] if only else found)]
@@ -88,9 +88,9 @@ class _Session:
         self._provider = provider
         self._name = provider.display_name
         self._token = token
-        self._response: httpx2.Response | None = None  # To the latest request. The SDK hides its status.
+        self._response: httpx2.Response | None = None  # Kept because the SDK hides its status.
         self._is_too_large = False
-        self._bodies: list[tuple[httpx2.Response, _Bounded]] = []  # Of the call, and of any resumption.
+        self._bodies: list[tuple[httpx2.Response, _Bounded]] = []  # A resumed call has several.
 
     async def run(self, work: Callable[[Client], Awaitable[T]]) -> T:
         provider, done = self._provider, []
@@ -149,7 +149,7 @@ class _Session:
         self._is_calling, self._response = True, None
 
     def structured_content(self) -> Any:
-        """Read again from the answer's bytes, since the SDK reads each number into a float."""
+        """Parses the answer's bytes again, since the SDK reads each number into a float."""
         for response, body in self._bodies:
             for text in _messages_in(response, body.received):
                 with suppress(ValueError, LookupError, TypeError):  # It is some other message.

@@ -27,7 +27,7 @@ from brain.errors import storable_text
 from brain.modules.integrations.network import Outage, Rejected
 from brain.modules.integrations.settings import ProviderSettings, is_loopback
 
-# Well within a turn's time.
+# A step runs inside a turn, so it must end well before the turn times out.
 _STEP_SECONDS = 20.0
 
 _steps = OAuthSteps()

@@ -1,4 +1,4 @@
-"""What the workspace shares: the policy that Admins have set, and whose accounts there are."""
+"""The neuron `mcp.registry`, which holds the policies that Admins set and the list of members' accounts."""
 
 from __future__ import annotations
 

@@ -175,7 +175,7 @@ async def _hold_answer(
     try:
         return (await account.ask(answer)).failure
     except Refusal:
-        await system.forget(query)  # Or whoever has the link could fill the database.
+        await system.forget(query)  # Otherwise anyone with the link could fill the database.
         raise
 
 

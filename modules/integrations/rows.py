@@ -35,7 +35,7 @@ def row_class(call: CallTool) -> type[Synapse]:
 
 
 def rows_as_synapses(content: str, call: CallTool) -> tuple[list[Synapse], bool]:
-    """Also whether there were more rows."""
+    """Returns the synapses, and whether rows past the limit were left out."""
     synapse, rows = row_class(call), _rows_in(content, call.rows_at)
     columns = {name: call.row_columns.get(name, name) for name in _fields_of(synapse)}
     made = []

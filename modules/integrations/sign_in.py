@@ -165,7 +165,7 @@ class SignInFlow(Neuron[AccountState]):
             return Access(status="ready", tokens=state.tokens)
         if not (stored or state.is_sign_in_needed or self.provider().needs_sign_in):
             return Access(status="ready")
-        # Or each waiting call would sit out the same timeout in turn.
+        # The outage is remembered, or each waiting call would sit out the same timeout in turn.
         if state.outage and self.now < state.outage[0]:
             return Access(status="outage", reason=state.outage[1])
         try:
@@ -191,7 +191,8 @@ class SignInFlow(Neuron[AccountState]):
         fields = self._fields_in(callback.query)
         if "code" not in fields and callback.code_digest:  # It was declined, so it can only fail.
             return Concluded(failure=await self._finish(underway, fields))
-        # Or someone who was turned away could lose their account by showing the member their address bar.
+        # A grant counts once. Otherwise someone who was turned away could lose their account by showing the
+        # member their address bar.
         grant_digest = digest_of(fields.get("code", ""))
         if any(each.grant_digest == grant_digest for each in underway.answers):
             raise no_such_sign_in()
@@ -240,7 +241,7 @@ class SignInFlow(Neuron[AccountState]):
         await vault.forget(discard.tokens, None)
 
     def wake_work(self, failure: str | None = None) -> None:
-        """As the system, since going on is otherwise a decision, which no neuron makes for a member."""
+        """Unblocks waiting calls as the system, since no neuron may make a decision for a member."""
         self.act_for(None)
         for execution, blocker_id in self.state.work.items():
             if blocker_id:
@@ -268,7 +269,7 @@ class SignInFlow(Neuron[AccountState]):
         if self.state.tokens is None:
             return None
         stored = None
-        with suppress(Refusal):  # As when the key that sealed them is lost.
+        with suppress(Refusal):  # The key that sealed the tokens may be lost.
             stored = unseal(self.use(Vault).reveal(self.state.tokens, None), self.id, self.provider())
         if stored is None:
             self._drop_tokens()

@@ -1,4 +1,4 @@
-"""Texts to unit vectors, by a local ONNX model or by a server. These block."""
+"""Encodes texts as unit vectors, with a local ONNX model or a server. The encoders block."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ class LocalEncoder(Encoder):
     def encode_parts(self, texts: Sequence[str]) -> list[Vectors]:
         parted = [self._parts_of(text) for text in texts]
         tokens = [part for parts in parted for part in parts]
-        # By length, so that little of a batch is padding.
+        # Parts are sorted by length, so that little of a batch is padding.
         order = sorted(range(len(tokens)), key=lambda place: -len(tokens[place]))
         pooled, done = [], 0
         while done < len(order):
@@ -78,7 +78,7 @@ class LocalEncoder(Encoder):
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def _parts_of(self, text: str) -> list[list[int]]:
-        """They overlap by a quarter, so that a sentence on a border is whole in one of them."""
+        """Parts overlap by a quarter, so that a sentence on a border is whole in one of them."""
         tokens, size = self._tokens_of(text), self._part_tokens
         starts = range(0, max(1, len(tokens) - size // 4), size - size // 4)
         return [[*self._before, *tokens[start : start + size], *self._after] for start in starts]

@@ -53,7 +53,7 @@ class Index:
         return len(self._entries)
 
     def add(self, rows: Sequence[Stored]) -> None:
-        """Their numbers rise, and lie above all that it has."""
+        """The rows' numbers must rise, and lie above every number in the index."""
         if rows:
             parts = [from_text([row.vector]).reshape(-1, self._vectors.d) for row in rows]
             self._vectors.add(np.concatenate(parts))
@@ -80,12 +80,12 @@ class Index:
         self.remove(self._entries.keys() - set(numbers))
 
     def search(self, query: Vectors, limit: int, metadata: Mapping[str, str]) -> list[tuple[int, float]]:
-        """Numbers with their cosines, best first, and ties by key."""
+        """Returns entry numbers with their cosines, best first. Ties are ordered by key."""
         # Threads gain nothing on one query, and on a busy machine they wait for each other.
         faiss.omp_set_num_threads(1)
         options, count = faiss.SearchParameters(), _CANDIDATES_FACTOR * limit
         if metadata:
-            # Each has a name, since Faiss keeps only pointers to them.
+            # Variables keep the bitmap and the selector alive, since Faiss holds only pointers to them.
             bitmap = np.packbits(self._fitting(metadata), bitorder="little")
             options.sel = _selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
         while True:

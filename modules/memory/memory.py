@@ -1,4 +1,4 @@
-"""The neuron `memory`."""
+"""The neuron `memory`, which stores texts with their vectors and searches them by meaning."""
 
 from __future__ import annotations
 
@@ -71,7 +71,7 @@ class Memory(Neuron, alias="memory", placement=Shared(), private=True):
     async def search(self, request: SearchVector) -> VectorMatches:
         name, clients = request.namespace, self.use(Clients)
         if (space := self.namespaces.get(name)) is None:
-            await clients.call(Embedder.embed, [])  # So that a missing model is not taken for no match.
+            await clients.call(Embedder.embed, [])  # A missing model must not look like no match.
             return VectorMatches(matches=())
         self._require_model(name, space)
         if left := space.reindexing:

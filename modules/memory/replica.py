@@ -1,4 +1,4 @@
-"""Keeps an index equal to what a memory has committed. A discarded turn never reaches SQL, or it."""
+"""Keeps an index equal to what a memory has committed. It reads SQL, so it never sees a discarded turn."""
 
 from __future__ import annotations
 

@@ -17,15 +17,15 @@ class Reindexing(BaseModel):
 
 
 class Namespace(BaseModel):
-    id: str  # Tells it from an earlier one of the same name.
+    id: str  # The id distinguishes it from an earlier namespace of the same name.
     model: str
     dimension: int
     number: int = 0
     size: int = 0
     generation: int = 0  # Rises with each re-indexing.
-    removed: list[int] = []  # The latest rows to go. An index that has missed more compares all.
+    removed: list[int] = []  # The rows removed last. An index that has missed more compares all keys.
     reindexing: Reindexing | None = None
-    vector_characters_max: int = 0  # Of any row so far, which bounds how many are read at once.
+    vector_characters_max: int = 0  # The longest vector text so far bounds how many rows are read at once.
 
     def require_dimension(self, dimension: int) -> None:
         if dimension != self.dimension:

@@ -66,7 +66,7 @@ class Exporter(Service, alias="otel.exporter", placement=Own()):
         async with asyncio.TaskGroup() as group:
             group.create_task(self._export(waiting))
             async for entry in self.feed(self._sent or 0):
-                if entry.neuron != self._progress.id:  # Or each bookmark would call for the next.
+                if entry.neuron != self._progress.id:  # Exporting a bookmark would cause another.
                     await waiting.put(entry)
 
     async def stop(self) -> None:

@@ -1,4 +1,4 @@
-"""From journal entries to spans. A flow is a trace, and ids are derived, so a span sent twice is the same."""
+"""Converts journal entries to spans. A flow is a trace. Ids are derived, so a resent span is the same."""
 
 from __future__ import annotations
 

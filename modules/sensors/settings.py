@@ -62,7 +62,7 @@ def _transport_name(name: str) -> None:
 
 
 def _transport(table: Mapping[str, Any]) -> Transport | None:
-    """None if it is switched off, so that it needs no library then."""
+    """Returns None for a disabled transport, so that its library need not be installed."""
     options = dict(table)
     if str(options.get("enabled")).lower() in ("false", "0"):
         return None

@@ -45,7 +45,7 @@ class Body(Neuron[BodyState], alias="stimuli.body", placement=Shared()):
     """A robot, a simulation or a sensor device. It emits a `Stimulus` for each reading."""
 
     senses: DurableMap[str, Sense]
-    # Not in the state, which every member can read, since a reader may be private.
+    # A subscriber may be private, so subscriptions stay out of the state, which every member can read.
     subscriptions: DurableMap[str, Subscription]
 
     @handles(emits=[Senses])

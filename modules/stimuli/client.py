@@ -1,4 +1,4 @@
-"""A body's side, for Python. It imports neither Ray nor SQLAlchemy."""
+"""The Python client for a body. It imports neither Ray nor SQLAlchemy."""
 
 from __future__ import annotations
 

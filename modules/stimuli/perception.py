@@ -1,4 +1,4 @@
-"""From a reading and its sense to a stimulus's data. A refusal names the field at fault."""
+"""Checks a reading against its sense and builds a stimulus's data. A refusal names the field at fault."""
 
 from __future__ import annotations
 
@@ -99,7 +99,7 @@ def _validator(schema_text: str) -> Any:
     is_named = isinstance(schema.get("$schema"), str)
     dialect = validators.validator_for(schema, Draft202012Validator) if is_named else Draft202012Validator
     dialect.check_schema(schema)
-    # An empty registry, or a schema could make the brain fetch any address.
+    # The registry is empty, or a schema could make the brain fetch any address.
     return dialect(schema, registry=Registry())
 
 

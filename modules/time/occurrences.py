@@ -47,7 +47,7 @@ def _occurrences(rhythm: ArmSchedule, after: datetime) -> Iterator[datetime]:
     try:
         if len(rhythm.cron.split()) != 5:
             raise CronSimError("It must have five fields")
-        # On the wall clock alone: given a zone, the library treats a clock change by the expression's form.
+        # The library gets naive times, since with a zone its handling of clock changes varies by expression.
         wall_times = CronSim(
             rhythm.cron, min(_wall_time(after + ahead, zone) - ahead for ahead in (timedelta(), _CHANGE_MAX))
         )

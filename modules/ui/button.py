@@ -25,7 +25,7 @@ class OfferState(ElementState):
     buttons: tuple[Button, ...] = ()
     repeatable: bool = False
     activated: str | None = None  # The button that was clicked last.
-    connection_id: str | None = None  # Of the route that the offer made itself.
+    connection_id: str | None = None  # The connection that the offer made for its clicks.
 
     def view(self) -> dict[str, Any]:
         fields = super().view()
@@ -66,7 +66,7 @@ class Buttons(LiveNeuron[OfferState], alias="ui.button"):
             )
             await self.ask(GRAPH, route)
         if state.connection_id:
-            # Awaited, or a click on the new offer could still take the old route.
+            # The disconnect is awaited, or a click on the new offer could still take the old route.
             await self.ask(GRAPH, Disconnect(connection_id=state.connection_id))
         self.state = OfferState(
             revision=state.revision,

@@ -12,7 +12,7 @@ from brain.contracts.ui import POINTS_MAX, ChartKind, ChartPoint, ConfigureChart
 from brain.modules.ui.live_element import ElementState, LiveNeuron
 
 
-# Not a model, since a thousand of them are loaded at each turn.
+# A point is not a pydantic model, since a thousand of them are loaded at each turn.
 class Point(TypedDict):
     series: str
     label: str
@@ -34,7 +34,7 @@ class Chart(LiveNeuron[ChartState], alias="ui.chart"):
         points = {(point["series"], point["label"]): point for point in self.state.points}
         for new in arrived:
             points[new.series, new.label] = Point(series=new.series, label=new.label, value=new.value)
-            # After each, so that the result does not depend on how the points were batched.
+            # Trimming after each point makes the result independent of how points were batched.
             if len(points) > POINTS_MAX:
                 del points[next(iter(points))]
         self.state.points = list(points.values())

@@ -17,7 +17,7 @@ class DiagramState(ElementState):
     edges: list[Edge] = Field(default_factory=list)
 
     def drawn(self) -> DiagramState:
-        """Without the edges that still wait for a node."""
+        """Returns the diagram without the edges that still wait for a node."""
         known = {node.node_id for node in self.nodes}
         edges = [edge for edge in self.edges if {edge.source_node_id, edge.target_node_id} <= known]
         return self.model_copy(update={"edges": edges})

@@ -1,4 +1,4 @@
-"""Publishing a chart, a diagram or an offer: it hands its state to a shared neuron of its own type."""
+"""The base of charts, diagrams and buttons. Publishing one copies its state to a shared neuron."""
 
 from __future__ import annotations
 

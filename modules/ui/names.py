@@ -48,5 +48,5 @@ def whole_id(element: LiveElement, shell: str) -> str:
 
 
 def copy_id(element: str, shell: str, surface_key: str, place: int) -> str:
-    """The same at each publishing, so that old copies do not pile up."""
+    """The id is the same at each publishing, so that old copies do not pile up."""
     return f"{type_of(element)}/{WORKSPACE}.published-{digest(local_name(shell), surface_key)[:12]}-{place}"

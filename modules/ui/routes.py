@@ -52,7 +52,7 @@ async def follow_shell(events: Events, name: str, scope: Scope = "private") -> R
 async def read_shell(brain: Client, me: Me, name: str, scope: Scope = "private") -> dict[str, Any]:
     """A shell's surfaces and all that they show, with the cursor from which to follow its events."""
     shell = brain.get(Shell, name, scope=scope)
-    # The cursor first, so that a change in between is seen twice and never missed.
+    # The cursor is read first, so that a change in between is seen twice and never missed.
     cursor = (await shell.tally())["last_sequence"]
     state = await shell.state()
     is_whole = scope == "private" and name.startswith((f"{me.principal_id}.", f"{WORKSPACE}."))

@@ -1,4 +1,4 @@
-"""`brain webhooks`."""
+"""The command `brain webhooks`, which lists, adds and removes subscriptions."""
 
 from __future__ import annotations
 

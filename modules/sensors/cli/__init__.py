@@ -1,1 +1,1 @@
-"""`brain sensors`."""
+"""The command `brain sensors` and its actions."""

@@ -1,4 +1,4 @@
-"""`brain sensors decode`."""
+"""The command `brain sensors decode`, which prints what a capture of frames holds."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`brain sensors`."""
+"""Builds the parser of `brain sensors`, and runs the chosen action."""
 
 from __future__ import annotations
 

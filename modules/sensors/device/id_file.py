@@ -21,7 +21,7 @@ class Identity(NamedTuple):
 
 
 def assigned(aid: object) -> int | None:
-    """None for the two values that mean no id."""
+    """Returns the id, or None for the two values that mean no id."""
     if aid is not None and (type(aid) is not int or not 0 <= aid <= 0xFFFF_FFFF):
         raise ValueError(f"A device id is a whole number from 1 to 4,294,967,294, not {aid!r:.40}.")
     return None if aid in _NO_ID else aid
@@ -44,7 +44,7 @@ def read_identity(path: Path) -> Identity | None:
 
 
 def write_identity(path: Path, identity: Identity) -> None:
-    """Whole or not at all, since devices lose their power."""
+    """The file is replaced atomically, since a device may lose power at any time."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}-")

@@ -186,7 +186,7 @@ class DeviceNeuron(Neuron[DeviceState], alias="sensors.device", placement=Shared
         if offers_masking and frame.masked:
             state.masking_step = "confirmation"
         elif session_ts != state.session_ts:
-            # Only for the frame that the key comes from: a node takes its key from its own first frame.
+            # Masking is offered only for a session's first frame, since a node takes its key from that one.
             state.masking_step = "offer" if offers_masking and session_ts else None
         state.session_ts, state.is_masked = session_ts, frame.masked
 
@@ -208,7 +208,7 @@ class DeviceNeuron(Neuron[DeviceState], alias="sensors.device", placement=Shared
         self.send(REGISTRY, Presence(device=self._aid(), silent_since=silent_since))
 
     def _watch_for_silence(self, since_ms: int, rules: Rules) -> None:
-        """Not at every frame: the alarm looks at the last one's time, and sets itself again."""
+        """The alarm is not reset at every frame. It looks at the last frame's time, and sets itself again."""
         due_at = to_datetime(1000 * (since_ms + rules.offline_after_ms))
         self.set_alarm("silence", CheckSilence(due_at=due_at), at=due_at)
 

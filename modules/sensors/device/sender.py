@@ -93,7 +93,7 @@ class Device:
         # On a shared line every device hears every answer, and only this tells whose it is.
         self._seq = secrets.randbelow(0xFFFF)
         self._last_ms = 0
-        self._hub_clock_ahead: float | None = None  # Of the monotonic clock, which nobody sets.
+        self._hub_clock_ahead: float | None = None  # The hub's time minus our monotonic time.
 
     def __enter__(self) -> Self:
         return self
@@ -140,7 +140,7 @@ class Device:
         with self._lock:
             self._require_replies("for an id")
             serial = self._identity.serial
-            # Stored first, so that a device which dies before the answer does not use up a second id.
+            # The serial is stored first, so a device that dies before the answer uses up no second id.
             write_identity(self._id_file, self._identity)
             about = {"serial": serial, "name": self._name}
             try:

@@ -1,4 +1,4 @@
-"""Which senders and devices are let in. The wire has no authentication, so this is what bounds a flood.
+"""Decides which senders and devices are accepted. The wire has no authentication, so this bounds a flood.
 
 Devices that are known already are never turned away for lack of room.
 """
@@ -32,7 +32,7 @@ class AccessControl:
 
     def __init__(self, settings: Settings, clock: Callable[[], float]) -> None:
         self.known: set[int] = set()
-        # Since the last load. A lease that ends, or a device that is deleted, makes room unseen.
+        # If it has been full, it is loaded again, since an ended lease or a deletion frees room unseen.
         self.has_been_full = False
         self.allows = lru_cache(maxsize=4096)(self._allows)
         self._settings = settings
@@ -53,7 +53,7 @@ class AccessControl:
         self.has_been_full = False
 
     def admit(self, aid: int, host: str | None) -> Refused | None:
-        """For a frame from an id that is not known."""
+        """Accepts a device whose id is not yet known, or returns why it is refused."""
         if not self._is_listed(aid):
             return "device"
         reserved, refused = self.reserve(host, 1)
@@ -63,7 +63,7 @@ class AccessControl:
         return refused
 
     def reserve(self, host: str | None, wanted: int) -> tuple[int, Refused | None]:
-        """How many places are now held for this host, and why if there are none."""
+        """Reserves room for new devices of this host. Returns how many, and the reason if none."""
         if self._clock() - self._day_began > _DAY_SECONDS:
             self._new_devices_by_host, self._day_began = Counter(), self._clock()
         room = self._settings.devices_max - len(self.known) - self._reserved

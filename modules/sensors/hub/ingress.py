@@ -1,4 +1,4 @@
-"""One transport's way in. What is not a sound frame of an admitted device takes no room behind it."""
+"""Filters one transport's messages, so that only valid frames of accepted devices take room in its inbox."""
 
 from __future__ import annotations
 

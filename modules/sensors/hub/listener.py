@@ -1,4 +1,4 @@
-"""From the transports to the devices' neurons.
+"""The listener service, which opens the transports and hands their frames to the devices' neurons.
 
 Each transport has one batch under way at a time, which keeps each device's order.
 """
@@ -72,7 +72,7 @@ class Listener(Service, alias="sensors.listener"):
             inlet.is_closing = True
         async with self._listening:
             await asyncio.gather(*self._handovers.values(), return_exceptions=True)
-            # While their transports can still pass the confirmations on.
+            # Frames that await confirmation go first, while their transports are still open.
             await asyncio.gather(
                 *(self._hand_over_confirmed(inlet) for inlet in inlets), return_exceptions=True
             )

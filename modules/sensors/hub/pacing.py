@@ -13,14 +13,14 @@ from typing import Any
 
 from brain import Refusal, Service, Unavailable
 
-# In synapses: enough to keep the neurons busy while the next batch is stored.
+# This many synapses are enough to keep the neurons busy while the next batch is stored.
 BACKLOG_MAX = 400
 # A backlog that has not fallen for so long is stuck.
 PATIENCE_SECONDS = 1.0
-# Half of what a neuron may have waiting before the kernel holds its senders back, and so every device.
+# This is half the backlog at which the kernel holds a neuron's senders back, which would stall every device.
 DEVICE_BACKLOG_MAX = 5000
 _DEVICE = "sensors.device"
-# A range, since LIKE would use no index. "0" is the character after "/".
+# The query uses a range, since LIKE would use no index. "0" is the character after "/".
 _STALLED = f"""select target from outbox where target >= '{_DEVICE}/' and target < '{_DEVICE}0'
 group by target having count(*) >= ?"""
 
@@ -36,7 +36,7 @@ class Pacer:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._unchecked = 0
-        # What waiting did not clear, such as a halted device's. It must not hold up the others.
+        # The backlog that waiting did not clear, such as a halted device's, must not hold up the others.
         self.stuck = 0
 
     def count_sent(self, synapses: int) -> None:

@@ -96,7 +96,7 @@ class Registry(Neuron[RegistryState], alias="sensors.registry", placement=Shared
         )
         for aid in ids:
             self._lease(aid, request.identity)
-            # Not when the lease ends, since a device that wakes up late still needs its templates.
+            # The reset waits until the id is reused, since a device that wakes late needs its templates.
             if self.leases[aid].is_heard is not None:
                 self.send(DeviceNeuron.at(str(aid)), LeaseEnded(device=aid, at=self.now))
         return IdsAssigned(ids=ids, are_new=True)

@@ -1,6 +1,6 @@
 """What the hub says back to devices: ids, pongs, the time, and the masking handshake.
 
-A datagram's source can be forged, so replies are rationed, and junk gets none.
+A datagram's source can be forged, so replies are rate-limited, and junk gets none.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _BURST_SECONDS = 4
 _SENDERS_AT_FULL_RATE = 10
 _BUCKETS = 4096
-# Questions to neurons, in all and for one sender, whose flood must not fill the others' queue.
+# Requests to neurons are bounded in all and for each sender, so that one flood cannot fill the queue.
 _IN_FLIGHT_MAX, _IN_FLIGHT_PER_SENDER_MAX = 1024, 64
 # A device repeats a request that it has had no answer to.
 _REPEAT_SECONDS = 30
@@ -55,7 +55,7 @@ class Requester(NamedTuple):
 
 
 def identity_of(about: Mapping[str, Any]) -> str | None:
-    """How a device is known again. None if others may well describe themselves in the same way."""
+    """Returns the text that identifies a device, or None if others may describe themselves the same way."""
     is_stock = about.get("device_id") in _STOCK_NAMES
     # JSON that was just shallow enough to be read can be too deep to be written.
     with suppress(RecursionError):
@@ -78,7 +78,7 @@ def has_no_clock(frame: bytes) -> bool:
 
 
 class ReplyRateLimiter:
-    """Replies for each sender, and for all. Senders share a fixed number of buckets by their hash."""
+    """Limits replies for each sender and in all. Senders share a fixed number of buckets by their hash."""
 
     def __init__(self, per_second: int, clock: Callable[[], float]) -> None:
         self._per_second = per_second
@@ -127,7 +127,7 @@ class Replies:
             done()
 
     def follow_up(self, aid: int, frame: bytes, requester: Requester, done: Done | None) -> Done | None:
-        """For a frame that may call for a reply. Returns what to do once the frame is stored."""
+        """Replies to a data frame if it needs the time or masking. Returns what to do once it is stored."""
         kind = "masked" if frame[0] in _MASKED_COMMANDS else "no clock" if has_no_clock(frame) else "plain"
         last_kind, last_at = self._followed_up.get(aid, ("", 0))
         if (kind == last_kind and self._clock() < last_at + _FOLLOW_UP_SECONDS) or not (

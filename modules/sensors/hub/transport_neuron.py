@@ -1,4 +1,4 @@
-"""What a listening transport must know again after a restart, such as that a broker holds its session."""
+"""The neuron that stores a transport's notes across restarts, such as its session at a broker."""
 
 from __future__ import annotations
 

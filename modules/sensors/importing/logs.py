@@ -101,7 +101,7 @@ class Log:
         times.learn_order(self._when(cells) for _, cells in sample)
 
     def __iter__(self) -> Iterator[Observation]:
-        """Rows that follow each other with one device and time are one moment."""
+        """Rows that follow each other with one device and time are one observation."""
         observation = None
         for row in self._rows:
             later = self._observation(row)

@@ -60,7 +60,7 @@ def _zone(name: str) -> ZoneInfo:
 
 
 def is_capture(start: bytes) -> bool:
-    """By the file's first lines, among which a log has none that is a frame."""
+    """A capture has a frame among its first lines, and a CSV log has none."""
     for _, line in islice(numbered_lines(io.BufferedReader(io.BytesIO(start))), 100):
         with suppress(BadLine, BadFrame):
             if line.startswith("{") or device_of(frame_in(line)) >= 0:
@@ -112,7 +112,7 @@ class _Fleet:
         self._default_device = default_device
         self._precision = precision
         self._packers: dict[int, tuple[str, Packer]] = {}
-        self.names: dict[str, str] = {}  # As sent, and as in the log.
+        self.names: dict[str, str] = {}  # Maps each name as sent to the name in the log.
 
     def pack(self, observation: Observation) -> Recorded:
         device = observation.device or self._default_device or observation.node

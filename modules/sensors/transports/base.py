@@ -1,4 +1,4 @@
-"""What a transport offers, and what the hub offers it."""
+"""The interfaces between a transport, the hub that it feeds, and a device that sends over it."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict
 Layer = Literal["application", "transport", "physical"]
 # A socket's address. It starts with the host's IP address.
 Sender = tuple[Any, ...]
-# Given the reply and the sender.
+# The callback takes the reply and the sender's address.
 SendReply = Callable[[bytes, Any], object]
 
 
@@ -21,15 +21,15 @@ class Inlet(Protocol):
 
     @property
     def name(self) -> str:
-        """Of the transport's table in brain.toml."""
+        """The name of the transport's table in brain.toml."""
 
     @property
     def brain_id(self) -> str | None:
-        """Random, and kept by backups and copies. None if the brain began in format 0001, without one."""
+        """A random id that backups and copies keep. None if the brain began in format 0001, without one."""
 
     @property
     def is_closing(self) -> bool:
-        """A message that its sender will deliver again is then better left alone."""
+        """Whether the hub is stopping. If so, do not hand over a message that will be delivered again."""
 
     def take(
         self,
@@ -45,7 +45,7 @@ class Inlet(Protocol):
         """
 
     def allows(self, host: str) -> bool:
-        """For turning a connection away early. It counts a refusal. `take` checks this too."""
+        """Whether the host may send, to refuse a connection early. It counts refusals. `take` checks too."""
 
     def count(self, event: str, amount: int = 1) -> None:
         """Add to the counter `sensors.<name>.<event>`."""
@@ -102,4 +102,4 @@ class Transport(BaseModel, ABC):
 
     @abstractmethod
     def dial(self) -> Link:
-        """Without any I/O."""
+        """Make a device's link. It must do no I/O, since a link connects at its first send."""

@@ -42,7 +42,7 @@ _REPLY_TOPICS = "os/replies/"
 _KEEPALIVE_SECONDS = 30
 # Well over a frame's limit, so that most which are too large are counted here, not dropped by the broker.
 _PACKET_BYTES_MAX = 65536
-# For what a broker sends ahead of its window, as Mosquitto 2.0.11 does whatever it is told.
+# This bounds what a broker sends ahead of its window, as Mosquitto 2.0.11 does whatever it is told.
 _EARLY_BYTES_MAX = 32 * 2**20
 _MESSAGE_OVERHEAD_BYTES = 1024
 _LEVEL = r"(?:\+|[^/+#\0]*)"
@@ -251,7 +251,7 @@ class _Subscription:
             return
         self._is_subscribed = True
         self._session.note_qos(granted[0].value)
-        # Only now, so that there is no moment at which a topic that both cover has no subscription.
+        # Old topics are dropped only now, so a topic that old and new both cover is never unsubscribed.
         if former := self._session.former_topics:
             _, self._unsubscription_id = client.unsubscribe(former)
 
@@ -315,7 +315,7 @@ class _Subscription:
     def _advance(self) -> None:
         if not self._socket or self._fault:
             return
-        # In order of arrival, as the protocol demands.
+        # Messages are acknowledged in order of arrival, as the protocol demands.
         while self._socket and self._unacknowledged and self._unacknowledged[0].is_done:
             self._client.ack(self._unacknowledged.popleft().message_id, 1)
             self._acknowledged += 1

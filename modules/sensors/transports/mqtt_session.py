@@ -127,7 +127,7 @@ class Session:
         self._warn_of_takeover("another client has taken")
 
     def note_end(self, cut_after_seconds: float | None) -> None:
-        """Of each try. MQTT 3.1.1 and older Mosquittos give no reason when they cut a client off."""
+        """Counts brief connections, since MQTT 3.1.1 and older Mosquittos give no reason for a cut-off."""
         is_brief = cut_after_seconds is not None and cut_after_seconds < _BRIEF_SECONDS
         self._brief_cuts = self._brief_cuts + 1 if is_brief else 0
         if self._brief_cuts >= _BRIEF_CUTS_MAX:

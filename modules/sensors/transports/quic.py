@@ -25,9 +25,9 @@ from brain.modules.sensors.transports.base import Inlet, Link, Sender
 from brain.modules.sensors.transports.network import NetworkTransport, address_text, send_error
 from brain.native.codec import FRAME_BYTES_MAX
 
-# Past this, the one that has been quiet for longest is closed.
+# Past this many connections, the one that has been quiet for longest is closed.
 CONNECTIONS_MAX = 256
-# Of one connection, from their first byte until they are committed.
+# One connection may have this many streams between their first byte and their commit.
 STREAMS_MAX = 16
 _DATAGRAM_BYTES_MAX = 65535
 

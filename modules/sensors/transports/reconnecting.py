@@ -1,4 +1,4 @@
-"""For a hub's end that can lose its peer: a broker that restarts, an adapter that is unplugged."""
+"""Reconnects a transport that loses its peer, as when a broker restarts or an adapter is unplugged."""
 
 from __future__ import annotations
 

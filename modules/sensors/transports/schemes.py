@@ -1,4 +1,4 @@
-"""From a URL to its transport. None is imported until a URL names it."""
+"""Finds the transport for a URL's scheme. No transport is imported until a URL names it."""
 
 from __future__ import annotations
 

@@ -46,7 +46,7 @@ class Deframer:
         self._held = bytearray()
         # For each place in `_held` where a frame may have started, the CRC-16 from there on.
         self._crcs: dict[int, int] = {}
-        # Of the frame that has been found, until it is sure that no 00 follows.
+        # A found frame's start and possible ends are held until it is sure that no 00 follows.
         self._start = 0
         self._ends: list[int] = []
         self._noise_bytes = 0

@@ -23,7 +23,7 @@ from brain.modules.sensors.transports.base import Inlet, Link, Sender
 from brain.modules.sensors.transports.network import NetworkTransport, address_text, send_error
 from brain.native.codec import FRAME_BYTES_MAX
 
-# Past this, the oldest is cut off, so that idle connections cannot keep others out.
+# Past this many, the oldest connection is cut off, so that idle connections cannot keep others out.
 READING_MAX = 128
 # Past this, new connections wait in the system's queue.
 STORING_MAX = 128

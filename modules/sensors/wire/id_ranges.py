@@ -24,7 +24,7 @@ def id_range(given: Any) -> range:
 
 
 def merged(ranges: Iterable[range]) -> list[range]:
-    """In order, with no two that touch."""
+    """Sorts the ranges, and joins those that overlap or touch."""
     joined: list[range] = []
     for ids in sorted(ranges, key=lambda ids: ids.start):
         if joined and ids.start <= joined[-1].stop:

@@ -1,4 +1,4 @@
-"""From readings as a program has them to frames. Nothing that the wire would lose or change gets through."""
+"""Packs a program's readings into frames, and refuses anything that the wire would lose or change."""
 
 from __future__ import annotations
 

@@ -65,7 +65,7 @@ def unit_named(text: str) -> Unit:
 
 
 def normalized_unit(text: str) -> str:
-    """With µ, Ω, ² and the like in the letters that UCUM has for them."""
+    """Replaces µ, Ω, ² and the like with the letters that UCUM has for them."""
     return unicodedata.normalize("NFKC", text).translate(_LETTERS).strip()
 
 
