@@ -1,8 +1,4 @@
-"""One real brain with conversations, the assistant, memory, integrations and Behaviors.
-
-The order matters. Playwright stops `asyncio.run`, so the console comes after MCP and the commands, and the
-last test kills the brain.
-"""
+"""One real brain with conversations, the assistant, memory, integrations and Behaviors."""
 
 import json
 import os
@@ -11,19 +7,20 @@ import re
 import signal
 import subprocess
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import browsing
 import psutil
 import pytest
 from automating import Tally, install, propose, require_sandbox, run, sandboxes
-from browsing import MARKUP, PHONE, chromium, press, settled, submit, visit  # noqa: F401
+from browsing import MARKUP, PHONE, press, settled, submit, visit  # noqa: F401
 from chatting import Chat
 from crm import code_on, consent_at, serving_crm
 from manual import blocks, command, follow_console, save_code
 from playwright.sync_api import expect
 from providers import Provider, Says, fire
-from running import BRAIN, ROOT, SUPPORT, Up, is_running, wait_until
+from running import BRAIN, PACKED, ROOT, SUPPORT, Up, is_running, wait_until
 from serving import Served, events_of
 
 from brain.contracts.chat import BindResponder
@@ -35,8 +32,6 @@ pytestmark = [pytest.mark.real_brain, pytest.mark.long]
 DOCS = ROOT / "docs"
 HOLD = threading.Event()
 MORE_SETTINGS = """
-[execution]
-lease = "3s"
 [integrations.providers.crm]
 url = "{url}"
 display_name = "Acme CRM"
@@ -67,6 +62,12 @@ def respond(asked):
     return Says(rest, gate=(lambda: HOLD.wait(120)) if verb == "Hold" else None)
 
 
+def assistant_settings(provider):
+    """The manual's own, with a short lease so that killed work resumes soon."""
+    settings = blocks(DOCS / "assistant.md", "toml")[0].replace("http://127.0.0.1:11434", provider.url)
+    return f'{settings}[execution]\nlease = "3s"\n'
+
+
 @pytest.fixture(scope="module")
 def provider():
     with Provider() as server:
@@ -83,7 +84,7 @@ def crm():
 
 
 @pytest.fixture(scope="module")
-def brain(tmp_path_factory, provider, crm):
+def shared_brain(tmp_path_factory, provider, crm):
     folder = tmp_path_factory.mktemp("agents")
     for page in ("assistant.md", "behaviors.md"):
         save_code(DOCS / page, folder)
@@ -96,18 +97,29 @@ def brain(tmp_path_factory, provider, crm):
         SUPPORT / "errands.py",
         SUPPORT / "automating.py",
     )
-    settings = blocks(DOCS / "assistant.md", "toml")[0].replace("http://127.0.0.1:11434", provider.url)
-    settings = settings.replace('"ai"]', f'"ai", {json.dumps(list(map(str, more)))[1:]}')
+    settings = assistant_settings(provider).replace('"ai"]', f'"ai", {json.dumps(list(map(str, more)))[1:]}')
     (folder / "brain.toml").write_text(settings + MORE_SETTINGS.format(url=crm.url))
-    with Up(folder, "--placement", "shared") as up:
+    with Up(folder, *PACKED) as up:
         yield (served := Served(up))
     served.secrets += crm.authority.issued
     assert served.leaked_secrets() == []
 
 
-@pytest.fixture(autouse=True)
-def in_its_folder(brain, monkeypatch, no_outside_settings):
-    monkeypatch.chdir(brain.up.folder)
+@pytest.fixture
+def brain(shared_brain, monkeypatch, no_outside_settings):
+    """Commands find the brain through the current folder."""
+    monkeypatch.chdir(shared_brain.up.folder)
+    return shared_brain
+
+
+@pytest.fixture
+def signed_out(brain):
+    """Commands act as the operator, whose account with the provider outlives a test."""
+    assert brain.operator.fire("db.mcp.sign-out", {}, "crm").status_code == 200
+
+
+# Each test gets its own browser, since Playwright's event loop stops `asyncio.run` while it lives.
+chromium = pytest.fixture(browsing.chromium.__wrapped__)
 
 
 def start_call(person, tool, **arguments):
@@ -126,7 +138,6 @@ def sign_in(brain, person):
 
 
 def test_a_behavior_whose_host_is_killed_midway_repeats_nothing_and_leaves_no_process(brain):
-    """First, so that the next host is the only one to import the clients of models and of MCP."""
     require_sandbox()
     with brain.up.client() as owner:
         install(
@@ -138,9 +149,7 @@ def test_a_behavior_whose_host_is_killed_midway_repeats_nothing_and_leaves_no_pr
         execution = run(owner)
         wait_until(lambda: owner.sql("select 1 from outbox where target = 'tally.sheet/b'"))
         (sandbox,) = sandboxes(brain.up.processes())
-        (host,) = {
-            each["pid"] for each in owner.status()["neurons"] if each["neuron"].startswith("behavior.script/")
-        }
+        (host,) = (each["pid"] for each in owner.status()["neurons"] if each["neuron"] == execution.id)
         psutil.Process(host).kill()
         wait_until(lambda: not is_running(sandbox))
         owner.get(Tally, "b").resume()
@@ -209,7 +218,7 @@ def test_buttons_by_mcp_and_the_command_with_piped_lines(brain):
     done = brain.up.run("chat", "--name", "piped", input=typed.decode("latin-1"), encoding="latin-1")
     lines = done.stdout.splitlines()
     assert lines[:3] == ["\\u001b[2Jhello", "note: Which?", "  [Tea] /click tea"] and "unblock" in lines[-1]
-    assert "can't decode" in done.stderr and "No button 'milk'" in done.stderr
+    assert "is not utf-8" in done.stderr and "No button 'milk'" in done.stderr
 
     def messages():
         return brain.operator.get("/chats/piped")["messages"]
@@ -247,7 +256,7 @@ def test_the_command_on_a_terminal_shows_an_answer_once(brain):
         assert chat.wait(60) == 0 and shown.count(b"two") == 2  # As typed, and as answered.
 
 
-def test_the_command_signs_in_fills_a_chart_and_holds_a_write(brain, crm):
+def test_the_command_signs_in_fills_a_chart_and_holds_a_write(brain, crm, signed_out):
     columns = json.dumps({"label": "Account.Name", "value": "Amount"})
     command("connect", "mcp/crm", "ui.chart-point", "ui.chart/sales")
     typed = [
@@ -306,15 +315,14 @@ def test_an_agent_finds_and_calls_a_tool_but_decides_nothing(brain, crm):
     assert "by agent" not in crm.notes
 
 
-def test_the_manuals_behavior():
+def test_the_manuals_behavior(brain):
     require_sandbox()
     follow_console(DOCS / "behaviors.md")
 
 
-def test_the_other_commands(brain):
+def test_the_other_commands(brain, signed_out):
     require_sandbox()
-    if not brain.operator.get("/integrations")["integrations"][0]["signed_in"]:
-        sign_in(brain, brain.operator)
+    sign_in(brain, brain.operator)
     assert re.search(r"add_note +yes +Write a note", command("integrations", "tools", "crm"))
     assert "inbox=deny" in command("integrations", "policy", "crm", "deny", "--tool", "inbox")
     assert "denies the tool inbox" in command("integrations", "call", "crm", "inbox", code=1)
@@ -407,6 +415,12 @@ def test_the_console_shows_the_sign_in_link_and_a_writes_exact_arguments(brain, 
     assert f"{MARKUP}\u202e" in crm.notes
 
 
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
 def kill_all(up):
     processes = up.processes()
     for process in processes:
@@ -416,9 +430,9 @@ def kill_all(up):
     wait_until(lambda: not any(map(is_running, processes)))
 
 
-def test_reminders_arrive_once_although_the_brain_is_killed_around_them(brain, provider):
-    """One in the middle of a model's step, and the other with its timer set."""
-    steps, reached = {"cut": [], "set": []}, threading.Event()
+def test_reminders_arrive_once_although_the_brain_is_killed_around_them(tmp_path, stack):
+    """One is in the middle of a model's step, and the other has its timer set. The brain is its own."""
+    steps, reached, released = {"cut": [], "set": []}, threading.Event(), threading.Event()
 
     def remind(asked):
         steps[name := asked.text].append(asked.steps)
@@ -434,19 +448,23 @@ def test_reminders_arrive_once_although_the_brain_is_killed_around_them(brain, p
                 "time.start-timer", {"duration_seconds": 4 if name == "set" else 0.1, "note": "Now."}, name
             )
             return Says(
-                calls=[start], gate=None if reached.is_set() else lambda: (reached.set(), HOLD.wait(120))
+                calls=[start], gate=None if reached.is_set() else lambda: (reached.set(), released.wait(120))
             )
         return Says(asked.results[1]["status"])
 
+    provider = stack.enter_context(Provider())
     provider.answer = remind
-    with brain.up.client() as script:
+    stack.callback(released.set)
+    (tmp_path / "brain.toml").write_text(assistant_settings(provider))
+    killed = stack.enter_context(Up(tmp_path, *PACKED))
+    with killed.client() as script:
         turns = {"cut": Chat(script, "cut").send("cut")}
         assert reached.wait(60)
         turns["set"] = Chat(script, "set").send("set")
         wait_until(lambda: script.get("time.timer/set").state()["generation"])
-    kill_all(brain.up)
+    kill_all(killed)
 
-    with Up(brain.up.folder, "conversation", "ai", "integrations") as up, up.client() as script:
+    with Up(tmp_path) as up, up.client() as script:
         for name, turn in turns.items():
             chat = Chat(script, name)
             assert chat.wait(turn).text == "completed"

@@ -23,30 +23,40 @@ with_recordings = pytest.mark.skipif(
 )
 
 
+def started(folder, panel, *modules):
+    """The panel is down when the brain starts."""
+    (folder / "brain.toml").write_text(
+        f'placement = "shared"\n[devtools]\nurl = "{panel.url}"\npayloads = true'
+    )
+    return Up(folder, *modules, "devtools")
+
+
 @pytest.fixture(scope="module")
-def panel():
+def shared_panel():
     with Panel() as listening:
         yield listening
 
 
+@pytest.fixture
+def panel(shared_panel):
+    """Each test finds it down."""
+    yield shared_panel
+    shared_panel.stop()
+
+
 @pytest.fixture(scope="module")
-def brain(tmp_path_factory, panel):
-    """The panel is down when the brain starts."""
-    folder = tmp_path_factory.mktemp("seeing")
-    (folder / "brain.toml").write_text(
-        f'placement = "shared"\n[devtools]\nurl = "{panel.url}"\npayloads = true'
-    )
-    save_code(ROOT / "docs/connectome.md", folder)
-    with Up(folder, SUPPORT / "office.py", "doors.py", "devtools") as up:
+def brain(tmp_path_factory, shared_panel):
+    with started(tmp_path_factory.mktemp("seeing"), shared_panel, SUPPORT / "office.py") as up:
         yield Served(up)
         assert up.interrupt() == 0
 
 
-def test_the_examples_of_the_pages(brain, monkeypatch):
-    """First, since the connectome's examples expect no other drift."""
-    monkeypatch.chdir(brain.up.folder)
-    for page in ("connectome", "surfaces", "devtools"):
-        follow_console(ROOT / f"docs/{page}.md", brain.settle)
+def test_the_examples_of_the_pages(tmp_path, panel):
+    """They get a brain of their own, since they print its whole graph."""
+    save_code(ROOT / "docs/connectome.md", tmp_path)
+    with started(tmp_path, panel, "doors.py") as up:
+        for page in ("connectome", "surfaces", "devtools"):
+            follow_console(ROOT / f"docs/{page}.md", Served(up).settle)
 
 
 def test_a_reader_gets_a_shell_and_then_each_change(brain):
@@ -199,7 +209,6 @@ def test_frames_reach_the_server_and_again_after_it_restarts(brain, panel):
 
 @with_recordings
 def test_live_frames_have_the_recorded_shape(brain, panel):
-    panel.stop()
     panel.start()
     wait_until(lambda: panel.frames)
     with brain.up.client() as script:
