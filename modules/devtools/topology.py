@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
-from brain.modules.connectome.wiring import Connection, Wiring, is_client
+from brain.modules.connectome.wiring import Wiring, is_client
 
 _RESERVED = re.compile(r"[%:/@\s]")
 
@@ -39,7 +40,8 @@ class Topology:
     def rewire(self, wiring: Wiring) -> None:
         collaterals = set()
         dendrites: dict[tuple[str, str], list[str]] = defaultdict(list)
-        self._transformed: dict[tuple[str, str], list[Connection]] = defaultdict(list)
+        # For each source and target, the alias that a transform takes and the test of what it can give.
+        self._transformed: dict[tuple[str, str], list[tuple[str, Callable[[str], bool]]]] = defaultdict(list)
         for neuron in wiring.turns:
             for alias in wiring.contract(neuron).emits:
                 collaterals.add(collateral := collateral_name(neuron, alias))
@@ -50,7 +52,7 @@ class Topology:
             collaterals.add(collateral := collateral_name(route.source, route.alias))
             dendrites[collateral, neuron_name(route.target)].append(route.connection_id)
             if route.transform:
-                self._transformed[route.source, route.target].append(route)
+                self._transformed[route.source, route.target].append((route.alias, route.may_deliver))
         self.neurons = set(wiring.turns)
         self._collaterals, self._dendrites = collaterals, dict(dendrites)
         self.revision += 1
@@ -60,7 +62,7 @@ class Topology:
         if (collateral_name(source, alias), neuron_name(target)) in self._dendrites:
             return alias
         routes = self._transformed.get((source, target), ())
-        return next((route.alias for route in routes if route.may_deliver(alias)), alias)
+        return next((emitted for emitted, may_deliver in routes if may_deliver(alias)), alias)
 
     def use(self, collateral: str, receiver: str | None = None) -> None:
         is_declared = (
