@@ -41,38 +41,23 @@ if TYPE_CHECKING:
     )
 else:
     _HOMES = {
-        "_client.asynchronous": ("AsyncBrain", "AsyncHandle"),
-        "_client.blocking": ("Brain", "Handle"),
-        "_client.clients": ("Clients",),
-        "_client.results": ("AsyncJournal", "Journal", "Row"),
-        "_client.service": ("Service",),
-        "contracts.core.entries": ("Entry",),
-        "contracts.core.errors": (
-            "BrainError",
-            "HandlerFailed",
-            "ModuleError",
-            "Pending",
-            "Refusal",
-            "Unavailable",
-        ),
-        "contracts.core.protected": ("Protected",),
-        "contracts.core.synapse": (
-            "Actor",
-            "Envelope",
-            "Failed",
-            "Replied",
-            "Request",
-            "Restored",
-            "Synapse",
-        ),
-        "contracts.core.versions": ("upgrades",),
+        "_client.asynchronous": "AsyncBrain AsyncHandle",
+        "_client.blocking": "Brain Handle",
+        "_client.clients": "Clients",
+        "_client.results": "AsyncJournal Journal Row",
+        "_client.service": "Service",
+        "contracts.core.entries": "Entry",
+        "contracts.core.errors": "BrainError HandlerFailed ModuleError Pending Refusal Unavailable",
+        "contracts.core.protected": "Protected",
+        "contracts.core.synapse": "Actor Envelope Failed Replied Request Restored Synapse",
+        "contracts.core.versions": "upgrades",
     }
 
     # Hidden from type checkers, which would otherwise accept any misspelt name.
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module 'brain' has no attribute {name!r}")
-        home = next((home for home, names in _HOMES.items() if name in names), "kernel.api")
+        home = next((home for home, names in _HOMES.items() if name in names.split()), "kernel.api")
         return getattr(import_module(f"brain.{home}"), name)
 
     def __dir__():

@@ -1,10 +1,4 @@
-"""What a module's commands may use beside the client.
-
-open_sql: read-only SQL, as `brain sql` runs it, with the brain running or not.
-safe: a line of stored text, with all that could steer a terminal escaped.
-print_table: rows under a header, as the built-in commands print them.
-json_argument: reads an argument as JSON, for argparse's `type=`.
-"""
+"""What a module's commands may use beside the client, to parse, read and print as `brain` does."""
 
 from __future__ import annotations
 
@@ -14,15 +8,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, Protocol
 
+from brain._client.arguments import Commands, add_options
 from brain._client.blocking import Brain
 from brain._client.encoding import sql_parameters
 from brain._client.results import Row, rows_of
-from brain._client.terminal import print_table, safe
+from brain._client.terminal import print_json, print_table, safe
 from brain.contracts.core.errors import Unavailable
 from brain.contracts.core.exact_json import read_json
 from brain.contracts.core.measures import Duration, seconds
 
-__all__ = ["Query", "json_argument", "open_sql", "print_table", "safe"]
+__all__ = [
+    "Commands",
+    "Query",
+    "add_options",
+    "json_argument",
+    "open_sql",
+    "print_json",
+    "print_table",
+    "safe",
+]
 
 
 class Query(Protocol):

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from brain._cli.output import safe
+from brain._client.terminal import safe
 from brain._runtime.data_files import DataFiles
 from brain._runtime.folder import DataFolder
 from brain._runtime.keys import keys_in

@@ -6,8 +6,8 @@ import shlex
 import sys
 from argparse import Namespace
 
-from brain._cli.output import print_json, safe
 from brain._client.blocking import Brain
+from brain._client.terminal import print_json, safe
 
 
 def connect(options: Namespace) -> None:

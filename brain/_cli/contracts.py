@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from brain._cli.output import safe
+from brain._client.terminal import safe
 from brain._runtime.settings import core_settings
 from brain.contracts.core.errors import Refusal, Unavailable
 from brain.kernel.catalog.catalog import Catalog

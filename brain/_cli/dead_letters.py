@@ -6,8 +6,8 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from brain._cli.output import print_json, print_table
 from brain._client.blocking import Brain
+from brain._client.terminal import print_json, print_table
 from brain.contracts.core.entries import to_datetime
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.ids import type_of
@@ -63,8 +63,7 @@ def _read_letters(brain: Brain, options: Namespace) -> list[dict[str, Any]]:
 
 def _show(letters: list[dict[str, Any]], as_json: bool) -> None:
     if as_json:
-        for letter in letters:
-            print_json(letter)
+        print_json(*letters)
     elif letters:
         print_table(_COLUMNS, ([letter[column] for column in _COLUMNS] for letter in letters))
     else:

@@ -6,8 +6,8 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from brain._cli.output import print_json, print_table, safe
 from brain._client.blocking import Brain
+from brain._client.terminal import print_json, print_table, safe
 from brain.contracts.core.entries import Entry
 
 
@@ -25,10 +25,8 @@ def journal(options: Namespace) -> None:
             is_empty = False
             if (reset := entries.reset) is not reported and (reported := reset):
                 trimmed = f"entries before {reset.earliest_retained_sequence} have been trimmed"
-                print(
-                    f"({'the brain was restored from a backup' if reset.restored else trimmed})",
-                    file=sys.stderr,
-                )
+                why = "the brain was restored from a backup" if reset.restored else trimmed
+                print(f"({why})", file=sys.stderr)
             print_json(fields_of(entry)) if options.json else print(safe(_line(entry)), flush=True)
     if is_empty and not options.json:
         other = "incoming" if options.direction == "outgoing" else "outgoing"
@@ -36,18 +34,10 @@ def journal(options: Namespace) -> None:
 
 
 def _line(entry: Entry[Any]) -> str:
-    peer = (
-        f"from {entry.source}"
-        if entry.direction == "incoming"
-        else f"to {entry.target}"
-        if entry.target
-        else "emitted"
-    )
-    ending = (
-        f" [{entry.outcome}{f': {entry.error}' if entry.error else ''}]"
-        if entry.outcome not in (None, "handled")
-        else ""
-    )
+    sent = f"to {entry.target}" if entry.target else "emitted"
+    peer = f"from {entry.source}" if entry.direction == "incoming" else sent
+    outcome = f"{entry.outcome}: {entry.error}" if entry.error else entry.outcome
+    ending = "" if entry.outcome in (None, "handled") else f" [{outcome}]"
     at = f"{entry.at:%Y-%m-%d %H:%M:%S}Z"
     return (
         f"{entry.sequence:>5}  {at}  {entry.alias} {entry._json}  {peer}{ending}  flow {entry.correlation_id}"

@@ -10,7 +10,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from brain._cli.output import safe
+from brain._client.arguments import Commands
+from brain._client.terminal import safe
 from brain.contracts.core.errors import BrainError, Pending, Refusal
 
 _BODY_HELP = "its fields as JSON, or - to read that from standard input (default: {})"
@@ -20,12 +21,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Stored text may hold what the locale cannot spell.
-    parser, commands = _parser()
+    parser = _parser()
     try:
-        if arguments and not arguments[0].startswith("-") and arguments[0] not in commands:
+        if arguments and not arguments[0].startswith("-") and arguments[0] not in parser.parsers:
             from brain._cli.module_commands import run_module_command
 
-            code = run_module_command(arguments[0], arguments[1:], commands)
+            code = run_module_command(arguments[0], arguments[1:], parser.parsers)
         elif not arguments or arguments[0] in ("-h", "--help"):
             from brain._cli.module_commands import describe_module_commands
 
@@ -33,11 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             parser.print_help()
             code = 0
         else:
-            if arguments[0] in commands:
-                options = commands[arguments[0]].parse_intermixed_args(arguments[1:])
-            else:
-                options = parser.parse_args(arguments)
-            code = pkgutil.resolve_name(f"brain._cli.{options.runs}")(options) or 0
+            options = parser.parse(arguments)
+            code = pkgutil.resolve_name(f"brain._cli.{options.run}")(options) or 0
         sys.stdout.flush()
         return code
     except Pending as pending:
@@ -77,33 +75,19 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
-    parser = argparse.ArgumentParser(
-        "brain",
-        description="Durable neurons on Ray, with journals in SQL. New here? Run `brain demo`.",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+def _parser() -> Commands:
+    about = "Durable neurons on Ray, with journals in SQL. New here? Run `brain demo`."
+    parser = Commands("brain", about, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version")
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    command = parser.add
 
-    def command(name: str, runs: str, summary: str, *, data: bool = True, json: bool = True) -> Any:
-        added = subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        added.set_defaults(runs=runs)
-        if data:
-            added.add_argument("--data", metavar="FOLDER", help="the brain's data folder (default: ./.brain)")
-        if json:
-            added.add_argument("--json", action="store_true", help="print JSON, one object per line")
-        return added.add_argument
-
-    argument = command(
-        "demo", "demo.command:run", "watch a brain lose an actor and no reading", data=False, json=False
-    )
+    argument = command("demo", "demo.command:run", "watch a brain lose an actor and no reading", "")
     argument("--watch", action="store_true", help="then stay up, and print the console's link")
 
-    argument = command("new", "new:run", "start a project with a module and its test", data=False, json=False)
+    argument = command("new", "new:run", "start a project with a module and its test", "")
     argument("name", help="the folder to create, which also names the module")
 
-    argument = command("up", "up:run", "run a brain until Ctrl-C", json=False)
+    argument = command("up", "up:run", "run a brain until Ctrl-C", "data")
     argument("modules", nargs="*", metavar="MODULE", help="a file, an import name or a built-in module")
     argument(
         "--database",
@@ -154,7 +138,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
             argument("--decimal", choices=[".", ","], metavar="MARK", help="the file's decimal mark: . or ,")
             argument("--encoding", help="the file's encoding, if not Unicode, such as cp1252")
 
-    argument = command("emit", "send.commands:emit", "emit a fact, for connections to route", json=False)
+    argument = command("emit", "send.commands:emit", "emit a fact, for connections to route", "data")
     argument("alias", help="the synapse's alias")
     argument("body", nargs="?", help=_BODY_HELP)
 
@@ -183,12 +167,13 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument = command("trace", "trace:run", "show a flow as a tree of causes and effects")
     argument("correlation_id", help="from a journal, or the id that `brain send` printed")
 
-    argument = command("sql", "sql:sql", "run a read-only query, with the brain running or not")
+    argument = command(
+        "sql", "sql:sql", "run a read-only query, with the brain running or not", "data json database"
+    )
     argument(
         "query", help="over views such as neurons, incoming and outgoing; - reads it from standard input"
     )
     argument("--csv", action="store_true", help="print CSV with a header, safe to open in a spreadsheet")
-    argument("--database", metavar="URL", help="the database, if no data folder names it")
     argument(
         "--timeout", type=_duration, default=10.0, metavar="DURATION", help="the time limit (default: 10s)"
     )
@@ -215,7 +200,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         ("resume", "let a paused or parked neuron go on"),
         ("delete", "erase a neuron's state, collections, alarms and journals"),
     ):
-        argument = command(name, f"neurons:{name}", summary, json=False)
+        argument = command(name, f"neurons:{name}", summary, "data")
         argument("neuron", help="its id, as type/name")
     argument("--yes", action="store_true", help="do not ask first")
 
@@ -256,13 +241,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument("neuron", help="its id, as type/name")
     argument("--direction", choices=["incoming", "outgoing"], default="outgoing", help="(default: outgoing)")
 
-    argument = command(
-        "contracts",
-        "contracts:run",
-        "save a snapshot of contracts, or check for breaks",
-        data=False,
-        json=False,
-    )
+    argument = command("contracts", "contracts:run", "save a snapshot of contracts, or check for breaks", "")
     argument("action", choices=["check", "save"])
     argument("modules", nargs="*", metavar="MODULE", help="(default: those in brain.toml)")
     argument("--snapshot", default="contracts.json", metavar="FILE", help="(default: contracts.json)")
@@ -279,10 +258,10 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         ),
         ("restore", "put a stopped brain back to a backup", "file", "from `brain backup`"),
     ):
-        argument = command(name, f"backup:{name}", summary, json=False)
+        argument = command(name, f"backup:{name}", summary, "data")
         argument(place, help=about)
         argument("--database", metavar="URL", help="the brain's database, if no data folder names it")
     argument("--replace", action="store_true", help="give up what the database holds")
     argument("--revoke-credentials", action="store_true", help="end every token, cookie, link and password")
     argument("--without-key", action="store_true", help="give up the protected texts whose key is lost")
-    return parser, subparsers.choices
+    return parser

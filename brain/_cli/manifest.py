@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from brain._cli.output import as_json, print_json, print_table
 from brain._client.blocking import Brain
+from brain._client.terminal import as_json, print_json, print_table
 
 
 def manifest(options: Namespace) -> None:
@@ -17,8 +17,7 @@ def manifest(options: Namespace) -> None:
         with Brain(options.data) as brain:
             modules = brain.manifest()
     if options.json:
-        for module in modules:
-            print_json(module)
+        print_json(*modules)
     else:
         print(as_json(modules, indent=2))
 
@@ -28,8 +27,7 @@ def capabilities(options: Namespace) -> None:
         intent = " ".join(options.intent)
         found = brain.find_capabilities(intent, limit=options.limit or (8 if intent else 10_000))
     if options.json:
-        for each in found:
-            print_json(each)
+        print_json(*found)
     elif found:
         print_table(
             ("kind", "neuron types", "contract"),

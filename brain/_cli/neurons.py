@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from brain._cli.output import confirm, safe
+from brain._cli.output import confirm
 from brain._client.blocking import Brain
+from brain._client.terminal import safe
 
 
 def pause(options: Namespace) -> None:

@@ -1,30 +1,18 @@
-"""Printing. Stored text may hold anything, so it is never allowed to steer the terminal."""
+"""Printing CSV, and asking before what cannot be undone."""
 
 from __future__ import annotations
 
 import csv
-import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from brain._client.terminal import print_table as print_table
-from brain._client.terminal import safe as safe
-from brain._client.terminal import text_of
+from brain._client.terminal import safe, text_of
 from brain.contracts.core.errors import Refusal
 
 # What a spreadsheet would run. A signed number is none, and PostgreSQL gives those from JSON as text.
 _FORMULA = re.compile(r"(?![-+][\d.]+(e[-+]?\d+)?\Z)\s*[-+=@\uff1d\uff0b\uff0d\uff20]", re.IGNORECASE)
-
-
-def as_json(value: Any, indent: int | None = None) -> str:
-    text = json.dumps(value, ensure_ascii=False, indent=indent, default=text_of)
-    return "\n".join(map(safe, text.split("\n")))
-
-
-def print_json(value: Any) -> None:
-    print(as_json(value), flush=True)
 
 
 def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -8,7 +8,8 @@ from argparse import Namespace
 from contextlib import suppress
 from typing import Any
 
-from brain._cli.output import print_csv, print_json, print_table
+from brain._cli.output import print_csv
+from brain._client.terminal import print_json, print_table
 from brain.commands import open_sql
 from brain.contracts.core.errors import Refusal
 from brain.files.text import read_lines
@@ -26,8 +27,7 @@ def sql(options: Namespace) -> None:
     with open_sql(options.data, options.database) as query:
         rows = query(text, timeout=options.timeout)
     if options.json:
-        for row in rows:
-            print_json({name: _unwrapped(name, value) for name, value in dict(row).items()})
+        print_json(*({name: _unwrapped(name, value) for name, value in dict(row).items()} for row in rows))
     elif rows:
         (print_csv if options.csv else print_table)(rows[0].keys(), rows)
     else:

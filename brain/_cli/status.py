@@ -6,8 +6,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
-from brain._cli.output import print_json, print_table, safe
 from brain._client.blocking import Brain
+from brain._client.terminal import print_json, print_table, safe
 
 _NEURONS_SHOWN_PER_TYPE = 10
 _ROLES = {"standby": ", standing by: another gateway runs the actors"}
@@ -19,30 +19,20 @@ def run(options: Namespace) -> None:
     if options.json:
         print_json(status)
         return
-    deliveries = status["deliveries"]
-    print(safe(f"brain     {status['url']}, process {status['pid']}{_ROLES.get(status['role'], '')}"))
-    print(safe(f"database  {status['database']}, {_size(**status['size'])}"))
-    print(safe(f"ray       {status['ray']['address']}, namespace {status['ray']['namespace']}"))
-    print(safe(f"modules   {', '.join(module['name'] for module in status['modules'])}"))
-    print(
-        "outbox    {pending:,} pending, {delayed:,} delayed, {dead_letters:,} dead letters".format(
-            **deliveries
-        )
-    )
+    _say(f"brain     {status['url']}, process {status['pid']}{_ROLES.get(status['role'], '')}")
+    _say(f"database  {status['database']}, {_size(**status['size'])}")
+    _say(f"ray       {status['ray']['address']}, namespace {status['ray']['namespace']}")
+    _say(f"modules   {', '.join(module['name'] for module in status['modules'])}")
+    waiting = "{pending:,} pending, {delayed:,} delayed, {dead_letters:,} dead letters"
+    _say(f"outbox    {waiting.format(**status['deliveries'])}")
     for name, value in status["reports"].items():
-        print(safe(f"{name:<9} {value}"))
+        _say(f"{name:<9} {value}")
     for neuron in status["congested"]:
-        print(safe(f"congested {neuron}: its senders are being held back"))
+        _say(f"congested {neuron}: its senders are being held back")
     if held := status["held"]:
-        print(
-            safe(
-                f"held back {', '.join(held[:5])}" + (f" and {len(held) - 5:,} more" if len(held) > 5 else "")
-            )
-        )
+        _say(f"held back {', '.join(held[:5])}" + (f" and {len(held) - 5:,} more" if len(held) > 5 else ""))
     for each in status["halted"]:
-        print(
-            safe(f"{each['halted']:<9} {each['neuron']}" + (f": {each['reason']}" if each["reason"] else ""))
-        )
+        _say(f"{each['halted']:<9} {each['neuron']}" + (f": {each['reason']}" if each["reason"] else ""))
 
     types = [each for each in status["types"] if each["neurons"] or not each["type"].startswith("db.")]
     _section(
@@ -103,3 +93,7 @@ def _trimming(described: dict[str, Any]) -> str:
 
 def _state(described: dict[str, Any], otherwise: str) -> str:
     return "up" if described["up"] else f"down: {described['error']}" if described["error"] else otherwise
+
+
+def _say(line: str) -> None:
+    print(safe(line))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from argparse import Namespace
 from typing import Any
 
-from brain._cli.output import print_json, print_table
 from brain._client.blocking import Brain
+from brain._client.terminal import print_json, print_table
 
 
 def topology(options: Namespace) -> None:
@@ -23,8 +23,7 @@ def topology(options: Namespace) -> None:
     for name, columns in sections.items():
         rows: list[dict[str, Any]] = whole[name]
         if options.json:
-            for row in rows:
-                print_json({"kind": name.removesuffix("s")} | row)
+            print_json(*({"kind": name.removesuffix("s")} | row for row in rows))
         else:
             print(f"{name.replace('_', ' ')}: {len(rows):,}")
             if rows:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from brain._cli.journal import fields_of
-from brain._cli.output import print_json, safe
 from brain._client.blocking import Brain
 from brain._client.results import entry_of
+from brain._client.terminal import print_json, safe
 from brain.contracts.core.entries import Entry
 from brain.contracts.core.errors import Refusal
 
@@ -26,8 +26,7 @@ def run(options: Namespace) -> None:
         fix = "Give an entry's correlation_id. Its journals may also have been trimmed."
         raise Refusal("not_found", f"There is no flow {options.correlation_id}.", fix=fix)
     if options.json:
-        for entry in entries:
-            print_json(fields_of(entry))
+        print_json(*map(fields_of, entries))
         return
     for line in tree(entries, flow["waiting"]):
         print(safe(line))
@@ -75,10 +74,6 @@ def tree(entries: list[Entry[Any]], waiting: list[Any]) -> Iterator[str]:
             below += [(depth + 2, effect) for effect in unplaced if effect.source == receiver]
             unplaced = [effect for effect in unplaced if effect.source != receiver]
         if not below and not unplaced:
-            below.append(
-                (
-                    depth + 1,
-                    f"-> {item.target}" if item.target else f"({item.outcome or 'receivers not shown'})",
-                )
-            )
+            told = f"-> {item.target}" if item.target else f"({item.outcome or 'receivers not shown'})"
+            below.append((depth + 1, told))
         stack += reversed(below + [(depth + 1, effect) for effect in unplaced])

@@ -7,8 +7,9 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
-from brain._cli.output import confirm, print_json, print_table, safe
+from brain._cli.output import confirm
 from brain._client.blocking import Brain
+from brain._client.terminal import print_json, print_table, safe
 from brain.contracts.core.errors import Refusal
 
 _ROLES = "viewer, builder, admin or owner"
@@ -64,8 +65,7 @@ def _tell(result: dict[str, Any], template: str, options: Namespace) -> None:
 
 def _list(rows: list[dict[str, Any]], columns: Sequence[str], options: Namespace) -> None:
     if options.json:
-        for row in rows:
-            print_json(row)
+        print_json(*rows)
     else:
         cells = ([row[column] for column in columns] for row in rows)
         print_table(columns, ([" ".join(c) if isinstance(c, list) else c for c in row] for row in cells))

@@ -139,19 +139,12 @@ class AsyncHandle(Generic[NeuronT_co]):
         limit: int | None = None,
         follow: bool | float = False,
     ) -> AsyncJournal[Any]: ...
-    def incoming(
-        self,
-        *synapses: Any,
-        after: int = 0,
-        generation: int | None = None,
-        limit: int | None = None,
-        follow: bool | float = False,
-    ) -> Any:
+    def incoming(self, *synapses: Any, **options: Any) -> Any:
         """What it has settled, of these synapses or of all. With `follow`, live entries come after.
 
         `follow` as a number ends the reading once no entry has come for that many seconds.
         """
-        return self._journal("incoming", synapses, (after, generation), limit, follow)
+        return self._journal("incoming", synapses, **options)
 
     @overload
     def outgoing(
@@ -173,16 +166,9 @@ class AsyncHandle(Generic[NeuronT_co]):
         limit: int | None = None,
         follow: bool | float = False,
     ) -> AsyncJournal[Any]: ...
-    def outgoing(
-        self,
-        *synapses: Any,
-        after: int = 0,
-        generation: int | None = None,
-        limit: int | None = None,
-        follow: bool | float = False,
-    ) -> Any:
+    def outgoing(self, *synapses: Any, **options: Any) -> Any:
         """What it has emitted, sent and replied."""
-        return self._journal("outgoing", synapses, (after, generation), limit, follow)
+        return self._journal("outgoing", synapses, **options)
 
     async def tally(self, direction: Direction = "outgoing") -> dict[str, Any]:
         """How many entries a journal has ever had, in all and by alias. Trimming does not lower them."""
@@ -211,12 +197,13 @@ class AsyncHandle(Generic[NeuronT_co]):
         self,
         direction: Direction,
         synapses: Any,
-        cursor: tuple[int, int | None],
-        limit: int | None,
-        follow: bool | float,
+        after: int = 0,
+        generation: int | None = None,
+        limit: int | None = None,
+        follow: bool | float = False,
     ) -> Any:
         journal = (self._target, direction, [encoding.alias_of(synapse) for synapse in synapses])
-        return AsyncJournal(self._connection, journal, cursor, limit, follow, self._timeout)
+        return AsyncJournal(self._connection, journal, (after, generation), limit, follow, self._timeout)
 
     async def _request(self, encoded: tuple[str, str], decode: encoding.Decode) -> Any:
         outcome = await self._connection.submit("ask", [(self._target, *encoded)], self._keys, self._timeout)
@@ -391,14 +378,7 @@ class AsyncBrain:
         await self._read("handle_dead_letter", "redrive", self._connection.new_id(), delivery, force)
 
     async def discard(self, delivery: str) -> None:
-        await _read(
-            self._connection,
-            self._timeout,
-            "handle_dead_letter",
-            "discard",
-            self._connection.new_id(),
-            delivery,
-        )
+        await self._read("handle_dead_letter", "discard", self._connection.new_id(), delivery)
 
     async def sql(
         self, query: str, params: Sequence[Any] | Mapping[str, Any] = (), *, timeout: Duration = 10.0
@@ -415,7 +395,7 @@ class AsyncBrain:
 
     async def status(self) -> dict[str, Any]:
         """What `brain status --json` prints."""
-        return await _read(self._connection, self._timeout, "status")  # type: ignore[no-any-return]
+        return await self._read("status")  # type: ignore[no-any-return]
 
     async def manifest(self) -> list[dict[str, Any]]:
         """Each module with its neuron types and synapses, as `brain manifest` prints them."""
@@ -428,6 +408,13 @@ class AsyncBrain:
     async def topology(self, neuron_type: str | None = None, *, page: str | None = None) -> dict[str, Any]:
         """Neurons and connections. For more neurons, pass the answer's `next_page`."""
         return await self._read("topology", neuron_type, page)  # type: ignore[no-any-return]
+
+    async def neuron_ids(self, neuron_type: str) -> list[str]:
+        """Those of all pages of `topology`."""
+        pages = [await self.topology(neuron_type)]
+        while pages[-1]["next_page"]:
+            pages.append(await self.topology(neuron_type, page=pages[-1]["next_page"]))
+        return [each["neuron"] for page in pages for each in page["neurons"]]
 
     async def protect(
         self, text: str, *, expires_at: datetime | None = None, member: str | None = None

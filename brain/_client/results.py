@@ -106,12 +106,8 @@ class AsyncJournal(Generic[T]):
     async def _fetch(self) -> None:
         began_us, timeout = self._connection.now_us(), self._timeout
         while not self._page and not self._is_exhausted and self._left != 0:
-            arguments = (
-                self._page_end,
-                self.generation,
-                min(self._left or _PAGE_ENTRIES, _PAGE_ENTRIES),
-                self._follow,
-            )
+            size = min(self._left or _PAGE_ENTRIES, _PAGE_ENTRIES)
+            arguments = self._page_end, self.generation, size, self._follow
             if self._follow and self._timeout is not None:
                 timeout = self._timeout - (self._connection.now_us() - began_us) / 1e6
             try:

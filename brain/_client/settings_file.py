@@ -16,7 +16,7 @@ def read_settings_file(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text := read_text(path.read_bytes()))
     except Refusal as refusal:
-        raise ModuleError(f"{path}: {refusal.reason} {refusal.fix}") from None
+        raise ModuleError(f"{path}: {refusal.text}") from None
     except tomllib.TOMLDecodeError as error:
         raise ModuleError(f"{path} is not valid TOML: {error}. {_fix(text, str(error))}") from None
     except OSError as error:

@@ -33,3 +33,14 @@ def text_of(value: Any) -> str:
     if isinstance(value, datetime):
         return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
     return value.hex() if isinstance(value, bytes) else str(value)
+
+
+def as_json(value: Any, indent: int | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, indent=indent, default=text_of)
+    return "\n".join(map(safe, text.split("\n")))
+
+
+def print_json(*values: Any) -> None:
+    """Each on a line of its own."""
+    for value in values:
+        print(as_json(value), flush=True)

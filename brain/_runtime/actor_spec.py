@@ -16,26 +16,26 @@ from brain.kernel.catalog.loading import Source, load
 
 
 def pack_actor_spec(
-    sources: list[Source], configuration: Configuration, parcel: bytes | None, **more: Any
+    sources: list[Source], configuration: Configuration, bundle: bytes | None, **more: Any
 ) -> bytes:
     plan = {
         "sources": sources,
         "settings": configuration.given | {"data": configuration.settings.data.absolute()},
         "database": configuration.settings.database_url,
     }
-    packed: bytes = msgpack.packb([to_json(plan | more), parcel])
+    packed: bytes = msgpack.packb([to_json(plan | more), bundle])
     return packed
 
 
 def load_actor_spec(spec: bytes) -> tuple[dict[str, Any], Configuration]:
     show_logs()
-    packed_plan, parcel = msgpack.unpackb(spec)
+    packed_plan, bundle = msgpack.unpackb(spec)
     plan = json.loads(packed_plan)
     sources = [Source(*source) for source in plan["sources"]]
-    if parcel:
+    if bundle:
         from brain.kernel.cluster.actors import node_folder
 
-        sources = shipping.unpack(parcel, sources, node_folder())
+        sources = shipping.unpack(bundle, sources, node_folder())
     configuration = configure(load(sources), plan["settings"], isolated=True)
     tune_garbage_collector()
     return plan, configuration

@@ -16,8 +16,8 @@ from brain.contracts.core.errors import BrainError
 from brain.kernel.catalog.loading import Source
 
 
-def _stop_with_parent(lifeline: int) -> None:
-    while os.read(lifeline, 1):
+def _stop_with_parent(pipe: int) -> None:
+    while os.read(pipe, 1):
         pass
     os.kill(os.getpid(), signal.SIGTERM)
 

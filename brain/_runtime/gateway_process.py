@@ -24,7 +24,7 @@ from brain._runtime.garbage_collection import tune_garbage_collector
 from brain._runtime.lifecycle import STOP_SIGNALS, live
 from brain._runtime.settings import Configuration
 from brain._runtime.tunnel import GatewayEnd, TunnelingTransport
-from brain.contracts.core.errors import Unavailable
+from brain.contracts.core.errors import Unavailable, first_cause
 from brain.kernel.access.vault import EncryptedVault
 from brain.kernel.api import Own
 from brain.kernel.clock import Clock
@@ -86,7 +86,7 @@ def run_gateway(
         try:
             asyncio.run(live(gateway, folder, ports, start_service))
         except ExceptionGroup as group:
-            raise _first_in(group) from None
+            raise first_cause(group) from None
         finally:
             for stop_signal in STOP_SIGNALS:  # Ray's processes must be ended and awaited, come what may.
                 signal.signal(stop_signal, signal.SIG_IGN)
@@ -108,10 +108,6 @@ def _opened_world(configuration: Configuration, folder: DataFolder) -> Iterator[
         else:
             folder.remove(DATABASE_FILE)
         yield world
-
-
-def _first_in(error: Exception) -> Exception:
-    return _first_in(error.exceptions[0]) if isinstance(error, ExceptionGroup) else error
 
 
 async def _provide_owner_token(world: World, folder: DataFolder) -> None:

@@ -15,7 +15,7 @@ from pathlib import Path
 from brain.contracts.core.errors import ModuleError
 from brain.kernel.catalog.loading import Source
 
-PARCEL_BYTES_MAX = 50 * 2**20
+BUNDLE_BYTES_MAX = 50 * 2**20
 
 
 def files_of(root: Path) -> Iterator[Path]:
@@ -29,25 +29,25 @@ def files_of(root: Path) -> Iterator[Path]:
 
 
 def pack(sources: Sequence[Source]) -> bytes:
-    parcel, size = io.BytesIO(), 0
-    with zipfile.ZipFile(parcel, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+    bundle, size = io.BytesIO(), 0
+    with zipfile.ZipFile(bundle, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for place, root in enumerate(_roots(sources)):
             for file in filter(Path.is_file, files_of(Path(root))):
-                if (size := size + file.stat().st_size) > PARCEL_BYTES_MAX:
+                if (size := size + file.stat().st_size) > BUNDLE_BYTES_MAX:
                     raise ModuleError(
-                        f"With {file}, the modules are over the {PARCEL_BYTES_MAX // 2**20} MiB shipped "
+                        f"With {file}, the modules are over the {BUNDLE_BYTES_MAX // 2**20} MiB shipped "
                         "to a cluster. Install them on every node, or keep large files outside the package."
                     )
                 archive.write(file, f"{place}/{file.relative_to(root)}")
-    return parcel.getvalue()
+    return bundle.getvalue()
 
 
-def unpack(parcel: bytes, sources: Sequence[Source], parent: str) -> list[Source]:
+def unpack(bundle: bytes, sources: Sequence[Source], parent: str) -> list[Source]:
     """The same sources, as this process can import them."""
-    folder, roots = Path(parent, f"brain-modules-{hashlib.sha256(parcel).hexdigest()[:16]}"), _roots(sources)
+    folder, roots = Path(parent, f"brain-modules-{hashlib.sha256(bundle).hexdigest()[:16]}"), _roots(sources)
     if not folder.exists():
         with tempfile.TemporaryDirectory(dir=parent) as scratch:
-            zipfile.ZipFile(io.BytesIO(parcel)).extractall(f"{scratch}/draft")
+            zipfile.ZipFile(io.BytesIO(bundle)).extractall(f"{scratch}/draft")
             with suppress(OSError):  # Another actor of this node was faster.
                 os.rename(f"{scratch}/draft", folder)
     # Ray passes on the gateway's folder, which on this node may hold other code or none.

@@ -58,7 +58,7 @@ class _Supervised:
 
     async def started(self, *, besides: RemoteActor | None = None) -> RemoteActor:
         """Raises `ModuleError` if the next attempt to start it fails."""
-        self._task = self._task or asyncio.create_task(self._live())
+        self._task = self._task or asyncio.create_task(self._keep_running())
         while self.actor is None or self.actor is besides:
             was_starting = self.actor is None
             await self._changed.wait()
@@ -71,7 +71,7 @@ class _Supervised:
             self._task.cancel()
             await asyncio.wait([self._task])
 
-    async def _live(self) -> None:
+    async def _keep_running(self) -> None:
         loop, failures = asyncio.get_running_loop(), 0
         while True:
             actor, began = None, loop.time()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # Actors import this file, and start sooner without the gatew
     from brain._gateway.socket.session import Session
 
 # A client's id, its member and its name.
-Party = tuple[str, str | None, str]
+ClientKey = tuple[str, str | None, str]
 
 
 class ActorEnd:
@@ -23,18 +23,18 @@ class ActorEnd:
 
     def __init__(self) -> None:
         self.inward: dict[str, asyncio.Queue[bytes]] = {}
-        self._outward: list[tuple[Party, bytes | None]] = []
+        self._outward: list[tuple[ClientKey, bytes | None]] = []
         self._has_outward = asyncio.Event()
 
     def open_connection(self, member: str | None, name: str) -> GatewayConnection:
         return GatewayConnection(partial(self._dial, member, name))
 
-    def post(self, party: Party, frame: bytes | None) -> None:
+    def post(self, key: ClientKey, frame: bytes | None) -> None:
         """With no frame, the client's session is closed."""
-        self._outward.append((party, frame))
+        self._outward.append((key, frame))
         self._has_outward.set()
 
-    async def fetch(self) -> list[tuple[Party, bytes | None]]:
+    async def fetch(self) -> list[tuple[ClientKey, bytes | None]]:
         await self._has_outward.wait()
         self._has_outward.clear()
         posted, self._outward = self._outward, []
@@ -50,23 +50,23 @@ class ActorEnd:
 
 
 class _Channel:
-    def __init__(self, tunnel: ActorEnd, party: Party) -> None:
-        self._switchboard = tunnel
-        self._party = party
+    def __init__(self, tunnel: ActorEnd, key: ClientKey) -> None:
+        self._tunnel = tunnel
+        self._key = key
 
     async def send(self, frame: bytes) -> None:
-        self._switchboard.post(self._party, frame)
+        self._tunnel.post(self._key, frame)
 
     async def receive(self) -> bytes:
-        return await self._switchboard.inward[self._party[0]].get()
+        return await self._tunnel.inward[self._key[0]].get()
 
     async def close(self) -> None:
-        del self._switchboard.inward[self._party[0]]
-        self._switchboard.post(self._party, None)
+        del self._tunnel.inward[self._key[0]]
+        self._tunnel.post(self._key, None)
 
 
 class GatewayEnd:
-    """Gives each client in an actor a session. `open_session` takes the parts of a `Party`."""
+    """Gives each client in an actor a session. `open_session` takes the parts of a `ClientKey`."""
 
     def __init__(self, open_session: Callable[[str, str | None, str], Session]) -> None:
         self._open_session = open_session

@@ -48,7 +48,8 @@ def up(named: Sequence[Source], flags: Mapping[str, Any]) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sources, configuration, ray_token = load_configuration(named, flags)
     settings = configuration.settings
-    draw = partial(pack_actor_spec, sources, configuration, shipping.pack(sources) if settings.ray else None)
+    bundle = shipping.pack(sources) if settings.ray else None
+    pack_spec = partial(pack_actor_spec, sources, configuration, bundle)
     folder = DataFolder(settings.data)
 
     with ExitStack() as stack:
@@ -73,7 +74,7 @@ def up(named: Sequence[Source], flags: Mapping[str, Any]) -> None:
         # Only now, so that this process and the first host import SQLAlchemy at the same time.
         from brain._runtime.gateway_process import run_gateway
 
-        run_gateway(configuration, folder, keys, ports, nodes, begun, draw)
+        run_gateway(configuration, folder, keys, ports, nodes, begun, pack_spec)
 
 
 def _refuse_forgotten_database(settings: Settings, folder: DataFolder) -> None:

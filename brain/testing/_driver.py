@@ -71,13 +71,7 @@ class Driver:
 
 
 def _beside_any_running_loop(run: Callable[[], None]) -> None:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        is_free = True
-    else:
-        is_free = False
-    if is_free:
+    if asyncio._get_running_loop() is None:
         run()
     else:
         # A thread can run only one loop. The caller waits, so nothing becomes concurrent.

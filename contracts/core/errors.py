@@ -57,8 +57,17 @@ class Refusal(BrainError):
         """The status that the gateway answers this code with, for a web app that passes a refusal on."""
         return HTTP_STATUSES[self.code]
 
+    @property
+    def text(self) -> str:
+        """The reason, and then the fix."""
+        return f"{self.reason} {self.fix}" if self.fix else self.reason
+
+    def at(self, place: object) -> Refusal:
+        """The same refusal, about a place such as a file or a row."""
+        return Refusal(self.code, f"{place}: {self.reason}", fix=self.fix)
+
     def __str__(self) -> str:
-        return f"{self.code}: {self.reason}" + (f" {self.fix}" if self.fix else "")
+        return f"{self.code}: {self.text}"
 
 
 class HandlerFailed(BrainError):

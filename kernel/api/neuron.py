@@ -4,17 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from datetime import datetime
-from typing import (
-    Any,
-    ClassVar,
-    Concatenate,
-    Generic,
-    ParamSpec,
-    Protocol,
-    get_args,
-    get_origin,
-    overload,
-)
+from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, Protocol, get_args, get_origin, overload
 from uuid import UUID
 
 from pydantic import BaseModel

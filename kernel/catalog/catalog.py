@@ -22,13 +22,7 @@ from brain.contracts.graph import GRAPH
 from brain.contracts.workspace import MEMBERSHIP_NEURON
 from brain.kernel.api import Connection, Module, Neuron, Own, Service
 from brain.kernel.catalog.loading import Loaded
-from brain.kernel.catalog.neuron_types import (
-    NeuronType,
-    blaming,
-    check_alias,
-    place_of,
-    read_type,
-)
+from brain.kernel.catalog.neuron_types import NeuronType, blaming, check_alias, place_of, read_type
 from brain.kernel.delivery import CLIENT
 
 _RESOLVED_MAX = 100_000

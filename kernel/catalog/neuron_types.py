@@ -126,7 +126,7 @@ def blaming(place: str) -> Iterator[None]:
     try:
         yield
     except (TypeError, ValueError, NameError, PydanticUserError, Refusal) as error:
-        cause = f"{error.reason} {error.fix or ''}".rstrip() if isinstance(error, Refusal) else error
+        cause = error.text if isinstance(error, Refusal) else error
         raise ModuleError(f"{place}: {cause}") from None
 
 

@@ -269,7 +269,7 @@ class Activation(LoadedNeuron):
             items = [change for rows in turn.collections.values() if rows.values for change in rows.changes()]
         except Refusal as unstorable:
             # The handler's fault, not the sender's: the input must be kept for when it is mended.
-            raise ValueError(f"{unstorable.reason} {unstorable.fix or ''}".rstrip()) from None
+            raise ValueError(unstorable.text) from None
         has_effects = bool(
             items or turn.outgoing or turn.alarms or (self._state and stored != self._state.stored)
         )
@@ -424,7 +424,7 @@ def _summary(error: BaseException) -> str:
     if isinstance(error, ValidationError):  # Its own text quotes the values, which may be private.
         return f"{error.title} is not valid: {explain(error)}"
     if isinstance(error, Lossy):
-        return f"{error.reason} {error.fix or ''}".rstrip()
+        return error.text
     return "".join(traceback.format_exception_only(error)).strip()
 
 

@@ -74,10 +74,7 @@ class TurnRows:
         items: dict[str, Item | None] = (
             self._turn.read_own(read_items, self._name) if self._keys != frozenset() else {}
         )
-        for changes in (
-            *(each.items for each in self._buffer.unsaved()),
-            dict(self.changes()),
-        ):
+        for changes in (*(each.items for each in self._buffer.unsaved()), dict(self.changes())):
             items |= {key: item for (name, key), item in changes.items() if name == self._name}
         return {key: self._fit(key, item)[0] for key in sorted(items) if (item := items[key])}
 

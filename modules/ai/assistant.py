@@ -65,7 +65,7 @@ async def assistant(run: Run, prompt: Prompt) -> Answer:
     try:
         settings.named(None)
     except Refusal as refusal:
-        raise OperationFailed(f"{refusal.reason} {refusal.fix}", code=refusal.code) from None
+        raise OperationFailed(refusal.text, code=refusal.code) from None
     async with (await run.use(Clients)).acting_for(run.actor, "assistant") as brain:
         return await _Turn(run, prompt, brain, settings).answer()
 
@@ -99,9 +99,7 @@ class _Turn:
             try:
                 outcome = await opened.take_step(None, await self._exchange(), self._run.stream)
             except Refusal as refusal:
-                raise OperationFailed(
-                    f"{refusal.reason} {refusal.fix or ''}".strip(), code=refusal.code
-                ) from None
+                raise OperationFailed(refusal.text, code=refusal.code) from None
             if isinstance(outcome, ModelFailure):
                 self._run.stream(Activity(activity=outcome.reason))
                 return None, outcome

@@ -86,9 +86,7 @@ class Wiring(BaseModel):
 class BehaviorState(BaseModel):
     revisions: dict[str, Revision] = {}  # The oldest first.
     active: str | None = None
-    manifest: Manifest | None = (
-        None  # The active revision's manifest is copied here, so listing needs no turn.
-    )
+    manifest: Manifest | None = None  # A copy of the active revision's, so that listing needs no turn.
     wiring: Wiring | None = None
     earlier: list[str] = []  # What a rollback goes back to, the latest last.
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from brain import AsyncBrain, Brain, Refusal
-from brain.commands import json_argument, print_table, safe
+from brain.commands import Commands, json_argument, print_json, print_table, safe
 from brain.contracts.behaviors import (
     Activate,
     Consent,
@@ -36,8 +36,7 @@ _FILE_BYTES_MAX = 2**20
 
 
 def main(argv: list[str]) -> int:
-    is_bare = not argv or (argv[0].startswith("--") and argv[0] != "--help")
-    options = _parser().parse_args(["list", *argv] if is_bare else argv)
+    options = _parser().parse(argv)
     with Brain(options.data) as brain:
         if "behaviors" not in (module["name"] for module in brain.manifest()):
             raise Refusal(
@@ -48,21 +47,15 @@ def main(argv: list[str]) -> int:
         return options.run(brain, options) or 0
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("brain behaviors", description="Review and run sandboxed automations.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+def _parser() -> Commands:
+    parser = Commands("brain behaviors", "Review and run sandboxed automations.")
 
-    def command(name: str, run: Any, summary: str, **defaults: Any) -> Any:
-        added = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        added.set_defaults(run=run, **defaults)
-        if name not in ("list", "propose"):
-            added.add_argument("name", help="the Behavior's name")
-        added.add_argument("--data", metavar="FOLDER", help="the brain's data folder (default: ./.brain)")
-        added.add_argument("--json", action="store_true", help="print JSON, one object per line")
-        return added.add_argument
+    def command(name: str, run: Any, summary: str, **fixed: Any) -> Any:
+        (argument := parser.add(name, run, summary, **fixed))("name", help="the Behavior's name")
+        return argument
 
-    command("list", _list, "list the Behaviors")
-    argument = command("propose", _propose, "propose a script as a new revision")
+    parser.add("list", _list, "list the Behaviors")
+    argument = parser.add("propose", _propose, "propose a script as a new revision")
     argument("script", type=Path, help="a Python file")
     argument("--manifest", type=Path, metavar="FILE", help="in TOML (default: the script's name with .toml)")
     argument("--name", help="the Behavior's name (default: the script's)")
@@ -78,13 +71,7 @@ def _parser() -> argparse.ArgumentParser:
         command(name, _change, summary, alias=alias.__alias__, fields=fields)(
             "revision", help="its hash, or 8 or more of its digits"
         )
-    command(
-        "rollback",
-        _change,
-        "activate the revision that was active before",
-        alias=RollBack.__alias__,
-        fields={},
-    )
+    command("rollback", _change, "activate the revision that was active before", alias=RollBack.__alias__)
     argument = command("consent", _consent, "let your runs of a revision call its tools with no approval")
     argument("revision", help="its hash, or 8 or more of its digits")
     argument("--withdraw", action="store_true", help="take that back")
@@ -109,8 +96,7 @@ def _list(_: Brain, options: argparse.Namespace) -> None:
 
     listed = [summary_of(name, state) for name, state in asyncio.run(read()).items()]
     if options.json:
-        for each in listed:
-            print(json.dumps(each))
+        print_json(*listed)
     elif listed:
         rows = [
             (
@@ -224,7 +210,9 @@ def _hash(given: str | None) -> str | None:
 
 
 def _change(brain: Brain, options: argparse.Namespace) -> None:
-    fields = options.fields | ({"revision": _hash(options.revision)} if "revision" in options else {})
+    fields = getattr(options, "fields", {}) | (
+        {"revision": _hash(options.revision)} if "revision" in options else {}
+    )
     _tell(brain.get(Behavior, options.name).ask(options.alias, fields), options.json)
 
 

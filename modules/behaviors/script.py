@@ -212,9 +212,7 @@ async def deliver(brain: AsyncBrain, key: str, alias: str, payload: Any, target:
             except Pending:
                 continue
             except Refusal as refusal:
-                raise OperationFailed(
-                    f"{refusal.reason} {refusal.fix or ''}".rstrip(), code=refusal.code
-                ) from None
+                raise OperationFailed(refusal.text, code=refusal.code) from None
             except HandlerFailed as failed:
                 raise OperationFailed(str(failed), code="failed") from None
 

@@ -3,24 +3,16 @@
 from __future__ import annotations
 
 import difflib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from brain import AsyncBrain
 from brain.contracts.behaviors import BEHAVIOR, RUNNER, Reviewed, RunBehavior
 from brain.modules.behaviors.behavior import Behavior, BehaviorState
 
-if TYPE_CHECKING:
-    from brain import AsyncBrain
-
 
 async def read_states(brain: AsyncBrain) -> dict[str, BehaviorState]:
-    states, page = {}, None
-    while True:
-        found = await brain.topology(BEHAVIOR, page=page)
-        for name in (each["neuron"].partition("/")[2] for each in found["neurons"]):
-            if (state := await brain.get(Behavior, name).state()).revisions:
-                states[name] = state
-        if not (page := found["next_page"]):
-            return states
+    names = [neuron.partition("/")[2] for neuron in await brain.neuron_ids(BEHAVIOR)]
+    return {name: state for name in names if (state := await brain.get(Behavior, name).state()).revisions}
 
 
 def summary_of(name: str, state: BehaviorState) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from brain import Refusal
-from brain.commands import Query, open_sql, safe
+from brain.commands import Commands, Query, open_sql, safe
 from brain.modules.connectome import canonical, mapping, traffic
 from brain.modules.connectome.diff import RATIOS, Diff
 from brain.modules.connectome.graph import Graph
@@ -25,35 +25,19 @@ _DRIFT_SHOWN_MAX = 20
 
 
 def main(arguments: list[str]) -> int:
-    parser, actions = _parser()
-    is_known = arguments and arguments[0] in actions
-    options = (
-        actions[arguments[0]].parse_intermixed_args(arguments[1:])
-        if is_known
-        else parser.parse_args(arguments)
-    )
-    code: int = options.runs(options)
-    return code
+    options = _parser().parse(arguments)
+    return int(options.run(options))
 
 
-def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+def _parser() -> Commands:
     about = "Show what may happen in a brain, what did, and the difference. The brain need not be running."
-    parser = argparse.ArgumentParser("brain connectome", description=about)
-    actions = parser.add_subparsers(metavar="ACTION", required=True)
+    parser = Commands("brain connectome", about, "ACTION")
 
-    def described(name: str, runs: Any, summary: str) -> argparse.ArgumentParser:
-        added = actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        added.set_defaults(runs=runs, since=None, coverage=False)
-        return added
-
-    def action(name: str, runs: Any, summary: str, *, reads_brain: bool = True) -> Any:
-        added = described(name, runs, summary)
-        argument = added.add_argument
-        if reads_brain:
-            argument("--data", metavar="FOLDER", help="the brain's data folder (default: ./.brain)")
-            argument("--database", metavar="URL", help="the database, if no data folder names it")
+    def action(name: str, run: Any, summary: str, options: str = "data database") -> Any:
+        argument = parser.add(name, run, summary, options, since=None, coverage=False)
+        if options:
             argument("--since", metavar="WHEN", help="count only from this time, or for this long, as in 24h")
-        printed = added.add_mutually_exclusive_group().add_argument
+        printed = parser.parsers[name].add_mutually_exclusive_group().add_argument
         printed("--format", choices=get_args(Format), default="json", help="(default: json)")
         printed("--json", action="store_true", help="the same as --format json")
         printed("--hash", action="store_true", help="print only the hash of the JSON")
@@ -70,16 +54,14 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     argument("files", nargs="*", metavar="FILE", help="a declared and an observed graph")
     argument("--window", metavar="JSON", help="an object to record as the window; needed with files")
     argument("--fail-on-drift", action="store_true", help="exit with 1 if something undeclared was observed")
-    argument = action(
-        "render", _render, "check a graph or a diff, and print it in any format", reads_brain=False
-    )
+    argument = action("render", _render, "check a graph or a diff, and print it in any format", "")
     argument("file", help="or - for standard input")
     argument("--sidecar", metavar="FILE", help="read weights from this file, for Mermaid")
 
-    verify = described("verify", _verify, "check a graph or a diff, and hash its bytes as they are")
-    verify.add_argument("file", help="or - for standard input")
-    verify.add_argument("hash", nargs="?", help="fail unless it has this hash")
-    return parser, actions.choices
+    argument = parser.add("verify", _verify, "check a graph or a diff, and hash its bytes as they are", "")
+    argument("file", help="or - for standard input")
+    argument("hash", nargs="?", help="fail unless it has this hash")
+    return parser
 
 
 def read_links(query: Query, since: str = traffic.EVER) -> Links:
@@ -232,7 +214,7 @@ def _about(source: str) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise Refusal(refusal.code, f"{source}: {refusal.reason}", fix=refusal.fix) from None
+        raise refusal.at(source) from None
 
 
 def _remark(text: str) -> None:

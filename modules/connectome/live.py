@@ -7,16 +7,14 @@ import heapq
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from brain import AsyncBrain
 from brain.ids import type_of
 from brain.modules.connectome.diff import BOTH, UNDECLARED, UNUSED
 from brain.modules.connectome.links import Link, Links
 from brain.modules.connectome.traffic import OWN_CONNECTIONS, Flow, flows_query, own_connections
 from brain.modules.connectome.wiring import CLIENT, QUERIES, QUERY_SECONDS, Connection, Wiring
-
-if TYPE_CHECKING:
-    from brain import AsyncBrain
 
 EXPANDED_MAX = 12
 _LISTED_MAX = 50

@@ -12,7 +12,7 @@ from shlex import quote
 from typing import Any
 
 from brain import AsyncBrain, AsyncHandle, Refusal
-from brain.commands import safe
+from brain.commands import add_options, safe
 from brain.contracts.chat import (
     ENDED,
     BlockerCard,
@@ -41,8 +41,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--name", default="main", help="which of your conversations (default: main)")
     parser.add_argument("--transcript", action="store_true", help="print its messages")
     parser.add_argument("--idempotency-key", metavar="KEY", help="a repeat with it gets the same answer")
-    parser.add_argument("--data", metavar="FOLDER", help="the brain's data folder (default: ./.brain)")
-    parser.add_argument("--json", action="store_true", help="print JSON, one object per line")
+    add_options(parser)
     options = parser.parse_intermixed_args(arguments)
     if options.text and options.transcript:
         parser.error("give either a text or --transcript")

@@ -14,15 +14,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from brain import DurableMap, Neuron, Refusal, Synapse
-from brain.contracts.chat import (
-    BlockerCard,
-    Card,
-    Message,
-    Noted,
-    Prompt,
-    Status,
-    TurnLifecycle,
-)
+from brain.contracts.chat import BlockerCard, Card, Message, Noted, Prompt, Status, TurnLifecycle
 from brain.contracts.execution import EXECUTION, Blocker, Start, Unblock, Waiting
 from brain.contracts.graph import GRAPH, Connect, Disconnect
 from brain.modules.conversation.settings import Settings
@@ -65,9 +57,7 @@ class Turn(BaseModel):
     execution_id: str | None = None
     revision: int = 0
     followed: list[Dependency] = []
-    blocker_id: str | None = (
-        None  # This blocker is granted when the turn reaches the head of the queue again.
-    )
+    blocker_id: str | None = None  # It is granted when the turn reaches the head of the queue again.
 
 
 class ConversationState(BaseModel):

@@ -7,7 +7,7 @@ import json
 from datetime import datetime
 from typing import Any
 
-from brain.commands import Query, open_sql, safe
+from brain.commands import Query, add_options, open_sql, safe
 from brain.ids import CAPABILITY_REQUESTED
 from brain.modules.connectome.wiring import QUERIES, QUERY_SECONDS, Wiring
 from brain.modules.devtools import protocols
@@ -21,13 +21,11 @@ ENTRIES_MAX = 10_000
 def main(arguments: list[str]) -> int:
     about = "Print a brain's neurons, collaterals, dendrites, stimulations and responses, running or not."
     parser = argparse.ArgumentParser("brain devtools", description=about)
-    argument = parser.add_argument
+    argument = add_options(parser, "data database")
     argument("--json", action="store_true", help="print all five lists as one JSON object")
     argument("--limit", type=int, default=1000, help="read this many of the latest entries (default: 1000)")
     argument("--payloads", action="store_true", help="include the synapses' bodies and the errors' reasons")
     argument("--app-id", default="brain", metavar="NAME", help="what each id starts with (default: brain)")
-    argument("--data", metavar="FOLDER", help="the brain's data folder (default: ./.brain)")
-    argument("--database", metavar="URL", help="the database, if no data folder names it")
     options = parser.parse_args(arguments)
     if not 0 <= options.limit <= ENTRIES_MAX:
         parser.error(f"--limit is from 0 to {ENTRIES_MAX:,}")

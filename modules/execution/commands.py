@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import Any, get_args
 
 from brain import Brain, Refusal
-from brain.commands import json_argument, print_table
+from brain.commands import Commands, json_argument, print_json, print_table
 from brain.contracts.execution import BlockerKind, Operation, Resolution, Snapshot, State
 from brain.modules.execution.handles import ExecutionHandle
 from brain.modules.execution.terminal import advice, name_of, printable
@@ -20,21 +20,20 @@ _SHOWN_CHARACTERS_MAX = 300
 
 
 def main(argv: list[str]) -> int:
-    is_bare = not argv or (argv[0].startswith("--") and argv[0] != "--help")
-    options = _parser().parse_args(["list", *argv] if is_bare else argv)
+    options = _parser().parse(argv)
     with Brain(options.data) as brain:
-        if options.command == "list":
+        if options.run == "list":
             _list(brain, options)
             return 0
         execution = _find(brain, options.execution)
-        if options.command == "show":
+        if options.run == "show":
             _show(execution.snapshot(), execution.operations(), options.json)
             return 0
-        if options.command == "cancel":
+        if options.run == "cancel":
             snapshot = execution.cancel(force=options.force)
-        elif options.command == "retry":
+        elif options.run == "retry":
             snapshot = execution.retry(force=options.force)
-        elif options.command == "unblock":
+        elif options.run == "unblock":
             snapshot = execution.unblock(not options.deny, input=options.input, blocker_id=options.blocker)
         else:
             snapshot = execution.resolve(
@@ -51,19 +50,14 @@ def main(argv: list[str]) -> int:
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("brain executions", description="See and steer long or effectful work.")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+def _parser() -> Commands:
+    parser = Commands("brain executions", "See and steer long or effectful work.")
 
     def command(name: str, summary: str) -> Any:
-        added = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        if name != "list":
-            added.add_argument("execution", help="its name, or its id")
-        added.add_argument("--data", metavar="FOLDER", help="the brain's data folder (default: ./.brain)")
-        added.add_argument("--json", action="store_true", help="print JSON, one object per line")
-        return added.add_argument
+        (argument := parser.add(name, name, summary))("execution", help="its name, or its id")
+        return argument
 
-    argument = command("list", "list Executions, the latest first")
+    argument = parser.add("list", "list", "list Executions, the latest first")
     states = [*get_args(State), *get_args(BlockerKind)]
     argument(
         "--state",
@@ -126,9 +120,7 @@ def _list(brain: Brain, options: argparse.Namespace) -> None:
     )
     rows, more = rows[: options.limit], rows[options.limit :]
     if options.json:
-        for row in rows:
-            fields = dict(zip(row.keys(), row, strict=True))
-            print(json.dumps(fields | {"cancel_requested": bool(row["cancel_requested"])}))
+        print_json(*(dict(row) | {"cancel_requested": bool(row["cancel_requested"])} for row in rows))
     elif rows:
         print_table(_LISTED, rows)
     else:

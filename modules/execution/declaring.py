@@ -13,20 +13,9 @@ from datetime import UTC, datetime
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import (
-    TYPE_CHECKING,
-    Any,
-    ClassVar,
-    Protocol,
-    TypedDict,
-    TypeVar,
-    Unpack,
-    get_args,
-    get_type_hints,
-    overload,
-)
+from typing import Any, ClassVar, Protocol, TypedDict, TypeVar, Unpack, get_args, get_type_hints, overload
 
-from brain import Neuron, Own, Refusal, Request, Restored, Synapse
+from brain import AsyncBrain, Brain, Neuron, Own, Refusal, Request, Restored, Synapse
 from brain.contracts.execution import (
     GOAL_BYTES_MAX,
     Finished,
@@ -47,9 +36,6 @@ from brain.modules.execution.queue import Cron, Queue
 from brain.modules.execution.run import Child, Run
 from brain.modules.time import first_due
 from brain.values import Duration, Shape, seconds
-
-if TYPE_CHECKING:
-    from brain import AsyncBrain, Brain
 
 GoalT = TypeVar("GoalT")
 ResultT = TypeVar("ResultT")

@@ -47,6 +47,11 @@ class ExecutionFailed(BrainError):
 FINAL_ERRORS = (OperationFailed, TriesExhausted, ExecutionFailed, Refusal)
 
 
+def is_deliberate(error: BaseException, *more: type[BaseException]) -> bool:
+    """Whether it tells of an outcome, and not of a fault in the code, so that it needs no traceback."""
+    return isinstance(error, (OperationFailed, TriesExhausted, ExecutionFailed, *more))
+
+
 def misuse(reason: str) -> Refusal:
     return Refusal("invalid", reason)
 
@@ -61,7 +66,7 @@ def failure_in(error: BaseException) -> Failure:
     if isinstance(error, ExecutionFailed):
         return failure_of(error.snapshot.failure.code if error.snapshot.failure else "cancelled", error)
     if isinstance(error, Refusal):
-        return failure_of(error.code, f"{error.reason} {error.fix or ''}".rstrip())
+        return failure_of(error.code, error.text)
     if isinstance(error, Retry):
         return failure_of(
             "retry", error.__cause__ or f"It asked to be tried again after {error.after_seconds:g} s."

@@ -128,11 +128,8 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
             (k for k, each in found.items() if each.blocker and each.blocker.id == unblock.blocker_id), None
         )
         if key is None:
-            now = (
-                f"waits on {self.snapshot.blocker.id}"
-                if self.snapshot.blocker
-                else f"is {self.snapshot.state}"
-            )
+            asked = self.snapshot.blocker
+            now = f"waits on {asked.id}" if asked else f"is {self.snapshot.state}"
             raise Refusal("conflict", f"That is not its blocker: the Execution {self.name} {now}.")
         blocker = found[key].blocker
         if blocker.kind == "outcome-uncertain":
@@ -186,9 +183,7 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
             state.reviewed.append(name)
         if opened := state.open.get(OPERATION + name):
             opened.status = "ready" if is_done or is_failed else "waiting"
-            opened.ticket = None
-            opened.due_at = None
-            opened.blocker = None
+            opened.ticket = opened.due_at = opened.blocker = None
         if is_failed:
             self.stop(failure_of("operation-failed", f"The Operation {name!r} was resolved as failed."))
         return self._advanced()
@@ -204,11 +199,8 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
             )
         told = [] if is_from_parent else [*filter(None, [snapshot.origin]), *state.watchers]
         if (state.has_undone or told) and not command.force:
-            why = (
-                "It or a child has taken steps to undo its work"
-                if state.has_undone
-                else f"{told[0]} has heard of the failure"
-            )
+            undone = "It or a child has taken steps to undo its work"
+            why = undone if state.has_undone else f"{told[0]} has heard of the failure"
             fix = "Start a new Execution. If going on is right all the same, add --force or force=True."
             raise Refusal("conflict", f"{why}, so going on may build on what is no longer there.", fix=fix)
         self.rewind()
@@ -278,20 +270,16 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
         if isinstance(answer, Failed):
             # A dead letter may be redriven, so only a refusal is a definite no.
             code = "unanswered" if answer.kind == "abandoned" else answer.code
-            is_no = answer.kind == "refused"
-            outcome = EffectOutcome(
-                "failed" if is_no else "uncertain", self.now, failure=failure_of(code, answer.reason)
-            )
+            outcome = EffectOutcome("failed" if answer.kind == "refused" else "uncertain", self.now)
+            outcome = outcome._replace(failure=failure_of(code, answer.reason))
         elif isinstance(answer.original, Start) and answer.original.origin == self.id:
             outcome = EffectOutcome("completed", self.now, answer.receiver)
         elif len((body := dump_synapse(answer.reply)).encode()) > RESPONSE_BYTES_MAX:
-            outcome = EffectOutcome(
-                "uncertain", self.now, failure=failure_of("limit", "The reply is too large to record.")
-            )
+            too_large = failure_of("limit", "The reply is too large to record.")
+            outcome = EffectOutcome("uncertain", self.now, failure=too_large)
         else:
-            outcome = EffectOutcome(
-                "completed", self.now, json.loads(body), {"version": answer.reply.__version__}
-            )
+            form = {"version": answer.reply.__version__}
+            outcome = EffectOutcome("completed", self.now, json.loads(body), form)
         self.note(key, outcome)
         if outcome.phase == "uncertain":
             self.state.open[key].ticket = asked

@@ -87,10 +87,7 @@ def _clean_up_lines(code: CodeType) -> set[int]:
     with suppress(SyntaxError):  # Its file is being edited.
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Try | ast.TryStar):
-                blocks += [
-                    node.finalbody,
-                    *(h.body for h in node.handlers if _always_raises(h)),
-                ]
+                blocks += [node.finalbody, *(h.body for h in node.handlers if _always_raises(h))]
     return {n for block in blocks if block for n in range(block[0].lineno, (block[-1].end_lineno or 0) + 1)}
 
 

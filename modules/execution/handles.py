@@ -5,11 +5,11 @@ from __future__ import annotations
 import inspect
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self
+from typing import Any, Generic, NamedTuple, Self
 
 from typing_extensions import TypeVar
 
-from brain import Refusal, Synapse
+from brain import AsyncBrain, Brain, Refusal, Synapse
 from brain.contracts.execution import (
     EXECUTION,
     RESPONSE_BYTES_MAX,
@@ -35,9 +35,6 @@ from brain.modules.execution.errors import ExecutionFailed
 from brain.modules.execution.execution import Execution
 from brain.modules.execution.values import ANYTHING
 from brain.values import Duration, seconds
-
-if TYPE_CHECKING:
-    from brain import AsyncBrain, Brain
 
 ResultT = TypeVar("ResultT", default=Any)
 T = TypeVar("T")
@@ -154,10 +151,9 @@ class AsyncExecutionHandle(Generic[ResultT]):
         expected_revision: int | None = None,
     ) -> Snapshot:
         """Settle an uncertain Operation. `completed` takes what its function would have returned."""
+        known = (await self._snapshot()).revision if expected_revision is None else expected_revision
         fields = {
-            "expected_revision": (await self._snapshot()).revision
-            if expected_revision is None
-            else expected_revision,
+            "expected_revision": known,
             "operation_key": key,
             "resolution": resolution,
             "response_payload": ANYTHING.to_json(response, "The response", RESPONSE_BYTES_MAX),
@@ -275,11 +271,8 @@ class ExecutionHandle(Generic[ResultT]):
         summary: str | None = None,
         expected_revision: int | None = None,
     ) -> Snapshot:
-        return _finish(
-            self._awaited.resolve(
-                key, resolution, response, summary=summary, expected_revision=expected_revision
-            )
-        )
+        options: dict[str, Any] = {"summary": summary, "expected_revision": expected_revision}
+        return _finish(self._awaited.resolve(key, resolution, response, **options))
 
     def _start(self, start: Start) -> Self:
         _finish(self._awaited._start(start))

@@ -70,9 +70,8 @@ class History(Neuron[Record]):
     def row_of(self, key: str) -> OperationRow:
         """A current job has those of its open Operations, which spares a query in each turn."""
         name, job = key.removeprefix(OPERATION), self._loaded.job
-        found = (job.rows.get(key) if job and job.mark == self.state.mark else None) or self.operations.get(
-            name
-        )
+        held = job.rows.get(key) if job and job.mark == self.state.mark else None
+        found = held or self.operations.get(name)
         return found or OperationRow(key=name, updated_at=self._clock, round=self.snapshot.round)
 
     def write(self, key: str, **changes: Any) -> OperationRow:

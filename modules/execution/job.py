@@ -72,9 +72,8 @@ class Job:
         self.claimed: set[str] = set()
         self.known: set[str] = set()  # The steps that the history has a place for.
         self.unplaced: set[str] = set()  # Those that ended with no place: before an upgrade, or a retry.
-        self.backlog: deque[tuple[str, Row | None]] = (
-            deque()
-        )  # With no row, a step that must be open by then.
+        # An entry with no row is a step that must be open by then.
+        self.backlog: deque[tuple[str, Row | None]] = deque()
         self.counts: Counter[str] = Counter()
         self.unstarted: dict[Step, Coroutine[Any, Any, Any]] = {}
         self.patches: dict[str, bool] = {}
@@ -88,9 +87,8 @@ class Job:
         self.is_inserting = False  # It waits for new steps, which come before the rest of its history.
         # New steps in the past are first tried with no effect, to see whether the history still follows.
         self._new_key, self.guesses = new_key, list[Step]()
-        self.was_stopped = self.has_cancelled_rest = self.has_timed_out = self.is_frozen = self._is_closed = (
-            False
-        )
+        self.was_stopped = self.has_cancelled_rest = self.has_timed_out = False
+        self.is_frozen = self._is_closed = False
         self.root: Task | None = None
         self._work: Callable[[], Coroutine[Any, Any, Any]]
         self._on_news = on_news
@@ -171,7 +169,8 @@ class Job:
             self.scheduler.in_step.discard(task)
             self.pending.pop(step.key, None)
         if step.row is None:
-            return None if step.kind in ("sleep", "send") or step.asks.get("is_void") else _Unknown()
+            is_void = "shape" in step.asks and step.asks["shape"].annotation is type(None)
+            return None if is_void or step.kind in ("sleep", "send") else _Unknown()
         if step.row.end and step.row.end.how == "cut":
             raise asyncio.CancelledError
         if step.is_cut:
@@ -194,10 +193,8 @@ class Job:
         for step in self.pending.values():
             task, is_later = step.task, True
             while task and not (task in awaited and is_later):
-                task, is_later = (
-                    getattr(task, "parent", None),
-                    getattr(task, "number", 0) > timer.asks["after"],
-                )
+                is_later = getattr(task, "number", 0) > timer.asks["after"]
+                task = getattr(task, "parent", None)
             if task:
                 yield step
 
@@ -260,11 +257,8 @@ class Job:
             raise Refusal("invalid", f"{complaint} Write await before it.")
 
     def _note_pause(self) -> None:
-        if (
-            self.scheduler.is_settled
-            and not self.is_frozen
-            and (self.is_caught_up or not self.is_elsewhere())
-        ):
+        is_paused = self.scheduler.is_settled and not self.is_frozen
+        if is_paused and (self.is_caught_up or not self.is_elsewhere()):
             self._on_news()
 
     def _go_on(self) -> bool:

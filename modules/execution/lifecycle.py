@@ -27,7 +27,7 @@ from brain.contracts.execution import (
 )
 from brain.errors import first_cause
 from brain.modules.execution.definitions import Definition, Tries, definition_of, definitions
-from brain.modules.execution.errors import FINAL_ERRORS, failure_in, failure_of
+from brain.modules.execution.errors import FINAL_ERRORS, failure_in, failure_of, is_deliberate
 from brain.modules.execution.job import Job, Step, Unknowable
 from brain.modules.execution.messages import Alarm, Ended, Enqueue
 from brain.modules.execution.record import OPERATION, STOP, Halt, Open, Record, Stop
@@ -162,12 +162,8 @@ class Lifecycle(Steps):
             if "running" in statuses:
                 return False
             self._wait_for_code(f"It needs {missing}, which is not running. Start the brain with its module.")
-        is_stuck = (
-            state.halt
-            and state.halt.reason == "code"
-            and self.snapshot.cancel_requested
-            and not self._may_undo()
-        )
+        lacks_code = state.halt and state.halt.reason == "code"
+        is_stuck = lacks_code and self.snapshot.cancel_requested and not self._may_undo()
         if stop and (
             stop.is_forced or is_stuck or state.queue == "waiting" or not self.snapshot.attempt_count
         ):
@@ -237,11 +233,8 @@ class Lifecycle(Steps):
         active = self.open_steps(job)
         for step, opened in active:
             # A task that the function left behind gets its Operation, which it may have counted on.
-            if (
-                step.key in is_fresh
-                and step.key.startswith(OPERATION)
-                and not (job.error or step.is_cut or job.has_cancelled_rest)
-            ):
+            is_wanted = not (job.error or step.is_cut or job.has_cancelled_rest)
+            if is_wanted and step.key in is_fresh and step.key.startswith(OPERATION):
                 step.is_protected = True
             if step.kind == "question" and opened.blocker and opened.due_at and opened.due_at <= self.now:
                 expired = failure_of("blocker-expired", f"Nobody answered in time: {opened.blocker.text}")
@@ -293,7 +286,8 @@ class Lifecycle(Steps):
 
     def _meets_error(self, job: Job, error: BaseException) -> bool:
         """Returns whether the function is given up for now."""
-        if isinstance(error, Continue) or (job.was_stopped and isinstance(error, asyncio.CancelledError)):
+        is_stop = job.was_stopped and isinstance(error, asyncio.CancelledError)
+        if is_stop or isinstance(error, Continue):
             is_final = True
         elif job.backlog:
             is_final = isinstance(error, FINAL_ERRORS)
@@ -301,12 +295,7 @@ class Lifecycle(Steps):
             # After steps that have cleaned up, another Attempt would go on without what they have released.
             is_final = bool(self.state.stop) or isinstance(error, FINAL_ERRORS) or _has_undone(job)
             is_final |= job.has_timed_out and isinstance(error, TimeoutError)
-        is_expected = isinstance(error, (*FINAL_ERRORS, Retry, Continue, Unknowable)) and not isinstance(
-            error, Refusal
-        )
-        if not (
-            is_expected or job.is_logged or (job.was_stopped and isinstance(error, asyncio.CancelledError))
-        ):
+        if not (is_stop or job.is_logged or is_deliberate(error, Retry, Continue, Unknowable)):
             job.is_logged = True
             log.error("%s failed in attempt %d.", self.id, self.snapshot.attempt_count, exc_info=error)
         pause = error.after_seconds if isinstance(error, Retry) else 0
@@ -394,20 +383,13 @@ class Lifecycle(Steps):
         for target, synapse in tell_of_end(state):
             # A shared origin must hear of the end, even if the starter has no authority left.
             is_for_origin = target == snapshot.origin and isinstance(synapse, Finished)
+            actor = snapshot.actor if is_for_origin and (has_right or not self.is_shared) else None
             with suppress(Refusal):  # Only a cancel ends the work of a module that is gone.
-                self._control.send(
-                    target,
-                    synapse,
-                    snapshot.actor if is_for_origin and (has_right or not self.is_shared) else None,
-                )
+                self._control.send(target, synapse, actor)
         for joined, start_by in state.cancels.items():
             self.withdraw_from(joined, start_by)
-        state.open = {}
-        state.cancels = {}
-        state.halt = None
-        state.stop = None
-        state.queue = "none"
-        state.is_enlisted = False
+        state.open, state.cancels, state.queue, state.is_enlisted = {}, {}, "none", False
+        state.halt = state.stop = None
         self.act_for(snapshot.actor)
         self.emit(ending_of(snapshot))
         self._control.after_commit(partial(self._loaded.outside.publish, self.id, STREAM_END))
@@ -472,10 +454,8 @@ class Lifecycle(Steps):
         elif snapshot.is_finished:
             times = [snapshot.updated_at + kept]
         else:
-            times = [
-                state.halt.blocker.due_at if state.halt else None,
-                None if state.stop else snapshot.policy.deadline,
-            ]
+            times = [state.halt.blocker.due_at if state.halt else None]
+            times += [None if state.stop else snapshot.policy.deadline]
             times += [each.due_at for each in state.open.values() if each.is_claimed]
             # What is past and still there has been held back, and gets its turn with what holds it.
             times = [at for at in times if at and at > self.now]
@@ -485,10 +465,9 @@ class Lifecycle(Steps):
                 state.is_elsewhere = False
                 times.append(self._clock)
             elif is_busy:
-                is_near = state.alarm_at is None or state.alarm_at < self._clock + timedelta(
-                    seconds=lease * 0.4
-                )
-                times += [self._clock + timedelta(seconds=lease / 2), None if is_near else state.alarm_at]
+                tenth = timedelta(seconds=lease / 10)
+                is_near = state.alarm_at is None or state.alarm_at < self._clock + 4 * tenth
+                times += [self._clock + 5 * tenth, None if is_near else state.alarm_at]
         if (at := min(filter(None, times), default=None)) != state.alarm_at:
             state.alarm_at = at
             self.act_for(None)
@@ -514,9 +493,8 @@ def tell_of_end(state: Record) -> Iterator[tuple[str, Synapse]]:
         yield ROSTER, Enlist(principal_id=None)
     if state.queue != "none":
         yield _to_queue(snapshot, None)
-    for watcher in dict.fromkeys(
-        [*state.watchers, *([origin] if origin.startswith(f"{EXECUTION}/") else [])]
-    ):
+    parent = [origin] if origin.startswith(f"{EXECUTION}/") else []
+    for watcher in dict.fromkeys([*state.watchers, *parent]):
         yield watcher, Ended(finished=finished)
     if origin and {"finished", "terminal"}.intersection(state.notices):
         if "finished" in state.notices and (definition := definitions.get(snapshot.worker)):
@@ -556,8 +534,6 @@ def _has_undone(job: Job) -> bool:
 
 
 def _log_stray_error(execution: str, job: weakref.ref[Job], error: BaseException) -> None:
-    is_expected = isinstance(error, (*FINAL_ERRORS, TimeoutError, Unknowable)) and not isinstance(
-        error, Refusal
-    )
+    is_expected = is_deliberate(error, TimeoutError, Unknowable)
     if (found := job()) and not (is_expected or found.is_quiet or found.guesses):
         log.error("%s: a task that nothing awaits has failed.", execution, exc_info=error)

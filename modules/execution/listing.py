@@ -37,7 +37,7 @@ async def list_executions(
         given | {"show": show},
     )
     return {
-        "executions": [dict(zip(row.keys(), row, strict=True)) for row in rows[:EXECUTIONS_PER_PAGE]],
+        "executions": [dict(row) for row in rows[:EXECUTIONS_PER_PAGE]],
         "counts": {row[0]: row[1] for row in counts},
         "next_page": page + 1 if len(rows) > EXECUTIONS_PER_PAGE else None,
     }

@@ -65,10 +65,8 @@ class Queue(Neuron[Lanes], alias="db.execution.worker", placement=Shared(), priv
             self.set_alarm("cron", Tick(is_cron=True), at=state.due_at)
 
     def _admit(self) -> None:
-        lanes = self.state.lanes
-        now = self.outside().now()
-        limit = self._definition.concurrency
-        rate = self._definition.rate
+        lanes, now = self.state.lanes, self.outside().now()
+        limit, rate = self._definition.concurrency, self._definition.rate
         self.act_for(None)
         for _ in range(_ADMITTED_PER_TURN):
             if not lanes or (limit and len(self.running) >= limit):

@@ -40,7 +40,7 @@ from brain.modules.execution import scheduler
 from brain.modules.execution.definitions import Definition, Tries
 from brain.modules.execution.errors import ExecutionFailed, OperationFailed, TriesExhausted, misuse
 from brain.modules.execution.job import Job, Step
-from brain.modules.execution.record import OPERATION, WAIT, Kind, OperationRow, WaitRow
+from brain.modules.execution.record import OPERATION, WAIT, Kind, OperationRow
 from brain.modules.execution.values import ANYTHING, digest_of, shape_of, shape_returned_by, with_copies
 from brain.values import Duration, Shape, dump_synapse, reply_type, seconds
 
@@ -213,12 +213,11 @@ class Run:
     ) -> Stepping[Any]: ...
     def receive(self, signal: Any, *, timeout: Duration | None = None, key: str | None = None) -> Any:
         """The oldest signal of this class, or of a union of classes. None if none has come by the timeout."""
-        if strangers := [
-            each for each in get_args(signal) or [signal] if each not in self._definition.receives
-        ]:
+        wanted = get_args(signal) or [signal]
+        if strangers := [each for each in wanted if each not in self._definition.receives]:
             name = getattr(strangers[0], "__name__", strangers[0])
             raise misuse(f"Declare that it receives {name}: @worker(receives=[{name}]).")
-        classes = {each.__alias__: each for each in get_args(signal) or [signal]}
+        classes = {each.__alias__: each for each in wanted}
 
         def read(got: Any) -> Any:
             return got and shape_of(classes[got["alias"]]).unpack(
@@ -339,12 +338,7 @@ class Run:
                 raise OperationFailed(row.failure.reason, code=row.failure.code)
             raise TriesExhausted(key, row.failure.reason, code=row.failure.code)
 
-        asks |= {
-            "target": target,
-            "digest": digest,
-            "shape": shape,
-            "is_void": shape.annotation is type(None),
-        }
+        asks |= {"target": target, "digest": digest, "shape": shape}
         return self._step(Step(self._claim(OPERATION, key), kind, read, limit, asks, is_safe, lingers=True))
 
     def _join(self, written: str, text: str | None, key: str | None, read: Any, **asks: Any) -> Stepping[Any]:
@@ -377,11 +371,8 @@ class Run:
         if len(ANYTHING.to_json(blocker.text, "A wait's text", CHUNK_BYTES_MAX)) > TEXT_CHARACTERS_MAX:
             raise misuse(f"A wait's text has at most {TEXT_CHARACTERS_MAX} characters.")
         key = self._numbered(f"{question[0]} {digest_of(question[1:])}") if key is None else key
-
-        def read_row(row: WaitRow) -> Any:
-            return read(copy.deepcopy(row.value))
-
-        step = Step(self._claim(WAIT, key), kind, read_row, limit, dict(asks, blocker=blocker))
+        asks = dict(asks, blocker=blocker)
+        step = Step(self._claim(WAIT, key), kind, lambda row: read(copy.deepcopy(row.value)), limit, asks)
         step.lingers = step.asks.get("is_child", False)
         return self._step(step)
 

@@ -6,14 +6,10 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from shlex import quote
-from typing import TYPE_CHECKING
 
-from brain import Refusal
+from brain import Brain, Refusal
 from brain.contracts.execution import Snapshot
 from brain.modules.execution.handles import ExecutionHandle
-
-if TYPE_CHECKING:
-    from brain import Brain
 
 _LOOK_SECONDS = 0.5
 

@@ -185,11 +185,9 @@ class _Server:
     async def reach(self, function: str, access: Access, *arguments: Any) -> Any:
         run, token = self._run, None
         try:
-            provider, vault, threads = (
-                (await run.use(Settings)).provider(self._key),
-                await run.use(Vault),
-                await run.use(network_threads),
-            )
+            provider = (await run.use(Settings)).provider(self._key)
+            vault = await run.use(Vault)
+            threads = await run.use(network_threads)
         except Refusal as refusal:
             raise OperationFailed(refusal.reason, code=refusal.code) from None
         if access.tokens:

@@ -9,7 +9,7 @@ import sys
 from typing import Any, get_args
 
 from brain import Brain, Refusal
-from brain.commands import json_argument, print_table, safe
+from brain.commands import Commands, json_argument, print_table, safe
 from brain.contracts.execution import Snapshot
 from brain.contracts.integrations import (
     REGISTRY,
@@ -35,8 +35,7 @@ _LOOK_SECONDS = 0.3
 
 
 def main(argv: list[str]) -> int:
-    is_bare = not argv or (argv[0].startswith("--") and argv[0] != "--help")
-    options = _parser().parse_args(["list", *argv] if is_bare else argv)
+    options = _parser().parse(argv)
     with Brain(options.data) as brain:
         if "integrations" not in (module["name"] for module in brain.manifest()):
             raise Refusal(
@@ -45,22 +44,14 @@ def main(argv: list[str]) -> int:
         return options.run(brain, options) or 0
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        "brain integrations", description="Use your accounts in outside systems."
-    )
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+def _parser() -> Commands:
+    parser = Commands("brain integrations", "Use your accounts in outside systems.")
 
     def command(name: str, run: Any, summary: str) -> Any:
-        added = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        added.set_defaults(run=run)
-        if name != "list":
-            added.add_argument("provider", help="the integration's key")
-        added.add_argument("--data", metavar="FOLDER", help="the brain's data folder (default: ./.brain)")
-        added.add_argument("--json", action="store_true", help="print JSON, one object per line")
-        return added.add_argument
+        (argument := parser.add(name, run, summary))("provider", help="the integration's key")
+        return argument
 
-    command("list", _list, "list the integrations, with their policies")
+    parser.add("list", _list, "list the integrations, with their policies")
     command("sign-in", _sign_in, "print the link to sign in with, and wait until that is done")(
         "--code", help="finish a sign-in, with the code that your browser showed"
     )
@@ -136,7 +127,7 @@ def _wait_for_sign_in(brain: Brain, key: str) -> None:
             try:
                 _confirm(brain, key, line)
             except Refusal as refusal:
-                _tell(f"{refusal.reason} {refusal.fix or ''}")
+                _tell(refusal.text)
     if isinstance(ending := endings[0].synapse, AuthorizationDenied):
         raise Refusal("unauthenticated", ending.reason)
 

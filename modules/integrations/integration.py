@@ -49,7 +49,7 @@ class Integration(
             content = self.use(Vault).reveal(rows.content, self.envelope.actor)
             synapses, truncated = rows_as_synapses(content, rows.request)
         except Refusal as refusal:  # A worker hears only the reason.
-            raise Refusal(refusal.code, f"{refusal.reason} {refusal.fix or ''}".rstrip()) from None
+            raise Refusal(refusal.code, refusal.text) from None
         for synapse in synapses:
             self.emit(synapse)
         return calls.RowsFired(count=len(synapses), truncated=truncated)

@@ -19,7 +19,7 @@ from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
 from brain.contracts.integrations import Tool
-from brain.errors import choices
+from brain.errors import choices, first_cause
 from brain.modules.execution import OperationFailed
 from brain.modules.integrations.network import Outage
 from brain.modules.integrations.settings import ProviderSettings, is_loopback
@@ -121,9 +121,7 @@ class _Session:
         # An answer stands, however the closing went.
         if done:
             return done[0]
-        while isinstance(failure, BaseExceptionGroup):
-            failure = failure.exceptions[0]
-        raise self._classify(failure) from None
+        raise self._classify(failure and first_cause(failure)) from None
 
     async def tools(self, client: Client) -> list[types.Tool]:
         tools: list[types.Tool] = []

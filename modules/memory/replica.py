@@ -5,14 +5,12 @@ from __future__ import annotations
 import asyncio
 import json
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from brain import AsyncBrain
 from brain.modules.memory.encoders import Vectors
 from brain.modules.memory.index import Index, Stored
 from brain.modules.memory.rows import Namespace, row_key
-
-if TYPE_CHECKING:
-    from brain import AsyncBrain
 
 _VECTOR_BYTES_AT_ONCE = 2 * 2**20
 _KEYS_AT_ONCE = 50_000

@@ -62,10 +62,8 @@ class BlobStore:
 
     def put(self, data: bytes, mime: str) -> Ref:
         """Returns once the bytes are on disk. Storing the same ones again makes them the newest."""
-        size, size_max = (
-            _blocks(len(data)),
-            min(BLOB_BYTES_MAX, self._bytes_max // _BLOCK_BYTES * _BLOCK_BYTES),
-        )
+        size = _blocks(len(data))
+        size_max = min(BLOB_BYTES_MAX, self._bytes_max // _BLOCK_BYTES * _BLOCK_BYTES)
         if size > size_max:
             reason = f"This blob has {len(data):,} bytes, and the limit is {size_max:,}."
             raise Refusal("limit", reason, fix="Split it, or store it elsewhere and send that address.")

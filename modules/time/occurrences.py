@@ -59,10 +59,8 @@ def _occurrences(rhythm: ArmSchedule, after: datetime) -> Iterator[datetime]:
     is_hourly = rhythm.cron.split()[1].startswith("*") or len(wall_times.hours) == 24
     repeats: deque[datetime] = deque()
     for wall_time in wall_times:
-        first, second = (
-            _first_instant(wall_time, zone),
-            wall_time.replace(tzinfo=zone, fold=1).astimezone(UTC),
-        )
+        first = _first_instant(wall_time, zone)
+        second = wall_time.replace(tzinfo=zone, fold=1).astimezone(UTC)
         instants = [repeats.popleft() for _ in range(bisect_left(repeats, first))]
         if is_hourly and second > first:
             repeats.append(second)

@@ -23,12 +23,7 @@ _EVENTS = {f"ui.{name}": name for name in ("surface-opened", "surface-closed", "
 async def list_shells(brain: Client, me: Me) -> dict[str, Any]:
     """Your shells and the workspace's."""
     shells = [f"{Shell.__alias__}/{prefix}.{Shell.__default__}" for prefix in (me.principal_id, WORKSPACE)]
-    page = None
-    while True:
-        found = await brain.topology(Shell.__alias__, page=page)
-        shells += [each["neuron"] for each in found["neurons"]]
-        if not (page := found["next_page"]):
-            break
+    shells += await brain.neuron_ids(Shell.__alias__)
     return {
         "shells": [
             {"surface": shell, "name": local_name(shell)}

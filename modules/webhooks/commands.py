@@ -9,6 +9,7 @@ import sys
 from typing import Any, get_args
 
 from brain import AsyncBrain
+from brain.commands import add_options
 from brain.contracts.webhooks import Provider, Unsubscribe
 from brain.files import read_text
 from brain.modules.webhooks.subscription import Subscription, check_name, no_such_webhook, register_webhook
@@ -20,8 +21,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("name", nargs="?", help="the last part of its URL")
     parser.add_argument("--provider", choices=get_args(Provider), default="standard", help="who signs")
     parser.add_argument("--secret-stdin", action="store_true", help="read the secret, instead of making one")
-    parser.add_argument("--data", metavar="FOLDER", help="the brain's data folder (default: ./.brain)")
-    parser.add_argument("--json", action="store_true", help="print JSON, one object per line")
+    add_options(parser)
     options = parser.parse_intermixed_args(arguments)
     if options.action != "list" and options.name is None:
         parser.error(f"say which: brain webhooks {options.action} NAME")
@@ -43,13 +43,9 @@ async def _run(options: argparse.Namespace) -> list[dict[str, Any]]:
             if not (await brain.get(Subscription, options.name).ask(Unsubscribe())).removed:
                 raise no_such_webhook(options.name)
             return [{"status": "removed", "subscription_id": options.name}]
-        rows, page = [], None
-        while True:
-            found = await brain.topology(Subscription.__alias__, page=page)
-            for name in (each["neuron"].partition("/")[2] for each in found["neurons"]):
-                if (terms := await brain.get(Subscription, name).state()).secret:
-                    rows.append(
-                        {"subscription_id": name, "provider": terms.provider, "path": f"/webhooks/{name}"}
-                    )
-            if not (page := found["next_page"]):
-                return rows
+        names = [neuron.partition("/")[2] for neuron in await brain.neuron_ids(Subscription.__alias__)]
+        return [
+            {"subscription_id": name, "provider": terms.provider, "path": f"/webhooks/{name}"}
+            for name in names
+            if (terms := await brain.get(Subscription, name).state()).secret
+        ]

@@ -296,7 +296,7 @@ def _parser_of(reference):
 def _commands(modules):
     yield "# Commands"
     yield "The exit code is 1 after an error, and 2 for wrong usage."
-    parsers = _parser()[1] | {
+    parsers = _parser().parsers | {
         name: _parser_of(at) for module in modules for name, at in module.commands.items()
     }
     for name, parser in parsers.items():
@@ -308,7 +308,7 @@ def _command(name, parser, summary=None):
     if about := parser.description or summary:
         yield _gist(about)
     rows, groups = [], []
-    for action in parser._actions:
+    for action in sorted(parser._actions, key=lambda each: bool(each.option_strings)):
         if isinstance(action, argparse._SubParsersAction):
             groups.append(action)
         elif not isinstance(action, argparse._HelpAction):

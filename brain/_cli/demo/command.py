@@ -15,8 +15,8 @@ from collections.abc import Callable
 from contextlib import chdir, suppress
 from pathlib import Path
 
-from brain._cli.output import print_table
 from brain._client.blocking import Brain
+from brain._client.terminal import print_table
 from brain._runtime.folder import DataFolder
 from brain.contracts.core.errors import Unavailable
 from brain.native.codec import Encoder, scaled

@@ -40,6 +40,5 @@ class Thermostat(Neuron[Climate], alias="greenhouse.thermostat"):
 
 
 module = Module(
-    "greenhouse",
-    connections=[Connection("sensors.device/*", Readings, "greenhouse.thermostat/{name}")],
+    "greenhouse", connections=[Connection("sensors.device/*", Readings, "greenhouse.thermostat/{name}")]
 )

@@ -6,8 +6,8 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from brain._cli.output import as_json, print_json
 from brain._client.blocking import Brain, Handle
+from brain._client.terminal import as_json, print_json
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.exact_json import read_json
 

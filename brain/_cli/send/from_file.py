@@ -21,10 +21,10 @@ from typing import IO, Any
 import msgpack
 from tqdm import tqdm
 
-from brain._cli.output import print_json
 from brain._cli.send.cells import fields_of
-from brain._cli.send.records import Record, RecordReader, refusal_at
+from brain._cli.send.records import Record, RecordReader
 from brain._client.blocking import Brain
+from brain._client.terminal import print_json
 from brain._protocol import frames
 from brain.contracts.core.errors import BrainError, Refusal
 from brain.files.text import read_lines
@@ -62,7 +62,7 @@ class _Load:
     def __init__(self, brain: Brain, options: Namespace, name: str, spool: IO[bytes]) -> None:
         self._run = brain._runner.run
         self._read = brain._read
-        self._line = brain._async._connection
+        self._connection = brain._async._connection
         self._options = options
         named = ascii((options.alias, options.idempotency_key or name))
         self._key = f"file-{hashlib.sha256(named.encode()).hexdigest()[:20]}"
@@ -99,7 +99,7 @@ class _Load:
         try:
             with _progress("sending", total=total, initial=stored, unit=" rows") as progress:
                 for items, keys in msgpack.Unpacker(self._spool):
-                    self._run(self._line.submit("send", items, keys, self._options.timeout))
+                    self._run(self._connection.submit("send", items, keys, self._options.timeout))
                     stored += len(items)
                     progress.update(len(items))
         except (BrainError, KeyboardInterrupt):
@@ -115,9 +115,7 @@ class _Load:
         try:
             key_states = self._read("rehearse", items, keys)
         except Refusal as refusal:
-            raise (
-                refusal if refusal._place is None else refusal_at(chunk[refusal._place].place, refusal)
-            ) from None
+            raise (refusal if refusal._place is None else refusal.at(chunk[refusal._place].place)) from None
         for record, key_state in zip(chunk, key_states, strict=True):
             if key_state == frames.KEY_IS_NEW:
                 self.new += 1

@@ -30,10 +30,6 @@ class Record(NamedTuple):
     body: str
 
 
-def refusal_at(place: str, refusal: Refusal) -> Refusal:
-    return Refusal(refusal.code, f"{place}: {refusal.reason}", fix=refusal.fix)
-
-
 class RecordReader:
     """`neuron` may hold `{column}`. Such a column is part of the body only if it is also a field."""
 
@@ -75,7 +71,7 @@ class RecordReader:
                     raise Refusal("invalid", "It is not a JSON object.")
             except Refusal as refusal:
                 refusal.fix = _JSON_LINES_FIX
-                raise refusal_at(place, refusal) from None
+                raise refusal.at(place) from None
             body = {name: value for name, value in values.items() if name not in self._left_out}
             yield self._record(place, values, body)
 
@@ -92,7 +88,7 @@ class RecordReader:
                     try:
                         value = fields[name].value_of(cell, table.numerals)
                     except Refusal as refusal:
-                        raise refusal_at(f"Row {number}, column {name}", refusal) from None
+                        raise refusal.at(f"Row {number}, column {name}") from None
                     if value is not OMITTED:
                         body[name] = value
             if _adds_up(sums, body) and any(map(_TOTAL.fullmatch, cells.values())):
@@ -125,7 +121,7 @@ class RecordReader:
             name = checked_name(_PLACEHOLDER.sub(part_of_name, self._name))
             return Record(place, f"{self._type}/{name}", dump_plain(body, self._alias))
         except Refusal as refusal:
-            raise refusal_at(place, refusal) from None
+            raise refusal.at(place) from None
 
 
 def _adds_up(sums: dict[str, float], body: dict[str, Any]) -> bool:

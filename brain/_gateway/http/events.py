@@ -21,7 +21,7 @@ from brain.contracts.core.errors import Refusal
 from brain.kernel.store.sql import StoreUnavailable
 
 _PING_SECONDS = 15.0
-_ENTRIES_AT_ONCE = 200
+_PAGE_ENTRIES = 200
 # A sequence, and after a restore its generation.
 _EVENT_ID = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
 
@@ -49,16 +49,8 @@ class EventStreams:
         self._caller.resolve(neuron)  # A refusal is a status only until the stream has begun.
 
         async def next_events() -> bytes:
-            page = await read.journal(
-                self._caller,
-                neuron,
-                direction,
-                aliases,
-                self._after,
-                self._generation,
-                _ENTRIES_AT_ONCE,
-                True,
-            )
+            cursor = self._after, self._generation
+            page = await read.journal(self._caller, neuron, direction, aliases, *cursor, _PAGE_ENTRIES, True)
             suffix = f"-{page.generation}" if page.generation else ""
             told = []
             if page.reset:

@@ -9,7 +9,9 @@ from contextlib import suppress
 from typing import Any
 
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.core import CounterMetricFamily as Counters
+from prometheus_client.core import GaugeMetricFamily as Gauges
+from prometheus_client.core import Metric
 from prometheus_client.exposition import choose_encoder
 
 from brain._gateway.gateway import Gateway
@@ -80,13 +82,9 @@ class Metrics:
         age = 0 if oldest is None else max(0, world.clock.now_us() - oldest) / SECOND_US
         return [
             *families,
-            GaugeMetricFamily("brain_delayed_deliveries", "Alarms and delayed sends not yet due.", delayed),
-            GaugeMetricFamily(
-                "brain_backlog_age_seconds", "How long the oldest due delivery has waited.", age
-            ),
-            GaugeMetricFamily(
-                "brain_database_bytes", "In use.", world.database.used_bytes(world.database.reader)
-            ),
+            Gauges("brain_delayed_deliveries", "Alarms and delayed sends not yet due.", delayed),
+            Gauges("brain_backlog_age_seconds", "How long the oldest due delivery has waited.", age),
+            Gauges("brain_database_bytes", "In use.", world.database.used_bytes(world.database.reader)),
         ]
 
     async def _of_modules(self) -> list[Metric]:
@@ -98,27 +96,19 @@ class Metrics:
                     figures += [(name, str(label), float(value or 0)) for label, value in rows]
         counted = sorted(self._gateway.counters.items())
         return [
-            _family(
-                GaugeMetricFamily,
-                "brain_module_figure",
-                "Modules' figures from SQL.",
-                ["name", "label"],
-                figures,
-            ),
-            _family(
-                CounterMetricFamily, "brain_service_events", "What services have counted.", ["name"], counted
-            ),
+            _family(Gauges, "brain_module_figure", "Modules' figures from SQL.", ["name", "label"], figures),
+            _family(Counters, "brain_service_events", "What services have counted.", ["name"], counted),
         ]
 
     def _of_gateway(self) -> Iterator[Metric]:
         hub, services = self._gateway.hub, self._gateway.services
-        yield GaugeMetricFamily("brain_leader", "1 on the gateway that runs the actors.", int(hub.is_leading))
-        yield GaugeMetricFamily("brain_congested_neurons", "Their senders wait.", len(hub.congested))
+        yield Gauges("brain_leader", "1 on the gateway that runs the actors.", int(hub.is_leading))
+        yield Gauges("brain_congested_neurons", "Their senders wait.", len(hub.congested))
         ups = [actor["up"] for actor in hub.describe_hosts()]
         states = [("up", sum(ups)), ("down", len(ups) - sum(ups))]
-        yield _family(GaugeMetricFamily, "brain_actors", "Actors that host neurons.", ["state"], states)
+        yield _family(Gauges, "brain_actors", "Actors that host neurons.", ["state"], states)
         restarts = [(each["service"], each["restarts"]) for each in services.describe()] if services else []
-        yield _family(CounterMetricFamily, "brain_service_restarts", "After failures.", ["service"], restarts)
+        yield _family(Counters, "brain_service_restarts", "After failures.", ["service"], restarts)
 
 
 def _family(kind: Any, name: str, about: str, labels: list[str], rows: Iterable[tuple[Any, ...]]) -> Metric:
@@ -128,38 +118,18 @@ def _family(kind: Any, name: str, about: str, labels: list[str], rows: Iterable[
     return family  # type: ignore[no-any-return]
 
 
+_TURNS = f"""
+    SELECT type, sum(turns)
+        + coalesce((SELECT value FROM _counters WHERE name = '{DELETED_TURNS}' || type), 0)
+    FROM _neurons GROUP BY type"""
+_NEURONS = "SELECT type, count(*) FROM neurons GROUP BY type"
+_HALTED = "SELECT type, count(*) FROM _neurons WHERE halted IS NOT NULL GROUP BY type"
+_BY_TARGET = "SELECT target, count(*) FROM {} GROUP BY target".format
 _BY_TYPE = (
-    (
-        CounterMetricFamily,
-        "brain_turns",
-        "Inputs settled.",
-        f"""SELECT type, sum(turns)
-            + coalesce((SELECT value FROM _counters WHERE name = '{DELETED_TURNS}' || type), 0)
-        FROM _neurons GROUP BY type""",
-    ),
-    (
-        GaugeMetricFamily,
-        "brain_neurons",
-        "Neurons that exist.",
-        "SELECT type, count(*) FROM neurons GROUP BY type",
-    ),
-    (
-        GaugeMetricFamily,
-        "brain_halted_neurons",
-        "Neurons that are paused or parked.",
-        "SELECT type, count(*) FROM _neurons WHERE halted IS NOT NULL GROUP BY type",
-    ),
-    (
-        GaugeMetricFamily,
-        "brain_backlog",
-        "Deliveries that are due and not settled.",
-        "SELECT target, count(*) FROM _deliveries GROUP BY target",
-    ),
-    (
-        GaugeMetricFamily,
-        "brain_dead_letters",
-        "Deliveries that were given up.",
-        "SELECT target, count(*) FROM _dead GROUP BY target",
-    ),
+    (Counters, "brain_turns", "Inputs settled.", _TURNS),
+    (Gauges, "brain_neurons", "Neurons that exist.", _NEURONS),
+    (Gauges, "brain_halted_neurons", "Neurons that are paused or parked.", _HALTED),
+    (Gauges, "brain_backlog", "Deliveries that are due and not settled.", _BY_TARGET("_deliveries")),
+    (Gauges, "brain_dead_letters", "Deliveries that were given up.", _BY_TARGET("_dead")),
 )
 _WAITING = "SELECT (SELECT count(*) FROM _delayed), (SELECT min(ready_at) FROM _deliveries)"

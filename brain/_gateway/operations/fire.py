@@ -137,12 +137,7 @@ def congested_names(caller: Caller) -> list[str]:
 
 
 def _item(
-    caller: Caller,
-    alias: str,
-    payload: dict[str, Any],
-    target: str | None,
-    scope: Scope,
-    emit: bool,
+    caller: Caller, alias: str, payload: dict[str, Any], target: str | None, scope: Scope, emit: bool
 ) -> tuple[Kind, tuple[str, str, str]]:
     guarded = caller.world.catalog.guarded.get(alias)
     if guarded and guarded.__least_role__ == "system":
@@ -158,11 +153,7 @@ def _item(
     neuron_type, _, method = alias.partition(METHOD_MARK)
     if caller.world.catalog.parse(neuron)[0].alias != neuron_type:
         raise Refusal("invalid", f"{alias} needs a target of the type {neuron_type}.")
-    return ASK, (
-        neuron,
-        CAPABILITY_REQUESTED,
-        dump_plain({"method": method, "arguments": payload}, alias),
-    )
+    return ASK, (neuron, CAPABILITY_REQUESTED, dump_plain({"method": method, "arguments": payload}, alias))
 
 
 def _target(caller: Caller, contract: Capability, given: str | None, scope: Scope) -> str:

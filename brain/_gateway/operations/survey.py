@@ -52,12 +52,7 @@ async def count_types(caller: Caller) -> list[dict[str, Any]]:
     counted = await _visible_neurons(caller, "type, count(*), count(halted)", "GROUP BY type")
     counts = dict.fromkeys(caller.world.catalog.types, (0, 0)) | {row[0]: row[1:] for row in counted}
     return [
-        {
-            "type": alias,
-            "neurons": neurons,
-            "halted": halted,
-            "is_loaded": caller.world.catalog.knows(alias),
-        }
+        {"type": alias, "neurons": neurons, "halted": halted, "is_loaded": caller.world.catalog.knows(alias)}
         for alias, (neurons, halted) in sorted(counts.items())
     ]
 

@@ -42,13 +42,7 @@ async def validate_patiently(caller: Caller, *submitted: Any) -> list[Delivery]:
 
 
 def validate(
-    caller: Caller,
-    sender: str,
-    kind: Kind,
-    items: list[Any],
-    number: int,
-    first_id: str,
-    keys: Any,
+    caller: Caller, sender: str, kind: Kind, items: list[Any], number: int, first_id: str, keys: Any
 ) -> list[Delivery]:
     """All of the items as deliveries, or a refusal and none."""
     world = caller.world

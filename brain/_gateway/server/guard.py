@@ -98,10 +98,8 @@ class Guard:
         check_host(host, scope["server"][0], public_url)
         if "origin" in headers:
             check_origin(headers["origin"], scheme, host, public_url)
-        if scope.get("method") not in _SAFE_METHODS and headers.get("sec-fetch-site") in (
-            "cross-site",
-            "same-site",
-        ):
+        is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if is_foreign and scope.get("method") not in _SAFE_METHODS:
             raise Refusal("forbidden", "Pages of other sites may not use this brain.")
         # Behind a proxy that ends TLS, only the name tells how the browser is connected.
         is_secure = scheme == "https" or f"https://{host}".lower() == public_url

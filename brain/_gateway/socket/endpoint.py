@@ -28,7 +28,7 @@ async def serve_script(gateway: Gateway, scope: Scope, receive: Receive, send: S
     try:
         session = _open_session(gateway, scope)
     except Refusal as refusal:
-        return await _refuse(send, refusal.http_status, " ".join(filter(None, (refusal.reason, refusal.fix))))
+        return await _refuse(send, refusal.http_status, refusal.text)
     except StoreUnavailable:
         return await _refuse(send, HTTPStatus.SERVICE_UNAVAILABLE, DATABASE_FAILING)
 

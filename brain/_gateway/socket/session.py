@@ -124,9 +124,5 @@ class Session:
 
 
 def _fields(refusal: Refusal) -> tuple[str, str, str | None, int | None]:
-    return (
-        refusal.code,
-        storable_text(refusal.reason),
-        refusal.fix and storable_text(refusal.fix),
-        refusal._place,
-    )
+    fix = refusal.fix and storable_text(refusal.fix)
+    return refusal.code, storable_text(refusal.reason), fix, refusal._place

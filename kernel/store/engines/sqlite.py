@@ -31,7 +31,7 @@ _BUSY_SECONDS = 0.25
 _VERSION_MIN = (3, 37)
 _HAS_ARROWS = sqlite3.sqlite_version_info >= (3, 38)
 _HANDOVER_SECONDS = 0.1
-_COMPANY_SECONDS = 3.0
+_PEER_SECONDS = 3.0
 _ROWS_PER_INSERT = 32
 _INSERT = re.compile(r"INSERT (INTO .+? VALUES) (\([?, ]+\))")
 _PRAGMAS = (
@@ -105,8 +105,8 @@ class Sqlite(Database):
         self._engine = create_engine(
             URL.create("sqlite", database=str(self.path)), creator=self._connect, poolclass=NullPool
         )
-        self._turnstile = asyncio.Lock()
-        self._waiting_room = ThreadPoolExecutor(1, "sqlite-lock")
+        self._write_lock = asyncio.Lock()
+        self._lock_thread = ThreadPoolExecutor(1, "sqlite-lock")
         self._fetching: Future[None] | None = None
 
     @cached_property
@@ -118,7 +118,7 @@ class Sqlite(Database):
 
     async def write(self, work: Callable[[Sql], T]) -> T:
         # The transaction runs on the event loop. On a thread it would win back the GIL after every row.
-        async with self._turnstile:
+        async with self._write_lock:
             await self._queue_for_lock()
             try:
                 self._sign(os.getpid())
@@ -151,7 +151,7 @@ class Sqlite(Database):
                 return fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         while True:
             handover = _Handover(self._lock_file)
-            self._fetching = self._waiting_room.submit(handover.fetch)
+            self._fetching = self._lock_thread.submit(handover.fetch)
             await handover.is_offered.wait()
             if handover.accept():
                 self._fetching = None
@@ -207,7 +207,7 @@ class Sqlite(Database):
             raise Refusal("invalid", f"The query failed: {str(error).rstrip('.')}.") from None
 
     def close(self) -> None:
-        self._waiting_room.shutdown(wait=False, cancel_futures=True)
+        self._lock_thread.shutdown(wait=False, cancel_futures=True)
         if "reader" in vars(self):
             vars(self).pop("reader").db_connection.close()
         if "_lock_file" in vars(self):
@@ -271,7 +271,7 @@ class _FileLead:
         except BlockingIOError:
             os.utime(self._file)
             return LeaseStatus(is_leading=False, has_peers=True)
-        return LeaseStatus(True, has_peers=time.time() - os.fstat(self._file).st_mtime < _COMPANY_SECONDS)
+        return LeaseStatus(True, has_peers=time.time() - os.fstat(self._file).st_mtime < _PEER_SECONDS)
 
     def resign(self) -> None:
         if self._file is not None:

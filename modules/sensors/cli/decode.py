@@ -7,25 +7,18 @@ import io
 import json
 import sys
 from collections.abc import Callable
-from typing import Any
 
-from brain.commands import safe
+from brain.commands import Commands, safe
 from brain.modules.sensors.importing.frame_files import BadLine, frame_in, numbered_lines, opened
 from brain.modules.sensors.wire.readings import readings_of
 from brain.native.codec import BadFrame, Decoder, Frame, device_of
 
 
-def add_commands(commands: Any) -> None:
-    decode = commands.add_parser(
-        "decode",
-        help="print what a capture of frames holds",
-        description="Print what each frame holds. A bad one is reported, and makes the exit code 1.",
-    )
-    decode.add_argument(
-        "file", metavar="FILE", help='hex lines, or JSON lines with "hex"; - is standard input'
-    )
-    decode.add_argument("--json", action="store_true", help="print one object per frame, with fields as sent")
-    decode.set_defaults(run=_decode_file)
+def add_commands(commands: Commands) -> None:
+    about = "Print what each frame holds. A bad one is reported, and makes the exit code 1."
+    argument = commands.add("decode", _decode_file, "print what a capture of frames holds", "", about=about)
+    argument("file", metavar="FILE", help='hex lines, or JSON lines with "hex"; - is standard input')
+    argument("--json", action="store_true", help="print one object per frame, with fields as sent")
 
 
 def _decode_file(options: argparse.Namespace) -> int:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from pathlib import Path
 from typing import Any
 
 from brain import Brain, Refusal
-from brain.commands import Query, open_sql, print_table, safe
+from brain.commands import Commands, Query, open_sql, print_json, print_table, safe
 from brain.contracts.sensors import REGISTRY, ReleaseIds
 from brain.modules.sensors.device.neuron import DeviceNeuron
 from brain.modules.sensors.importing.opensynaptic_hub import OldHub
@@ -21,38 +20,20 @@ _LAYERS = ("application", "transport", "physical", None)
 _RELEASED_AT_ONCE = 1000
 
 
-def add_commands(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
-    listing = commands.add_parser("list", help="list the devices", description="List the devices, by id.")
-    listing.set_defaults(run=_list)
-    deleting = commands.add_parser(
-        "delete",
-        help="erase devices and free their ids",
-        description="Erase devices with their readings and templates, and free their ids for others.",
-    )
-    deleting.set_defaults(run=_delete)
-    for parser, how_many in ((listing, "*"), (deleting, "+")):
-        parser.add_argument("ids", metavar="ID", nargs=how_many, type=_ids, help="such as 42, or 100-199")
-        parser.add_argument("--status", choices=_STATUSES, help="only devices with this status")
-    deleting.add_argument("--yes", action="store_true", help="erase them; without it they are only counted")
+def add_commands(commands: Commands) -> None:
+    listing = commands.add("list", _list, "list the devices, by id", "data database json")
+    about = "Erase devices with their readings and templates, and free their ids for others."
+    deleting = commands.add("delete", _delete, "erase devices and free their ids", "data", about=about)
+    for argument, how_many in ((listing, "*"), (deleting, "+")):
+        argument("ids", metavar="ID", nargs=how_many, type=_ids, help="such as 42, or 100-199")
+        argument("--status", choices=_STATUSES, help="only devices with this status")
+    deleting("--yes", action="store_true", help="erase them; without it they are only counted")
 
-    importing = commands.add_parser(
-        "import",
-        help="take over an OpenSynaptic hub's ids, templates and keys",
-        description="Take over an OpenSynaptic hub's ids, templates and keys. It is safe to repeat.",
-    )
-    importing.set_defaults(run=_import)
-    importing.add_argument(
+    summary = "take over an OpenSynaptic hub's ids, templates and keys; it is safe to repeat"
+    commands.add("import", _import, summary, "data")(
         "folders", metavar="FOLDER", nargs="+", type=Path, help="with id_allocation.json or device_registry"
     )
-    transports = commands.add_parser(
-        "transports", help="list the transports", description="List the transports, with their options."
-    )
-    transports.set_defaults(run=_transports)
-    for parser in (listing, deleting, importing):
-        parser.add_argument("--data", metavar="FOLDER", help="the brain's data folder (default: ./.brain)")
-    listing.add_argument("--database", metavar="URL", help="the database, if no data folder names it")
-    for parser in (listing, transports):
-        parser.add_argument("--json", action="store_true", help="print JSON, one object per line")
+    commands.add("transports", _transports, "list the transports, with their options", "json")
 
 
 def _ids(text: str) -> range:
@@ -65,7 +46,7 @@ def _ids(text: str) -> range:
 def _chosen_devices(query: Query, options: argparse.Namespace) -> list[dict[str, Any]]:
     devices = []
     for row in query("select * from devices order by length(device), device", timeout=60):
-        device = dict(zip(row.keys(), row, strict=True))
+        device = dict(row)
         name = device["device"]
         is_named = not options.ids or (name.isascii() and name.isdigit() and is_among(int(name), options.ids))
         if is_named and options.status in (None, device["status"]):
@@ -77,8 +58,7 @@ def _list(options: argparse.Namespace) -> int:
     with open_sql(options.data, options.database) as query:
         devices = _chosen_devices(query, options)
     if options.json:
-        for device in devices:
-            print(json.dumps(device))
+        print_json(*devices)
     elif devices:
         print_table(
             ("device", "node", "status", "last heard", "good", "bad", "identity"),
@@ -166,8 +146,7 @@ def _transports(options: argparse.Namespace) -> int:
             found.append({"scheme": scheme, "layer": kind.layer, "options": names, "fault": None})
     found.sort(key=lambda each: _LAYERS.index(each["layer"]))
     if options.json:
-        for each in found:
-            print(json.dumps(each))
+        print_json(*found)
     else:
         rows = [
             (each["layer"], each["scheme"], each["fault"] or ", ".join(each["options"])) for each in found

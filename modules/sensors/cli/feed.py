@@ -19,6 +19,7 @@ from random import Random
 from typing import Any, cast
 
 from brain import Refusal
+from brain.commands import Commands
 from brain.modules.sensors.device.neuron import addressed
 from brain.modules.sensors.importing.frame_files import opened
 from brain.modules.sensors.importing.recordings import (
@@ -48,31 +49,29 @@ _SIMULATED = {
 Send = Callable[[list[Recorded]], None]
 
 
-def add_commands(commands: Any) -> None:
-    def command(name: str, run: Callable[[argparse.Namespace], int], summary: str) -> Any:
-        parser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        parser.set_defaults(run=run)
-        if name != "encode":
-            parser.add_argument("--to", metavar="URL", help="a hub, such as udp://127.0.0.1:8080")
-            parser.add_argument("--data", metavar="FOLDER", help="or else this brain (default: ./.brain)")
-        return parser
+def add_commands(commands: Commands) -> None:
+    def sending(name: str, run: Callable[[argparse.Namespace], int], summary: str) -> Any:
+        add = commands.add(name, run, summary, "")
+        add("--to", metavar="URL", help="a hub, such as udp://127.0.0.1:8080")
+        add("--data", metavar="FOLDER", help="or else this brain (default: ./.brain)")
+        return add
 
-    add = command("simulate", _simulate, "send the readings of made-up weather stations").add_argument
+    add = sending("simulate", _simulate, "send the readings of made-up weather stations")
     add("--devices", type=_within(int, 1, 100_000), default=3, metavar="N", help="(default: 3)")
     add("--rate", type=_RATE, default=1, metavar="N", help="each one's frames a second (default: 1)")
     add("--count", type=_within(int, 1, 10**12), metavar="N", help="each one's frames (default: no end)")
     add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same values")
 
-    replay = command("replay", _replay, "send a capture of frames, or a CSV log of readings")
-    replay.add_argument("file", metavar="FILE", help="- is standard input")
+    add = sending("replay", _replay, "send a capture of frames, or a CSV log of readings")
+    add("file", metavar="FILE", help="- is standard input")
     about_rate = f"frames a second (default: {LINK_FRAMES_PER_SECOND} with --to, and else no limit)"
-    replay.add_argument("--rate", type=_RATE, metavar="N", help=about_rate)
-    add_log_options(replay)
+    add("--rate", type=_RATE, metavar="N", help=about_rate)
+    add_log_options(commands.parsers["replay"])
 
-    encode = command("encode", _encode, "print a CSV log of readings as frames, in hex")
-    encode.add_argument("file", metavar="FILE", help="- is standard input")
-    encode.add_argument("--json", action="store_true", help='print objects with "device" and "hex"')
-    add_log_options(encode)
+    add = commands.add("encode", _encode, "print a CSV log of readings as frames, in hex", "")
+    add("file", metavar="FILE", help="- is standard input")
+    add("--json", action="store_true", help='print objects with "device" and "hex"')
+    add_log_options(commands.parsers["encode"])
 
 
 def _within(kind: Callable[[str], float], least: float, most: float) -> Callable[[str], float]:

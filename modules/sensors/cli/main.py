@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import argparse
-
+from brain.commands import Commands
 from brain.modules.sensors.cli import decode, devices, feed
 
 
 def main(arguments: list[str]) -> int:
-    about = "Work with sensor devices and their frames."
-    parser = argparse.ArgumentParser("brain sensors", description=about)
-    commands = parser.add_subparsers(required=True, metavar="ACTION")
+    commands = Commands("brain sensors", "Work with sensor devices and their frames.", "ACTION")
     for part in (devices, feed, decode):
         part.add_commands(commands)
-    options = parser.parse_args(arguments)
-    code: int = options.run(options)
-    return code
+    options = commands.parse(arguments)
+    return int(options.run(options))

@@ -9,11 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from pydantic import AwareDatetime, BaseModel
 
-from brain import DurableMap, Neuron, Refusal, Shared, handles
+from brain import AsyncBrain, DurableMap, Neuron, Refusal, Shared, handles
 from brain.contracts.sensors import (
     REGISTRY,
     AssignIds,
@@ -28,9 +27,6 @@ from brain.contracts.sensors import (
 from brain.modules.sensors.device.neuron import DeviceNeuron
 from brain.modules.sensors.settings import Settings
 from brain.modules.sensors.wire.id_ranges import ID_MAX, is_among
-
-if TYPE_CHECKING:
-    from brain import AsyncBrain
 
 _NOTED_AT_ONCE = 1000
 _UNLISTED = f"""

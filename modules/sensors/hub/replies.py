@@ -12,9 +12,9 @@ import time
 from collections import Counter
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from brain import BrainError
+from brain import AsyncBrain, BrainError
 from brain.contracts.sensors import IDENTITY_CHARACTERS_MAX, REGISTRY, AssignIds, TakeMaskingStep
 from brain.modules.sensors.device.neuron import DeviceNeuron
 from brain.modules.sensors.hub.access_control import AccessControl, Refused
@@ -22,9 +22,6 @@ from brain.modules.sensors.hub.inbox import Done
 from brain.modules.sensors.settings import Settings
 from brain.modules.sensors.wire import control
 from brain.modules.sensors.wire.control import Command, Query
-
-if TYPE_CHECKING:
-    from brain import AsyncBrain
 
 _BURST_SECONDS = 4
 _SENDERS_AT_FULL_RATE = 10

@@ -145,7 +145,7 @@ class Log:
             if readings and said.get("device") == "":
                 raise Refusal("invalid", "Its device is empty.", fix="Fill it in, or remove the row.")
         except Refusal as refusal:
-            raise Refusal(refusal.code, f"Row {number}: {refusal.reason}", fix=refusal.fix) from None
+            raise refusal.at(f"Row {number}") from None
         return Observation(number, said.get("device"), said.get("node") or None, at_ms, readings)
 
     def _when(self, cells: dict[str, str]) -> str:

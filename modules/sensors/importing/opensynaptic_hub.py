@@ -25,6 +25,7 @@ _TEMPLATES_FILE = re.compile(r"(?:^|/)\d\d/\d\d/(\d{1,10})\.json$", re.ASCII)
 # The Python and Rust cores shorten these, so a template that holds one is firmware's.
 _FIRMWARE_STATES = ("U", "ONLINE", "OFFLINE", "OK", "ERROR")
 _FULL = 0x3F
+_MALFORMED = (ValueError, LookupError, TypeError, OverflowError)
 
 
 @dataclass
@@ -47,14 +48,7 @@ class OldHub:
                     self._read_templates(int(found[1]), path)
             except OSError as error:
                 self.faults.append(f"{path} cannot be read: {error.strerror}.")
-            except (
-                ValueError,
-                LookupError,
-                TypeError,
-                AttributeError,
-                OverflowError,
-                RecursionError,
-            ) as error:
+            except (*_MALFORMED, AttributeError, RecursionError) as error:
                 self.faults.append(f"{path} is not as OpenSynaptic writes it: {error!s:.200}")
 
     def imports(self) -> Iterator[tuple[int, ImportedTemplates]]:
@@ -80,7 +74,7 @@ class OldHub:
         for tid, template in _load(path)["templates"].items():
             try:
                 frames.append(_full_frame(aid, int(tid), template["sig"], template.get("last_vals_bin", [])))
-            except (ValueError, LookupError, TypeError, OverflowError) as error:
+            except _MALFORMED as error:
                 self.faults.append(f"Template {tid:.20} in {path} cannot be read: {error!s:.200}")
         if frames and (aid not in self.templates or saved_at > self.templates[aid][0]):
             self.templates[aid] = saved_at, frames
