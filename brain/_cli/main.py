@@ -121,13 +121,8 @@ def _parser() -> Commands:
             argument("alias", help="the synapse's alias")
         argument("body", nargs="?", help=_BODY_HELP)
         argument("--idempotency-key", metavar="KEY", help="a repeat with this key does nothing more")
-        argument(
-            "--timeout",
-            type=_duration,
-            default=60.0,
-            metavar="DURATION",
-            help="how long to wait (default: 60s)",
-        )
+        about = "how long to wait (default: 60s)"
+        argument("--timeout", type=_duration, default=60.0, metavar="DURATION", help=about)
         if name == "send":
             argument(
                 "--file",
@@ -200,7 +195,7 @@ def _parser() -> Commands:
         ("resume", "let a paused or parked neuron go on"),
         ("delete", "erase a neuron's state, collections, alarms and journals"),
     ):
-        argument = command(name, f"neurons:{name}", summary, "data")
+        argument = command(name, "neurons:change", summary, "data", verb=name)
         argument("neuron", help="its id, as type/name")
     argument("--yes", action="store_true", help="do not ask first")
 

@@ -16,10 +16,7 @@ def manifest(options: Namespace) -> None:
     else:
         with Brain(options.data) as brain:
             modules = brain.manifest()
-    if options.json:
-        print_json(*modules)
-    else:
-        print(as_json(modules, indent=2))
+    print_json(*modules) if options.json else print(as_json(modules, indent=2))
 
 
 def capabilities(options: Namespace) -> None:

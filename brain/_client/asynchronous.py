@@ -139,12 +139,19 @@ class AsyncHandle(Generic[NeuronT_co]):
         limit: int | None = None,
         follow: bool | float = False,
     ) -> AsyncJournal[Any]: ...
-    def incoming(self, *synapses: Any, **options: Any) -> Any:
+    def incoming(
+        self,
+        *synapses: Any,
+        after: int = 0,
+        generation: int | None = None,
+        limit: int | None = None,
+        follow: bool | float = False,
+    ) -> Any:
         """What it has settled, of these synapses or of all. With `follow`, live entries come after.
 
         `follow` as a number ends the reading once no entry has come for that many seconds.
         """
-        return self._journal("incoming", synapses, **options)
+        return self._journal("incoming", synapses, (after, generation), limit, follow)
 
     @overload
     def outgoing(
@@ -166,9 +173,16 @@ class AsyncHandle(Generic[NeuronT_co]):
         limit: int | None = None,
         follow: bool | float = False,
     ) -> AsyncJournal[Any]: ...
-    def outgoing(self, *synapses: Any, **options: Any) -> Any:
+    def outgoing(
+        self,
+        *synapses: Any,
+        after: int = 0,
+        generation: int | None = None,
+        limit: int | None = None,
+        follow: bool | float = False,
+    ) -> Any:
         """What it has emitted, sent and replied."""
-        return self._journal("outgoing", synapses, **options)
+        return self._journal("outgoing", synapses, (after, generation), limit, follow)
 
     async def tally(self, direction: Direction = "outgoing") -> dict[str, Any]:
         """How many entries a journal has ever had, in all and by alias. Trimming does not lower them."""
@@ -193,17 +207,9 @@ class AsyncHandle(Generic[NeuronT_co]):
     def _sender(self) -> BulkSender:
         return BulkSender(self._connection, self._key, self._timeout)
 
-    def _journal(
-        self,
-        direction: Direction,
-        synapses: Any,
-        after: int = 0,
-        generation: int | None = None,
-        limit: int | None = None,
-        follow: bool | float = False,
-    ) -> Any:
+    def _journal(self, direction: Direction, synapses: Any, cursor: Any, limit: Any, follow: Any) -> Any:
         journal = (self._target, direction, [encoding.alias_of(synapse) for synapse in synapses])
-        return AsyncJournal(self._connection, journal, (after, generation), limit, follow, self._timeout)
+        return AsyncJournal(self._connection, journal, cursor, limit, follow, self._timeout)
 
     async def _request(self, encoded: tuple[str, str], decode: encoding.Decode) -> Any:
         outcome = await self._connection.submit("ask", [(self._target, *encoded)], self._keys, self._timeout)
@@ -409,11 +415,11 @@ class AsyncBrain:
         """Neurons and connections. For more neurons, pass the answer's `next_page`."""
         return await self._read("topology", neuron_type, page)  # type: ignore[no-any-return]
 
-    async def neuron_ids(self, neuron_type: str) -> list[str]:
-        """Those of all pages of `topology`."""
-        pages = [await self.topology(neuron_type)]
+    async def neuron_ids(self, neuron_type: type[Any] | str) -> list[str]:
+        """The neurons of a class or an alias that this client may see."""
+        pages = [await self.topology(alias := encoding.alias_of(neuron_type))]
         while pages[-1]["next_page"]:
-            pages.append(await self.topology(neuron_type, page=pages[-1]["next_page"]))
+            pages.append(await self.topology(alias, page=pages[-1]["next_page"]))
         return [each["neuron"] for page in pages for each in page["neurons"]]
 
     async def protect(

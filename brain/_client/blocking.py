@@ -40,7 +40,8 @@ def _blocking_form_of(source: type) -> Callable[[type], type]:
     def complete(cls: type) -> type:
         for name, method in vars(source).items():
             if name not in vars(cls) and name[0] != "_":
-                setattr(cls, name, blocking(method))
+                setattr(cls, name, made := blocking(method))
+                made.__qualname__ = f"{cls.__name__}.{name}"
         return cls
 
     return complete
@@ -122,10 +123,6 @@ class Brain:
         with suppress(Unavailable):
             self._runner.run(self._async.close())
         self._runner.close()
-
-    def url_and_token(self) -> tuple[str, str]:
-        """Where this client finds the gateway now, and its credential: for calling a module's HTTP routes."""
-        return self._async.url_and_token()
 
     def send_many(self, pairs: Iterable[tuple[str | Handle[Any], Sendable]]) -> int:
         return _send_many(self._runner, self._async._sender(), pairs)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
@@ -82,11 +83,9 @@ def library(name: str) -> Path:
     if name not in _LIBRARIES:
         raise Refusal("not_found", f"The console has no library {name[:80]!a}.")
     package, place = _LIBRARIES[name]
-    try:
+    with suppress(PackageNotFoundError):
         if (path := Path(str(distribution(package).locate_file(place)))).is_file():
             return path
-    except PackageNotFoundError:
-        pass
     raise Refusal("unconfigured", f"The package {package} is missing.", fix="Install Brain again.")
 
 

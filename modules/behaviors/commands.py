@@ -99,12 +99,7 @@ def _list(_: Brain, options: argparse.Namespace) -> None:
         print_json(*listed)
     elif listed:
         rows = [
-            (
-                each["name"],
-                (each["active"] or "")[:_SHORT],
-                str(len(each["proposed"]) or ""),
-                each["description"] or "",
-            )
+            (each["name"], (each["active"] or "")[:_SHORT], len(each["proposed"]) or "", each["description"])
             for each in listed
         ]
         print_table(("name", "active", "proposed", "description"), rows)
@@ -180,9 +175,7 @@ def _review(brain: Brain, options: argparse.Namespace) -> None:
         return
     reviewed = Reviewed.model_validate(fields)
     found, active = reviewed.revision, reviewed.active
-    against = (
-        f", against the active {active[:_SHORT]}" if active not in (None, found.revision) and active else ""
-    )
+    against = f", against the active {active[:_SHORT]}" if active and active != found.revision else ""
     status = "active" if active == found.revision else found.status
     marked = zip("+- ", (reviewed.added, reviewed.removed, reviewed.kept), strict=True)
     lines = [
@@ -218,11 +211,8 @@ def _change(brain: Brain, options: argparse.Namespace) -> None:
 
 def _tell(changed: dict[str, Any], as_json: bool) -> None:
     status = "active" if changed["active"] == changed["revision"] else changed["status"]
-    print(
-        json.dumps(changed)
-        if as_json
-        else f"{changed['behavior']} {changed['revision'][:_SHORT]} is {status}"
-    )
+    told = f"{changed['behavior']} {changed['revision'][:_SHORT]} is {status}"
+    print(json.dumps(changed) if as_json else told)
 
 
 def _consent(brain: Brain, options: argparse.Namespace) -> None:

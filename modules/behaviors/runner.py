@@ -67,12 +67,8 @@ class Runner(Neuron[RunnerState], alias=RUNNER, placement=Shared(), private=True
         retry_of = request.retry_of and await self._finished_run(request.retry_of)
 
         name = self.uuid().hex
-        run_script.start(
-            self,
-            PinnedRevision(behavior=self.name, **dict(active), input=given),
-            name=name,
-            retry_of=retry_of,
-        )
+        pinned = PinnedRevision(behavior=self.name, **dict(active), input=given)
+        run_script.start(self, pinned, name=name, retry_of=retry_of)
         execution_id = f"{EXECUTION}/{actor.principal_id}.{name}"
         self.unfinished[execution_id] = True
         self.state.recent = [*self.state.recent, execution_id][-_RECENT_RUNS:]

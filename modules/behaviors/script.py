@@ -11,6 +11,7 @@ import inspect
 import json
 import secrets
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -237,11 +238,8 @@ def _within_limit(value: T, what: str) -> T:
 
 
 def _parsed(content: str) -> Any:
-    if content.lstrip()[:1] in ("{", "["):
-        try:
-            return from_json(content)
-        except ValueError:
-            return content
+    with suppress(ValueError):
+        return from_json(content) if content.lstrip()[:1] in ("{", "[") else content
     return content
 
 

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from typing import Any
 
-from brain import AsyncBrain, AsyncHandle, Refusal, Synapse, Unavailable
+from brain import AsyncBrain, AsyncHandle, Refusal, Unavailable
 from brain.contracts import ui
 from brain.contracts.chat import ENDED, Noted, ReadTranscript, ReadTurn, TurnLifecycle, TurnRead
 from brain.modules.conversation.conversation import Conversation
@@ -29,13 +29,10 @@ async def wait_for_turn(chat: AsyncHandle[Conversation], turn_id: str, seconds: 
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             async for entry in chat.outgoing(TurnLifecycle, Noted, after=cursor, follow=True):
-                if entry.synapse.turn_id == turn_id and _calls_for_the_member(entry.synapse):
+                event = entry.synapse
+                if event.turn_id == turn_id and (isinstance(event, Noted) or event.status in ENDED):
                     break
     return await chat.ask(ReadTurn(turn_id=turn_id))
-
-
-def _calls_for_the_member(event: Synapse) -> bool:
-    return event.status in ENDED if isinstance(event, TurnLifecycle) else True
 
 
 async def follow_drafts(brain: AsyncBrain, chat: AsyncHandle[Conversation], on_delta: OnDelta) -> None:

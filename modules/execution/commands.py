@@ -59,12 +59,8 @@ def _parser() -> Commands:
 
     argument = parser.add("list", "list", "list Executions, the latest first")
     states = [*get_args(State), *get_args(BlockerKind)]
-    argument(
-        "--state",
-        choices=states,
-        metavar="STATE",
-        help=f"only in this state, or on this blocker: {', '.join(states)}",
-    )
+    about = f"only in this state, or on this blocker: {', '.join(states)}"
+    argument("--state", choices=states, metavar="STATE", help=about)
     argument("--worker", metavar="ALIAS", help="only this worker's")
     argument("--limit", type=_count, default=50, help="at most this many (default: 50)")
     command("show", "show one, with its Operations")
@@ -78,12 +74,8 @@ def _parser() -> Commands:
     argument = command("resolve", "say what became of an uncertain Operation")
     argument("key", help="the Operation's key")
     argument("resolution", choices=get_args(Resolution))
-    argument(
-        "--response",
-        type=json_argument,
-        metavar="JSON",
-        help="with completed: what the operation would have returned",
-    )
+    about = "with completed: what the operation would have returned"
+    argument("--response", type=json_argument, metavar="JSON", help=about)
     argument("--summary", help="why, for the record")
     argument("--revision", type=int, help="only if the Execution is still at this revision")
     return parser
@@ -147,7 +139,7 @@ def _show(snapshot: Snapshot, operations: list[Operation], as_json: bool) -> Non
         "expires": blocker and blocker.expires_at,
         "revision": snapshot.revision,
         "attempts": snapshot.attempt_count,
-        "started": f"{_text(snapshot.started_at)} by {snapshot.username or 'the system'}",
+        "started": f"{snapshot.started_at.astimezone(UTC):%FT%TZ} by {snapshot.username or 'the system'}",
         "deadline": snapshot.policy.deadline,
         "origin": snapshot.origin,
         "retry of": snapshot.retry_of,
@@ -157,7 +149,7 @@ def _show(snapshot: Snapshot, operations: list[Operation], as_json: bool) -> Non
     }
     for label, fact in facts.items():
         if fact is not None:
-            _print(f"{label:<11}{_text(fact)}")
+            _print(f"{label:<11}{f'{fact.astimezone(UTC):%FT%TZ}' if isinstance(fact, datetime) else fact}")
     if operations:
         print()
         rows_shown = [(row.key, row.phase, row.dispatches, _outcome(row)) for row in operations]
@@ -190,12 +182,6 @@ def _brief(value: Any) -> str:
     return (
         text if len(text) <= _SHOWN_CHARACTERS_MAX else f"{text[:_SHOWN_CHARACTERS_MAX]}... (--json has all)"
     )
-
-
-def _text(cell: Any) -> str:
-    if isinstance(cell, datetime):
-        return f"{cell.astimezone(UTC):%FT%TZ}"
-    return str(cell)
 
 
 def _print(line: str) -> None:

@@ -44,10 +44,6 @@ _NOTICES: list[type[Synapse]] = [Waiting, Finished]
 _MISSES_MAX = 8  # About 25 s.
 
 
-def _signals_of(neuron_class: Any) -> tuple[type[Synapse], ...]:
-    return definition.receives if (definition := definition_of(neuron_class)) else ()
-
-
 class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on_delete=tell_of_deletion):
     """Pursues one goal through restarts, and records each effect so that none is repeated by accident."""
 
@@ -218,7 +214,7 @@ class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on
         self.enqueue()
         return self._advanced()
 
-    @handles(emits=_NOTICES, accepts=_signals_of)
+    @handles(emits=_NOTICES, accepts=lambda cls: getattr(definition_of(cls), "receives", ()))
     def signal(self, signal: Synapse) -> None:
         """A signal, for `run.receive`. One that comes early waits."""
         state, snapshot, alias = self.state, self.state.snapshot, signal.__alias__

@@ -149,9 +149,8 @@ def _sign_out(brain: Brain, options: argparse.Namespace) -> None:
 
 
 def _tools(brain: Brain, options: argparse.Namespace) -> int:
-    if (
-        snapshot := _run_to_end(brain, options.provider, ListTools.__alias__, {"tool": options.tool})
-    ) is None:
+    fields = {"tool": options.tool}
+    if (snapshot := _run_to_end(brain, options.provider, ListTools.__alias__, fields)) is None:
         return _STILL_WAITING
     tools = ToolsListed.model_validate(snapshot.result).tools
     if options.json or options.tool:

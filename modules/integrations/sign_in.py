@@ -209,9 +209,8 @@ class SignInFlow(Neuron[AccountState]):
     async def confirm(self, request: ConfirmSignIn) -> SignInEnded:
         self.provider()
         underway, code_digest = self._underway(), digest_of_code(request.code)
-        if (
-            answer := next((each for each in underway.answers if each.code_digest == code_digest), None)
-        ) is None:
+        answer = next((each for each in underway.answers if each.code_digest == code_digest), None)
+        if answer is None:
             reason = f"That is not a code of your sign-in to {self.provider().display_name}."
             raise Refusal("invalid", reason, fix="Copy it again, or open your link once more for a new one.")
         failure = await self._finish(underway, self._fields_in(answer.query))

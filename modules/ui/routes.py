@@ -23,7 +23,7 @@ _EVENTS = {f"ui.{name}": name for name in ("surface-opened", "surface-closed", "
 async def list_shells(brain: Client, me: Me) -> dict[str, Any]:
     """Your shells and the workspace's."""
     shells = [f"{Shell.__alias__}/{prefix}.{Shell.__default__}" for prefix in (me.principal_id, WORKSPACE)]
-    shells += await brain.neuron_ids(Shell.__alias__)
+    shells += await brain.neuron_ids(Shell)
     return {
         "shells": [
             {"surface": shell, "name": local_name(shell)}
@@ -67,5 +67,4 @@ async def read_element(brain: Client, element: str, scope: Scope = "private") ->
     if neuron_type not in _LIVE:
         fix = f"Write it as type/name, with one of {', '.join(_LIVE)}."
         raise Refusal("not_found", f"There is no element {element[:80]!r}.", fix=fix)
-    view: dict[str, Any] = (await brain.get(_LIVE[neuron_type], name, scope=scope).state()).view()
-    return view
+    return dict((await brain.get(_LIVE[neuron_type], name, scope=scope).state()).view())

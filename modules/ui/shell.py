@@ -162,10 +162,8 @@ class Shell(Neuron[ShellState], alias="ui.surface", placement=Shared(), private=
 
     def _announce(self, surface: Surface) -> SurfaceOpened:
         surface.revision = self.state.revision = self.state.revision + 1
-        opened = SurfaceOpened(
-            surface=self.id, surface_key=surface.surface_key, title=surface.title, revision=surface.revision
-        )
-        self.emit(opened)
+        shown = surface.model_dump(include={"surface_key", "title", "revision"})
+        self.emit(opened := SurfaceOpened(surface=self.id, **shown))
         return opened
 
     async def _rewire(self, before: set[str], opened: Iterable[str]) -> None:

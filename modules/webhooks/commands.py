@@ -43,7 +43,7 @@ async def _run(options: argparse.Namespace) -> list[dict[str, Any]]:
             if not (await brain.get(Subscription, options.name).ask(Unsubscribe())).removed:
                 raise no_such_webhook(options.name)
             return [{"status": "removed", "subscription_id": options.name}]
-        names = [neuron.partition("/")[2] for neuron in await brain.neuron_ids(Subscription.__alias__)]
+        names = [neuron.partition("/")[2] for neuron in await brain.neuron_ids(Subscription)]
         return [
             {"subscription_id": name, "provider": terms.provider, "path": f"/webhooks/{name}"}
             for name in names

@@ -99,8 +99,7 @@ class Subscription(Neuron[SubscriptionState], alias="db.webhook", placement=Shar
         self.digests.pop(old.delivery_id, None)
 
     async def _replace(self, state: SubscriptionState) -> None:
-        if self.state.secret not in (None, state.secret):
-            assert self.state.secret is not None
+        if self.state.secret and self.state.secret != state.secret:
             await self.use(Vault).revoke(self.state.secret, None)
         self.state = state
 

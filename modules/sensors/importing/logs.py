@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -120,14 +121,10 @@ class Log:
         if found[2]:
             return found[1], found[2]
         # Square brackets may be the header's, or part of a UCUM code such as [in_i].
-        try:
-            unit_named(found[3])
-        except ValueError:
-            try:
-                unit_named(f"[{found[3]}]")
-            except ValueError:
-                return found[1], found[3]
-            return found[1], f"[{found[3]}]"
+        for unit in (found[3], f"[{found[3]}]"):
+            with suppress(ValueError):
+                unit_named(unit)
+                return found[1], unit
         return found[1], found[3]
 
     def _observation(self, row: tuple[int, dict[str, str]]) -> Observation:

@@ -43,13 +43,8 @@ def add_log_options(parser: argparse.ArgumentParser) -> None:
     add("--timezone", type=_zone, metavar="ZONE", help="of times that name none (default: UTC)")
     add("--decimal", choices=[".", ","], metavar="MARK", help=". or , if the numbers do not show it")
     add("--encoding", help="such as cp1252 (default: UTF-8, -16 or -32)")
-    add(
-        "--precision",
-        type=int,
-        choices=range(PRECISION_MAX + 1),
-        metavar="N",
-        help="the decimals to round to (default: keep 14 digits)",
-    )
+    about = "the decimals to round to (default: keep 14 digits)"
+    add("--precision", type=int, choices=range(PRECISION_MAX + 1), metavar="N", help=about)
 
 
 def _zone(name: str) -> ZoneInfo:

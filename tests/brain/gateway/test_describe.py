@@ -78,6 +78,7 @@ def test_the_topology_comes_in_pages_and_changes_nothing(simulation, monkeypatch
         pages.append(ann.topology("notes.diary", page=pages[-1]["next_page"]))
     own = f"notes.diary/{ann._read('me')['principal_id']}"
     assert [each["neuron"] for page in pages for each in page["neurons"]] == [f"{own}.{n}" for n in range(7)]
+    assert ann.neuron_ids(Diary) == ann.neuron_ids("notes.diary") == [f"{own}.{n}" for n in range(7)]
     assert [each["intent"] for page in pages for each in page["connections"]] == ["to keep them"]
     assert [each["source"] for each in owner.topology()["connections"]] == ["notes.notebook/a"]
     [paused] = ann.topology("notes.notebook")["neurons"]
