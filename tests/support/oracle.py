@@ -27,7 +27,7 @@ class Price(BaseModel):
 
 def failure_of(execution):
     with pytest.raises(ExecutionFailed) as raised:
-        execution.result(3600)
+        execution.result("2h")  # Well past the hour that some workers sleep for.
     return raised.value.snapshot.failure
 
 
