@@ -61,7 +61,7 @@ def test_a_waiting_execution_ends_without_repeating_its_operation(reopened):
     depot.effects.clear()
     order = ExecutionHandle(reopened.client(), "order")
     order.unblock()
-    assert (order.result(), depot.effects) == ("shipped bundle of tea", [])
+    assert (order.result(), depot.effects) == ("shipped parcel of tea", [])
 
 
 def test_a_devices_template_still_explains_its_next_frame(reopened):

@@ -14,7 +14,7 @@ class Inner(BaseModel):
     size: float = 0
 
 
-class Parcel(Synapse, alias="input.bundle"):
+class Parcel(Synapse, alias="input.parcel"):
     inner: Inner = Inner()
     anything: object = None
     data: bytes = b""
@@ -22,7 +22,7 @@ class Parcel(Synapse, alias="input.bundle"):
 
 class Dock(Neuron, alias="input.dock"):
     @handles
-    def take(self, bundle: Parcel) -> None: ...
+    def take(self, parcel: Parcel) -> None: ...
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def nested(depth):
 )
 def test_a_bad_body_is_refused_by_field_name(brain, body, told):
     with pytest.raises(Refusal, match=told):
-        brain.get(Dock, "d").send("input.bundle", body)
+        brain.get(Dock, "d").send("input.parcel", body)
     assert brain.sql("select * from outbox") == brain.sql("select * from incoming") == []
 
 
@@ -62,10 +62,10 @@ def test_a_bad_body_is_refused_by_field_name(brain, body, told):
     "value", ["\\u0000", "NaN null Infinity", "é\U0001f9e0", 2**70, -0.5, nested(50), None]
 )
 def test_an_odd_but_sound_body_round_trips(brain, value):
-    bundle = Parcel(anything=value, data=bytes(range(256)))
-    brain.get(Dock, "d").send(bundle)
+    parcel = Parcel(anything=value, data=bytes(range(256)))
+    brain.get(Dock, "d").send(parcel)
     brain.settle()
-    assert [entry.synapse for entry in brain.get(Dock, "d").incoming(Parcel)] == [bundle]
+    assert [entry.synapse for entry in brain.get(Dock, "d").incoming(Parcel)] == [parcel]
     assert brain.sql("select count(body -> 'data') from incoming") == [(1,)]
 
 
@@ -104,7 +104,7 @@ def test_unknown_types_and_aliases_get_the_near_match(brain):
 
 
 def test_send_many_says_how_far_it_got(brain):
-    pairs = [(Dock.at("d"), ("input.bundle", {"bad": 1} if number == 2500 else {})) for number in range(5000)]
+    pairs = [(Dock.at("d"), ("input.parcel", {"bad": 1} if number == 2500 else {})) for number in range(5000)]
     with pytest.raises(Refusal, match=r"Synapse 2,501: .* The first 2,000 were sent"):
         brain.send_many(pairs)
     brain.settle()

@@ -163,18 +163,18 @@ async def ship(run: Run, _: None) -> str:
 @worker(alias="unwinding.order")
 async def order(run: Run, _: None) -> str:
     await run.operation("charge", act, "charge")
-    return await (await ship.start(run, None, name="bundle")).result()
+    return await (await ship.start(run, None, name="parcel")).result()
 
 
 def test_a_retry_goes_on_from_each_failure_and_repeats_nothing():
     with Simulation(order, ship) as simulation:
         brain = simulation.client()
         broken.update(["label", "ship"])
-        execution, bundle = order.start(brain, None), ExecutionHandle(brain, "bundle")
+        execution, parcel = order.start(brain, None), ExecutionHandle(brain, "parcel")
         assert failure_of(execution).code == "operation-failed"
         broken.remove("label")
         for is_granted, code in ((False, "denied"), (True, "operation-failed")):
-            execution.retry(), simulation.advance(10), bundle.wait(), bundle.unblock(is_granted)
+            execution.retry(), simulation.advance(10), parcel.wait(), parcel.unblock(is_granted)
             assert failure_of(execution).code == code
         broken.clear(), simulation.restart(), execution.retry()
         assert (execution.result(), done) == ("ship", ["charge", "weigh", "label", "ship"])
@@ -211,7 +211,7 @@ def test_deleting_an_unfinished_execution_counts_as_a_cancel_for_those_who_wait(
         brain = simulation.client()
         first = ExecutionHandle(brain, brain.get(Shop, "a").call(Shop.sell))
         simulation.advance(10)
-        brain.get("~db.execution/bundle").delete()
+        brain.get("~db.execution/parcel").delete()
         assert failure_of(first).code == "cancelled"
         second = brain.get(Shop, "a").call(Shop.sell)
         simulation.advance(10)
