@@ -34,10 +34,8 @@ def page(jobs: Mapping[str, JobResult]) -> str:
     for hardware in dict.fromkeys(result.hardware for result in jobs.values()):
         names = ", ".join(f"`{job}`" for job, result in jobs.items() if result.hardware == hardware)
         lines.append(f"- {hardware}: {names}")
-    lines += ["", "### Runs", ""]
-    for job, result in jobs.items():
-        facts = f"{result.at:%Y-%m-%d %H:%M} UTC, commit {result.commit}, {result.seconds:,.0f} s."
-        lines.append(" ".join([f"- `{job}`: {facts}", *result.notes]))
+    lines += ["", "### Set-up", ""]
+    lines += [" ".join([f"- `{job}`:", *result.notes]) for job, result in jobs.items()]
     return "\n".join(lines) + "\n"
 
 
