@@ -207,7 +207,14 @@ class AsyncHandle(Generic[NeuronT_co]):
     def _sender(self) -> BulkSender:
         return BulkSender(self._connection, self._key, self._timeout)
 
-    def _journal(self, direction: Direction, synapses: Any, cursor: Any, limit: Any, follow: Any) -> Any:
+    def _journal(
+        self,
+        direction: Direction,
+        synapses: Any,
+        cursor: tuple[int, int | None],
+        limit: int | None,
+        follow: bool | float,
+    ) -> Any:
         journal = (self._target, direction, [encoding.alias_of(synapse) for synapse in synapses])
         return AsyncJournal(self._connection, journal, cursor, limit, follow, self._timeout)
 
