@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import shlex
 import sqlite3
-import sys
 import tempfile
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+
+from tqdm import tqdm
 
 from brain._client.terminal import safe
 from brain._runtime.data_files import DataFiles
@@ -174,20 +175,9 @@ def _stopped(database: Database) -> Iterator[None]:
 
 @contextmanager
 def _counting() -> Iterator[Callable[[int], None]]:
-    total, shown_at = 0, time.monotonic()
-
-    def count(rows: int) -> None:
-        nonlocal total, shown_at
-        total += rows
-        if sys.stderr.isatty() and time.monotonic() - shown_at > 0.2:
-            shown_at = time.monotonic()
-            print(f"\r{total:,} rows", end="", file=sys.stderr, flush=True)
-
-    try:
-        yield count
-    finally:
-        if sys.stderr.isatty():
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+    """Shown only on a terminal."""
+    with tqdm(bar_format="{n:,} rows", disable=None, leave=False, delay=0.2, mininterval=0.2) as progress:
+        yield progress.update
 
 
 def _sync(path: Path) -> None:

@@ -62,7 +62,10 @@ def run(options: Namespace) -> None:
             )
     count = sum(len(module["neurons"]) + len(module["synapses"]) for module in current)
     if is_saving:
-        _write(file, current)
+        try:
+            file.write_text(json.dumps({"format": _FORMAT, "modules": current}, indent=1) + "\n")
+        except OSError as error:
+            raise Unavailable(f"{file} cannot be written: {error.strerror}.") from None
         print(safe(f"saved {count:,} contracts to {file}"))
     else:
         print(safe(f"no breaking change in {count:,} contracts"))
@@ -89,13 +92,6 @@ def _read(file: Path) -> Manifest:
         case {"format": version, "modules": list(modules)} if version == _FORMAT:
             return modules
     raise _not_a_snapshot(file, f"it has no format {_FORMAT} and list of modules")
-
-
-def _write(file: Path, manifest: Manifest) -> None:
-    try:
-        file.write_text(json.dumps({"format": _FORMAT, "modules": manifest}, indent=1) + "\n")
-    except OSError as error:
-        raise Unavailable(f"{file} cannot be written: {error.strerror}.") from None
 
 
 def _not_a_snapshot(file: Path, cause: str) -> Refusal:

@@ -113,7 +113,9 @@ def _parser() -> Commands:
         ("ask", "send a request and print its reply"),
         ("call", "call a capability and print its result"),
     ):
-        argument = command(name, f"send.commands:{name}", summary)
+        argument = command(
+            name, "send.commands:send" if name == "send" else "send.commands:ask_or_call", summary
+        )
         argument("neuron", help="its id, as type/name")
         if name == "call":
             argument("method", help="the capability's name")

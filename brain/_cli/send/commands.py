@@ -26,18 +26,14 @@ def send(options: Namespace) -> None:
     print_json({"synapse_id": synapse_id}) if options.json else print("sent", synapse_id)
 
 
-def ask(options: Namespace) -> None:
+def ask_or_call(options: Namespace) -> None:
     body = _body(options)
     with Brain(options.data) as brain:
-        reply = _handle(brain, options).ask(options.alias, body)
+        handle = _handle(brain, options)
+        reply = (
+            handle.call(options.method, **body) if "method" in options else handle.ask(options.alias, body)
+        )
     print(as_json(reply, indent=None if options.json else 2))
-
-
-def call(options: Namespace) -> None:
-    arguments = _body(options)
-    with Brain(options.data) as brain:
-        result = _handle(brain, options).call(options.method, **arguments)
-    print(as_json(result, indent=None if options.json else 2))
 
 
 def emit(options: Namespace) -> None:
