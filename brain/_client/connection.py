@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from random import Random
 from typing import Any, Protocol
 
@@ -38,8 +39,7 @@ class Channel(Protocol):
     async def close(self) -> None: ...
 
 
-class Dialer(Protocol):
-    async def __call__(self, client_id: str) -> Channel: ...
+Dialer = Callable[[str], Awaitable[Channel]]  # It takes the client's id.
 
 
 class ClientConnection(Protocol):
@@ -55,15 +55,13 @@ class ClientConnection(Protocol):
     ) -> Any: ...
 
 
+@dataclass(slots=True)
 class _Open:
     """A message that has not been answered."""
 
-    __slots__ = ("answer", "message", "request_id")
-
-    def __init__(self, message: list[Any], answer: asyncio.Future[Any]) -> None:
-        self.message = message
-        self.answer = answer
-        self.request_id: str | None = None  # Set once the brain has it for good.
+    message: list[Any]
+    answer: asyncio.Future[Any]
+    request_id: str | None = None  # Set once the brain has it for good.
 
 
 class GatewayConnection:
@@ -72,7 +70,7 @@ class GatewayConnection:
     ) -> None:
         self._dial = dial
         self._random = random or Random()
-        self._now_us = now_us or (lambda: time.time_ns() // 1000)
+        self.now_us = now_us or (lambda: time.time_ns() // 1000)
         self._id = f"{self._random.getrandbits(80):020x}"
         self._tags = self._numbers = 0
         self._open: dict[int, _Open] = {}
@@ -93,11 +91,8 @@ class GatewayConnection:
             await asyncio.wait([task])
         self._fail_all(Unavailable("The client was closed."))
 
-    def now_us(self) -> int:
-        return self._now_us()
-
     def new_id(self) -> str:
-        return new_id(self._now_us(), self._random)
+        return new_id(self.now_us(), self._random)
 
     async def read(self, operation: str, *arguments: Any, timeout: float | None) -> Any:
         tag, opened = self._post(operation, *arguments)
@@ -183,7 +178,7 @@ class GatewayConnection:
         for opened in self._open.values():
             if opened.message[1] == "submit":
                 opened.message[-1] = True
-                if self._now_us() - time_of(opened.message[5]) > _RESEND_US_MAX:
+                if self.now_us() - time_of(opened.message[5]) > _RESEND_US_MAX:
                     self._time_out(opened, 0)
                     continue
             self._write(opened.message)

@@ -122,7 +122,9 @@ class Supervisor:
         """With no `start_actor`, as in a simulation, a service starts at its first call, in this process."""
         self._gateway = gateway
         self._start_actor = start_actor
-        self._gateway_end = GatewayEnd(lambda client_id, _, alias: Session(self._caller(alias), client_id))
+        self._gateway_end = GatewayEnd(
+            lambda client_id, _, alias: Session(Caller(gateway, None, alias), client_id)
+        )
         self._services: dict[str, _Supervised] = {}
         self._eager: list[_Supervised] = []
         for alias, cls in gateway.hub.world.catalog.services.items():
@@ -176,11 +178,8 @@ class Supervisor:
         return self._gateway_end.serve(await self._start_actor(alias, own))
 
     async def _start_in_process(self, alias: str) -> RemoteActor:
-        connection = LocalConnection(self._caller(alias))
+        connection = LocalConnection(Caller(self._gateway, None, alias))
         try:
             return _InProcess(ServiceRunner(self._gateway.hub.world.catalog, alias, connection))
         except Exception as error:
             raise ActorFailed(f"{type(error).__name__}: {error}", traceback.format_exc()) from None
-
-    def _caller(self, service: str) -> Caller:
-        return Caller(self._gateway, None, service)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -105,11 +105,9 @@ class TunnelingTransport:
     """Serves the clients of each host that it starts."""
 
     def __init__(self, transport: HostTransport, gateway_end: GatewayEnd) -> None:
+        self.nodes = transport.nodes
         self._transport = transport
         self._gateway_end = gateway_end
-
-    def nodes(self) -> AsyncIterator[dict[str, int]]:
-        return self._transport.nodes()
 
     async def start_host(self, name: str, ray_options: Mapping[str, Any], node: str | None) -> RemoteActor:
         return self._gateway_end.serve(await self._transport.start_host(name, ray_options, node))

@@ -85,12 +85,7 @@ class BridgedConnection:
     def __init__(self, connection: GatewayConnection, driver: Driver) -> None:
         self._connection = connection
         self._driver = driver
-
-    def now_us(self) -> int:
-        return self._connection.now_us()
-
-    def new_id(self) -> str:
-        return self._connection.new_id()
+        self.now_us, self.new_id = connection.now_us, connection.new_id
 
     async def connect(self) -> None:
         await self._driver.bridge(self._connection.connect())

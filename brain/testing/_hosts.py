@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -19,19 +19,13 @@ _NODES = {"simulated": 2}
 _ZOMBIE_SECONDS = 5.0
 
 
+@dataclass
 class LocalTransport:
-    def __init__(
-        self,
-        world: World,
-        injector: FaultInjector,
-        overrides: Mapping[Any, Any],
-        on_error: Callable[[BaseException], None],
-    ) -> None:
-        self.world = world
-        self.injector = injector
-        self.overrides = overrides
-        self.on_error = on_error
-        self.zombies: dict[LocalActor, None] = {}  # Given up for dead, and still at work.
+    world: World
+    injector: FaultInjector
+    overrides: Mapping[Any, Any]
+    on_error: Callable[[BaseException], None]
+    zombies: dict[LocalActor, None] = field(default_factory=dict)  # Given up for dead, and still at work.
 
     async def nodes(self) -> AsyncIterator[dict[str, int]]:
         yield _NODES

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -16,10 +16,8 @@ from brain.kernel.store.engines.sqlite import Sqlite
 from brain.kernel.store.maintenance.setup import prepare
 
 
-@contextmanager
-def scratch_database(server: str | None) -> Iterator[Database]:
-    with _on_postgres(server) if server else _on_sqlite() as database:
-        yield database
+def scratch_database(server: str | None) -> AbstractContextManager[Database]:
+    return _on_postgres(server) if server else _on_sqlite()
 
 
 @contextmanager

@@ -130,11 +130,7 @@ export function problemNotice(error) {
 }
 
 export function code(text) {
-  return h(
-    "div.code",
-    h("pre", text),
-    copyButton(() => text),
-  );
+  return h("div.code", h("pre", text), copyButton(text));
 }
 
 export function json(value) {
@@ -148,7 +144,7 @@ export function json(value) {
       tokens.map((token, index) => (index % 2 ? h(`span.${kind(token)}`, token) : token)),
       text.length > JSON_CHARACTERS_SHOWN && h("span.muted", "\n… Copy has all of it."),
     ),
-    copyButton(() => text),
+    copyButton(text),
   );
 }
 
@@ -201,7 +197,7 @@ function explain(error) {
 
 function copyButton(text) {
   const copy = async ({ target }) => {
-    await navigator.clipboard.writeText(text());
+    await navigator.clipboard.writeText(text);
     target.textContent = "Copied";
     setTimeout(() => (target.textContent = "Copy"), 1500);
   };

@@ -12,7 +12,7 @@ from brain._gateway.http.events import Events
 from brain._gateway.operations import administer, describe, follow, read, search
 from brain._gateway.operations import fire as firing_operations
 from brain._gateway.operations.fire import WAIT_SECONDS, WAIT_SECONDS_MAX
-from brain._gateway.web.journals import read_journal, read_trace
+from brain._gateway.web.journals import page_fields, read_trace
 from brain._gateway.web.problems import as_json
 from brain._protocol import fired as protocol
 from brain.contracts.core.entries import Direction, time_text
@@ -150,18 +150,16 @@ async def read_topology(caller: Calling, type: str | None = None, page: str | No
 @router.get("/brain/state")
 async def read_state(caller: Calling, subject: Annotated[Subject, Query()]) -> Response:
     """A neuron's state as of its last commit."""
-    return as_json({"state": from_json(await read.state(caller, subject.id) or "null")})
+    stored = await read.stored_state(caller, subject.id)
+    return as_json({"state": from_json(stored.text or "null") if stored else None})
 
 
 @router.get("/brain/journal")
 async def read_journal_page(caller: Calling, page: Annotated[JournalPage, Query()]) -> Response:
     """The entries after a cursor. Go on from `resume_sequence`."""
     cursor = page.after_sequence, page.generation
-    return as_json(
-        await read_journal(
-            caller, page.id, page.direction, page.alias, *cursor, page.limit, page.with_payloads
-        )
-    )
+    found = await read.journal(caller, page.id, page.direction, page.alias, *cursor, page.limit, False)
+    return as_json(page_fields(found, page.with_payloads))
 
 
 @router.get("/brain/journal/events", **_STREAMED)

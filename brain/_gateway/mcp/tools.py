@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from brain._gateway.caller import Caller
-from brain._gateway.operations import describe, follow, search
+from brain._gateway.operations import describe, follow, read, search
 from brain._gateway.operations.fire import WAIT_SECONDS, WAIT_SECONDS_MAX, fire_contract
-from brain._gateway.web.journals import read_journal
+from brain._gateway.web.journals import page_fields
 from brain._protocol.fired import Fired
 from brain.contracts.core.entries import Direction
 from brain.contracts.core.ids import Scope, address
@@ -70,7 +70,8 @@ async def read_neuron_journal(
 ) -> Any:
     """Read what a neuron sent (outgoing) or received (incoming). Go on from resume_sequence."""
     neuron = address(type, name, scope)
-    return await read_journal(caller, neuron, direction, [], after_sequence, None, limit, with_payloads)
+    page = await read.journal(caller, neuron, direction, [], after_sequence, None, limit, False)
+    return page_fields(page, with_payloads)
 
 
 ALL: tuple[Callable[..., Any], ...] = (

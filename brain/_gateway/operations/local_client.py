@@ -27,6 +27,7 @@ def open_client(caller: Caller) -> AsyncBrain:
 
 class LocalConnection:
     def __init__(self, caller: Caller) -> None:
+        self.now_us, self.new_id = caller.world.clock.now_us, caller.world.new_id
         self._caller = caller
         self._sender = caller.sender_for(caller.gateway.new_client_id())
         self._numbers = 0
@@ -42,12 +43,6 @@ class LocalConnection:
     async def close(self) -> None:
         self._is_closed = True
         self._caller.hub.unwatch_congestion(self._note_congestion)
-
-    def new_id(self) -> str:
-        return self._caller.world.new_id()
-
-    def now_us(self) -> int:
-        return self._caller.world.clock.now_us()
 
     async def read(self, operation: str, *arguments: Any, timeout: float | None) -> Any:
         await self._begin_call()

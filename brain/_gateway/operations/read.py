@@ -27,11 +27,6 @@ async def hello(caller: Caller) -> None:
 
 
 @operation
-async def state(caller: Caller, target: str) -> str | None:
-    return stored.text if (stored := await stored_state(caller, target)) else None
-
-
-@operation
 async def stored_state(caller: Caller, target: str) -> Stored | None:
     neuron = caller.resolve(target)
     found = caller.world.catalog.types[type_of(neuron)]

@@ -9,7 +9,7 @@ from brain._gateway.caller import Caller
 from brain._gateway.operations import read
 from brain.contracts.core.entries import time_text
 from brain.contracts.core.errors import Refusal
-from brain.kernel.store.journals.reads import EntryRow
+from brain.kernel.store.journals.reads import EntryRow, Page
 from brain.kernel.store.schema import OUTGOING
 
 
@@ -33,17 +33,7 @@ def entry_fields(entry: EntryRow, with_payload: bool) -> dict[str, Any]:
     } | ({"payload": json.loads(entry.body)} if with_payload else {})
 
 
-async def read_journal(
-    caller: Caller,
-    neuron: str,
-    direction: str,
-    aliases: list[str],
-    after: int,
-    generation: int | None,
-    limit: int,
-    with_payloads: bool,
-) -> dict[str, Any]:
-    page = await read.journal(caller, neuron, direction, aliases, after, generation, limit, False)
+def page_fields(page: Page, with_payloads: bool) -> dict[str, Any]:
     return page._asdict() | {"entries": [entry_fields(entry, with_payloads) for entry in page.entries]}
 
 
