@@ -24,7 +24,7 @@ from brain.contracts.behaviors import (
     RollBack,
     RunBehavior,
 )
-from brain.files import read_lines
+from brain.files import read_text
 from brain.modules.behaviors.behavior import Behavior, BehaviorState, check_name, no_such_behavior
 from brain.modules.behaviors.runner import Runner
 from brain.modules.behaviors.summaries import read_states, source_changes, summary_of
@@ -144,8 +144,7 @@ def _read(path: Path) -> str:
     try:
         if path.stat().st_size > _FILE_BYTES_MAX:
             raise Refusal("limit", "It is far too large.")
-        with path.open("rb") as file:
-            return "".join(read_lines(file))
+        return read_text(path.read_bytes())
     except OSError as error:
         raise Refusal("not_found", f"{path} cannot be read: {error.strerror}.") from None
     except Refusal as refusal:

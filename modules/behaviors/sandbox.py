@@ -14,15 +14,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import Any
 
 from brain import Refusal, resource
 from brain.contracts.behaviors import Manifest
 from brain.modules.behaviors.bubblewrap import launcher
 from brain.modules.behaviors.settings import Settings
 from brain.modules.execution import OperationFailed
-
-T = TypeVar("T")
 
 PRINTED_CHARACTERS_MAX = 4000
 _HOST_CALLS_MAX = 10_000
@@ -49,7 +47,10 @@ class Returned:
 
 
 class Process:
-    """One pass over one script. Its methods block, and raise `OperationFailed` if the script does."""
+    """One pass over one script. `start` and `answer` raise `OperationFailed` if the script does.
+
+    It has a thread of its own, so that its closing comes after whatever it is doing.
+    """
 
     def __init__(self, binary: str, source: str, manifest: Manifest, names: dict[str, Any]) -> None:
         self.printed = ""
@@ -61,8 +62,32 @@ class Process:
         self._pid: int | None = None
         self._snapshot: Any = None
         self._is_running = self._is_killed = False
+        self._thread = ThreadPoolExecutor(1, "brain-behavior")
 
-    def start(self, given: Any) -> HostCall | Returned:
+    async def start(self, given: Any) -> HostCall | Returned:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self._start, given)
+
+    async def answer(self, value: Any) -> HostCall | Returned:
+        """Resumes the script with a host call's result. If that is an exception, the script raises it."""
+        result = {"exception": value} if isinstance(value, Exception) else {"return_value": value}
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._thread, self._advance, lambda: self._snapshot.resume(result))
+
+    def close(self) -> None:
+        """A process that is running is killed. Any other is left for its thread to end."""
+        self._is_killed = True
+        if self._is_running and (pid := self._pid):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        self._thread.submit(self._end)
+        self._thread.shutdown(wait=False)
+
+    def _end(self) -> None:
+        self._pid = self._snapshot = None
+        with suppress(Exception):
+            self._exits.close()
+
+    def _start(self, given: Any) -> HostCall | Returned:
         from pydantic_monty import Monty
 
         seconds = self._manifest.cpu_seconds
@@ -88,23 +113,6 @@ class Process:
         return self._advance(
             lambda: session.feed_start(self._source, inputs={"input": given}, print_callback=self._print)
         )
-
-    def answer(self, value: Any) -> HostCall | Returned:
-        """Resumes the script with a host call's result. If that is an exception, the script raises it."""
-        result = {"exception": value} if isinstance(value, Exception) else {"return_value": value}
-        return self._advance(lambda: self._snapshot.resume(result))
-
-    def kill(self) -> None:
-        """Any thread may call this. A process that is not running is left for `close` to end."""
-        self._is_killed = True
-        if self._is_running and (pid := self._pid):
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
-
-    def close(self) -> None:
-        self._pid = self._snapshot = None
-        with suppress(Exception):
-            self._exits.close()
 
     def _advance(self, resume: Callable[[], Any]) -> HostCall | Returned:
         import pydantic_monty as monty
@@ -177,18 +185,16 @@ class Sandbox:
         return self._binary
 
     @asynccontextmanager
-    async def process(
-        self, source: str, manifest: Manifest, names: dict[str, Any]
-    ) -> AsyncIterator[ProcessThread]:
+    async def process(self, source: str, manifest: Manifest, names: dict[str, Any]) -> AsyncIterator[Process]:
         async with self._slots:
-            with ProcessThread(Process(await self.require(), source, manifest, names)) as thread:
-                yield thread
+            with closing(Process(await self.require(), source, manifest, names)) as process:
+                yield process
 
     async def check_syntax(self, source: str, manifest: Manifest) -> None:
         """This takes no slot, since it runs nothing: all is parsed before the first line raises."""
-        with ProcessThread(Process(await self.require(), _HALT + source, manifest, {})) as thread:
+        with closing(Process(await self.require(), _HALT + source, manifest, {})) as process:
             try:
-                await thread.run(thread.process.start, None)
+                await process.start(None)
             except OperationFailed as failed:
                 if failed.code != "script-error":
                     raise Refusal("invalid", f"The script cannot be read. {failed.reason}") from None
@@ -210,25 +216,6 @@ class Sandbox:
             raise Refusal("unconfigured", f"Behaviors need a sandbox, but {error}.") from None
         bubblewrap = self._settings.bubblewrap
         return binary if bubblewrap == "none" else self._exits.enter_context(launcher(bubblewrap, binary))
-
-
-class ProcessThread:
-    """A process with a thread of its own, so that its closing comes after whatever it is doing."""
-
-    def __init__(self, process: Process) -> None:
-        self.process = process
-        self._thread = ThreadPoolExecutor(1, "brain-behavior")
-
-    def __enter__(self) -> ProcessThread:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.process.kill()
-        self._thread.submit(self.process.close)
-        self._thread.shutdown(wait=False)
-
-    async def run(self, work: Callable[..., T], *arguments: Any) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
 
 
 @resource

@@ -66,11 +66,10 @@ _FUNCTIONS: dict[str, Callable[..., None]] = {"fire": fire, "emit": emit, "call_
 async def run_script(run: Run, goal: PinnedRevision) -> Ran:
     """Runs one revision of a Behavior."""
     host = _HostFunctions(run, goal)
-    async with (await run.use(sandbox)).process(goal.source, goal.manifest, _FUNCTIONS) as thread:
-        process = thread.process
-        pending = await thread.run(process.start, goal.input)
+    async with (await run.use(sandbox)).process(goal.source, goal.manifest, _FUNCTIONS) as process:
+        pending = await process.start(goal.input)
         while isinstance(pending, HostCall):
-            pending = await thread.run(process.answer, await host.serve(pending))
+            pending = await process.answer(await host.serve(pending))
     return host.finish(pending, process.printed)
 
 
