@@ -7,7 +7,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -41,9 +41,11 @@ class _TooLong(Exception):
 class Models:
     """Requests run on threads. Importing a client library alone would hold up the actor for a second."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, exits: ExitStack) -> None:
         self._settings = settings
+        self._exits = exits
         self._threads = ThreadPoolExecutor(_REQUESTS_AT_ONCE, "brain-model")
+        exits.callback(self._threads.shutdown, wait=False, cancel_futures=True)
         self._providers: dict[str, Provider] = {}
         self._opening = threading.Lock()
 
@@ -77,7 +79,7 @@ class Models:
         def request() -> Step | ModelFailure:
             provider = self._provider(name, settings)
             try:
-                return _checked(provider.take_step(exchange, on_chunk))
+                return _checked(provider(exchange, on_chunk))
             except Exception as error:
                 return _failure_of(error, name, settings)
 
@@ -89,22 +91,17 @@ class Models:
         finally:
             is_wanted = False
 
-    def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        for provider in self._providers.values():
-            provider.close()
-
     def _provider(self, name: str, settings: ModelSettings) -> Provider:
         with self._opening:
             if name not in self._providers:
-                self._providers[name] = open_provider(settings)
+                self._providers[name] = open_provider(settings, self._exits)
             return self._providers[name]
 
 
 @resource
 def models(settings: Settings) -> Iterator[Models]:
-    with closing(Models(settings)) as opened:
-        yield opened
+    with ExitStack() as exits:
+        yield Models(settings, exits)
 
 
 def pause_after(failure: ModelFailure, tries: int) -> float | None:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
 from itertools import groupby
-from typing import Any, Protocol
+from typing import Any
 
 from brain import Refusal
 from brain.modules.ai.exchange import Call, ChatMessage, Exchange, OnChunk, Step, StreamTruncated
@@ -16,16 +18,14 @@ from brain.values import Number, parse_number
 _ANTHROPIC_TOKENS = 8192
 
 
-class Provider(Protocol):
-    def take_step(self, exchange: Exchange, on_chunk: OnChunk) -> Step: ...
-    def close(self) -> None: ...
+Provider = Callable[[Exchange, OnChunk], Step]
 
 
-def open_provider(settings: ModelSettings) -> Provider:
+def open_provider(settings: ModelSettings, exits: ExitStack) -> Provider:
     if settings.provider == "scripted":
-        return Scripted(settings)
+        return partial(_take_scripted_step, settings)
     try:
-        return OpenAI(settings) if settings.provider == "openai" else Anthropic(settings)
+        return (OpenAI if settings.provider == "openai" else Anthropic)(settings, exits).take_step
     except ImportError as missing:
         fix = "Install it: pip install 'durable-brain[ai]'"
         raise Refusal("unconfigured", f"The package {missing.name} is missing.", fix=fix) from None
@@ -34,13 +34,12 @@ def open_provider(settings: ModelSettings) -> Provider:
 class OpenAI:
     """Chat completions, which llama.cpp, Ollama and vLLM speak too."""
 
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, exits: ExitStack) -> None:
         import openai
 
         self._settings = settings
-        self._client = openai.OpenAI(
-            **_client_options(settings, "OPENAI_API_KEY", "https://api.openai.com/v1")
-        )
+        options = _client_options(settings, "OPENAI_API_KEY", "https://api.openai.com/v1")
+        self._client = exits.enter_context(openai.OpenAI(**options))
 
     def take_step(self, exchange: Exchange, on_chunk: OnChunk) -> Step:
         settings = self._settings
@@ -80,9 +79,6 @@ class OpenAI:
         step.is_cut = ending == "length"
         return step
 
-    def close(self) -> None:
-        self._client.close()
-
     def _messages(self, exchange: Exchange) -> Iterator[dict[str, Any]]:
         if exchange.instructions:
             yield {"role": "system", "content": exchange.instructions}
@@ -105,12 +101,12 @@ class OpenAI:
 
 
 class Anthropic:
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, exits: ExitStack) -> None:
         import anthropic
 
         self._settings = settings
         options = _client_options(settings, "ANTHROPIC_API_KEY", "https://api.anthropic.com")
-        self._client = anthropic.Anthropic(**options)
+        self._client = exits.enter_context(anthropic.Anthropic(**options))
 
     def take_step(self, exchange: Exchange, on_chunk: OnChunk) -> Step:
         settings = self._settings
@@ -136,9 +132,6 @@ class Anthropic:
             raise StreamTruncated
         step.is_cut = ending == "max_tokens"
         return step
-
-    def close(self) -> None:
-        self._client.close()
 
     @staticmethod
     def _begin(step: Step, block: Any) -> None:
@@ -179,24 +172,16 @@ class Anthropic:
             yield {"role": "user", "content": answers}
 
 
-class Scripted:
+def _take_scripted_step(settings: ModelSettings, exchange: Exchange, on_chunk: OnChunk) -> Step:
     """Gives steps in order, from the first in each turn: those whose `when` is in the message, if any are."""
-
-    def __init__(self, settings: ModelSettings) -> None:
-        self._script = settings.script
-
-    def take_step(self, exchange: Exchange, on_chunk: OnChunk) -> Step:
-        message = exchange.messages[-1].text.casefold()
-        lines = [each for each in self._script if each.when and each.when.casefold() in message]
-        if not (lines := lines or [each for each in self._script if not each.when]):
-            return Step(text="(The script has no step for this message.)")
-        line = lines[min(len(exchange.completed_steps), len(lines) - 1)]
-        on_chunk(line.text, True)
-        calls = [Call(name=line.tool, arguments=json.dumps(line.arguments))] if line.tool else []
-        return Step(text=line.text, calls=calls)
-
-    def close(self) -> None:
-        pass
+    message = exchange.messages[-1].text.casefold()
+    lines = [each for each in settings.script if each.when and each.when.casefold() in message]
+    if not (lines := lines or [each for each in settings.script if not each.when]):
+        return Step(text="(The script has no step for this message.)")
+    line = lines[min(len(exchange.completed_steps), len(lines) - 1)]
+    on_chunk(line.text, True)
+    calls = [Call(name=line.tool, arguments=json.dumps(line.arguments))] if line.tool else []
+    return Step(text=line.text, calls=calls)
 
 
 def _client_options(settings: ModelSettings, key_variable: str, own_url: str) -> dict[str, Any]:

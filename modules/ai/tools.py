@@ -42,13 +42,6 @@ class ToolOutcome(BaseModel):
 class _Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    @property
-    def activity(self) -> str:
-        raise NotImplementedError
-
-    async def use(self, brain: AsyncBrain, key: str) -> ToolOutcome:
-        raise NotImplementedError
-
 
 class FindCapabilities(_Arguments):
     """Find up to 8 contracts that fit some plain words, with their signatures."""
@@ -176,7 +169,7 @@ class Fire(_Arguments):
         return None
 
 
-_BY_NAME: dict[str, type[_Arguments]] = {
+_BY_NAME: dict[str, type[FindCapabilities | GetNeurons | Fire]] = {
     "find_capabilities": FindCapabilities,
     "get_neurons": GetNeurons,
     "fire": Fire,
@@ -190,7 +183,7 @@ def describe_tools() -> list[Tool]:
     ]
 
 
-def parse(call: Call, chat: str | None) -> _Arguments:
+def parse(call: Call, chat: str | None) -> FindCapabilities | GetNeurons | Fire:
     """`chat` is the default target of what a conversation takes."""
     if call.name not in _BY_NAME:
         fix = f"{choices(call.name, _BY_NAME)} A contract is used through fire."

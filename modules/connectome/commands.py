@@ -26,7 +26,7 @@ _DRIFT_SHOWN_MAX = 20
 
 def main(arguments: list[str]) -> int:
     options = _parser().parse(arguments)
-    return int(options.run(options))
+    return options.run(options) or 0
 
 
 def _parser() -> Commands:
@@ -87,15 +87,15 @@ def _read_brain(options: argparse.Namespace) -> tuple[Links, dict[str, str]]:
         return read_links(query, since), traffic.window_of(since, now)
 
 
-def _declared(options: argparse.Namespace) -> int:
-    return _show(mapping.declared(_read_brain(options)[0]), options)
+def _declared(options: argparse.Namespace) -> None:
+    _show(mapping.declared(_read_brain(options)[0]), options)
 
 
-def _observed(options: argparse.Namespace) -> int:
+def _observed(options: argparse.Namespace) -> None:
     graph = mapping.observed(_read_brain(options)[0])
     if options.sidecar:
         _write(graph.sidecar(), options.sidecar)
-    return _show(graph, options)
+    _show(graph, options)
 
 
 def _diff(options: argparse.Namespace) -> int:
@@ -128,7 +128,7 @@ def _diff(options: argparse.Namespace) -> int:
     return 1
 
 
-def _render(options: argparse.Namespace) -> int:
+def _render(options: argparse.Namespace) -> None:
     with _about(options.file):
         subject, algorithm = _load(_read(options.file))
     if options.sidecar:
@@ -137,10 +137,10 @@ def _render(options: argparse.Namespace) -> int:
         with _about(options.sidecar):
             subject = subject.with_sidecar(canonical.parse(_read(options.sidecar)))
     options.algorithm = options.algorithm or algorithm
-    return _show(subject, options)
+    _show(subject, options)
 
 
-def _verify(options: argparse.Namespace) -> int:
+def _verify(options: argparse.Namespace) -> None:
     with _about(options.file):
         subject, algorithm = _load(data := _read(options.file))
     found, fix = canonical.digest(data, algorithm), None
@@ -155,7 +155,6 @@ def _verify(options: argparse.Namespace) -> int:
     if fix:
         _remark(fix)
     print(found)
-    return 0
 
 
 def _load(data: bytes) -> tuple[Graph | Diff, str]:
@@ -164,7 +163,7 @@ def _load(data: bytes) -> tuple[Graph | Diff, str]:
     return (Diff if is_diff else Graph).load(document), canonical.algorithm_of(document)
 
 
-def _show(subject: Graph | Diff, options: argparse.Namespace) -> int:
+def _show(subject: Graph | Diff, options: argparse.Namespace) -> None:
     algorithm = options.algorithm or canonical.ALGORITHMS[0]
     if options.hash:
         data = f"{canonical.digest(subject.encode(algorithm), algorithm)}\n".encode()
@@ -178,7 +177,6 @@ def _show(subject: Graph | Diff, options: argparse.Namespace) -> int:
         print("\n".join(map(safe, data.decode().removesuffix("\n").split("\n"))))
     else:
         print(data.decode(), end="", flush=True)
-    return 0
 
 
 def _coverage(diff: Graph | Diff) -> str:

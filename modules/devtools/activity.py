@@ -55,6 +55,10 @@ class Run:
     is_announced: bool = False
     has_entry: bool = True  # It is False while only an awaited call of the first turn is known.
 
+    def next_index(self) -> int:
+        self.last_index += 1
+        return self.last_index
+
 
 @dataclass(slots=True)
 class Step:
@@ -118,7 +122,7 @@ class Activity:
             steps += [
                 Step(run, turn.settled, turn.input, output, number, output.index)
                 for number, output in enumerate(turn.outputs)
-            ] or [Step(run, turn.settled, turn.input, None, 0, self._next_index(run))]
+            ] or [Step(run, turn.settled, turn.input, None, 0, run.next_index())]
         runs, self._touched, self._ended = list(self._touched), {}, []
         return runs, steps
 
@@ -134,7 +138,7 @@ class Activity:
         else:
             key = (record.neuron, record.causation_id)
             cause = self._signals.get(record.causation_id)
-            signal.index, signal.depth = self._next_index(run), (cause.depth if cause else 0) + 1
+            signal.index, signal.depth = run.next_index(), (cause.depth if cause else 0) + 1
             if turn := self._turns.get(key):
                 turn.outputs.append(signal)
                 turn.is_fresh = True
@@ -175,11 +179,6 @@ class Activity:
     def _remember(self, synapse_id: str, signal: Signal) -> None:
         self._signals[synapse_id] = Signal(signal.collateral, None, signal.index, signal.depth)
         _bound(self._signals, _SIGNALS_MAX)
-
-    @staticmethod
-    def _next_index(run: Run) -> int:
-        run.last_index += 1
-        return run.last_index
 
 
 def _bound(kept: OrderedDict[Any, Any], size_max: int) -> None:

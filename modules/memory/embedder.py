@@ -104,6 +104,6 @@ class Embedder(Service, alias="memory.embedder", placement=Own()):
 
 def _load(settings: Settings) -> Encoder:
     import brain.modules.memory.replica  # noqa: F401
-    from brain.modules.memory.encoders import open_encoder
+    from brain.modules.memory.encoders import LocalEncoder, ServedEncoder
 
-    return open_encoder(settings)
+    return ServedEncoder(settings) if settings.url else LocalEncoder(settings)

@@ -30,10 +30,6 @@ class Encoder(ABC):
         return _normalised(np.array([parts.mean(axis=0) for parts in self.encode_parts(texts)]))
 
 
-def open_encoder(settings: Settings) -> Encoder:
-    return ServedEncoder(settings) if settings.url else LocalEncoder(settings)
-
-
 class LocalEncoder(Encoder):
     """A sentence model's export: `tokenizer.json` and `onnx/model.onnx`, in a folder or on Hugging Face."""
 

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import argparse
-import io
 import json
 import sys
-from collections.abc import Callable
 
 from brain.commands import Commands, safe
 from brain.modules.sensors.importing.frame_files import BadLine, frame_in, numbered_lines, opened
@@ -16,29 +14,26 @@ from brain.native.codec import BadFrame, Decoder, Frame, device_of
 
 def add_commands(commands: Commands) -> None:
     about = "Print what each frame holds. A bad one is reported, and makes the exit code 1."
-    argument = commands.add("decode", _decode_file, "print what a capture of frames holds", "", about=about)
+    argument = commands.add("decode", _decode, "print what a capture of frames holds", "", about=about)
     argument("file", metavar="FILE", help='hex lines, or JSON lines with "hex"; - is standard input')
     argument("--json", action="store_true", help="print one object per frame, with fields as sent")
 
 
-def _decode_file(options: argparse.Namespace) -> int:
-    with opened(options.file) as file:
-        return _decode(file, _as_json if options.json else _as_text)
-
-
-def _decode(file: io.BufferedReader, show: Callable[[Frame], str]) -> int:
+def _decode(options: argparse.Namespace) -> int:
+    show = _as_json if options.json else _as_text
     decoders: dict[int, Decoder] = {}
     exit_code = 0
-    for number, line in numbered_lines(file):
-        try:
-            data = frame_in(line)
-            aid = device_of(data)
-            if aid not in decoders:
-                decoders[aid] = Decoder(aid)
-            print(show(decoders[aid].decode(data)), flush=True)
-        except (BadLine, BadFrame) as bad:
-            print(f"line {number}: {bad}", file=sys.stderr)
-            exit_code = 1
+    with opened(options.file) as file:
+        for number, line in numbered_lines(file):
+            try:
+                data = frame_in(line)
+                aid = device_of(data)
+                if aid not in decoders:
+                    decoders[aid] = Decoder(aid)
+                print(show(decoders[aid].decode(data)), flush=True)
+            except (BadLine, BadFrame) as bad:
+                print(f"line {number}: {bad}", file=sys.stderr)
+                exit_code = 1
     if not decoders and not exit_code:
         print("The file holds no frames.", file=sys.stderr)
     return exit_code

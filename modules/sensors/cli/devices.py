@@ -54,7 +54,7 @@ def _chosen_devices(query: Query, options: argparse.Namespace) -> list[dict[str,
     return devices
 
 
-def _list(options: argparse.Namespace) -> int:
+def _list(options: argparse.Namespace) -> None:
     with open_sql(options.data, options.database) as query:
         devices = _chosen_devices(query, options)
     if options.json:
@@ -79,10 +79,9 @@ def _list(options: argparse.Namespace) -> int:
         print("No such devices.")
     else:
         print("No devices yet. `brain status` shows where the brain listens, and what it has refused.")
-    return 0
 
 
-def _delete(options: argparse.Namespace) -> int:
+def _delete(options: argparse.Namespace) -> None:
     with Brain(options.data) as brain:
         devices = _chosen_devices(brain.sql, options)
         if not devices:
@@ -104,7 +103,6 @@ def _delete(options: argparse.Namespace) -> int:
                             raise
             brain.get(REGISTRY).ask(ReleaseIds(ids=[int(device["device"]) for device in some]))
     print(f"Erased {what}.")
-    return 0
 
 
 def _import(options: argparse.Namespace) -> int:
@@ -134,7 +132,7 @@ def _import(options: argparse.Namespace) -> int:
     return 1 if old.faults else 0
 
 
-def _transports(options: argparse.Namespace) -> int:
+def _transports(options: argparse.Namespace) -> None:
     found: list[dict[str, Any]] = []
     for scheme in schemes():
         try:
@@ -152,7 +150,6 @@ def _transports(options: argparse.Namespace) -> int:
             (each["layer"], each["scheme"], each["fault"] or ", ".join(each["options"])) for each in found
         ]
         print_table(("layer", "scheme", "options"), rows)
-    return 0
 
 
 def _counted(count: int, thing: str) -> str:

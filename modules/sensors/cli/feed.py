@@ -50,7 +50,7 @@ Send = Callable[[list[Recorded]], None]
 
 
 def add_commands(commands: Commands) -> None:
-    def sending(name: str, run: Callable[[argparse.Namespace], int], summary: str) -> Any:
+    def sending(name: str, run: Callable[[argparse.Namespace], None], summary: str) -> Any:
         add = commands.add(name, run, summary, "")
         add("--to", metavar="URL", help="a hub, such as udp://127.0.0.1:8080")
         add("--data", metavar="FOLDER", help="or else this brain (default: ./.brain)")
@@ -87,14 +87,13 @@ def _within(kind: Callable[[str], float], least: float, most: float) -> Callable
 _RATE = _within(float, 0.001, 1_000_000)
 
 
-def _encode(options: argparse.Namespace) -> int:
+def _encode(options: argparse.Namespace) -> None:
     with _checked(options.file, lambda file: encoded(file, options)) as recording:
         for aid, frame in recording:
             print(json.dumps({"device": str(aid), "hex": frame.hex()}) if options.json else frame.hex())
-    return 0
 
 
-def _replay(options: argparse.Namespace) -> int:
+def _replay(options: argparse.Namespace) -> None:
     left_out: Counter[str] = Counter()
 
     def read(file: io.BufferedReader) -> Iterator[Recorded]:
@@ -110,10 +109,9 @@ def _replay(options: argparse.Namespace) -> int:
     if left_out:
         causes = ", ".join(f"{count:,} {cause}" for cause, count in left_out.most_common())
         print(f"note: Lines that are no sound data frames were left out: {causes}.", file=sys.stderr)
-    return 0
 
 
-def _simulate(options: argparse.Namespace) -> int:
+def _simulate(options: argparse.Namespace) -> None:
     random = Random(options.seed)
     stations = [
         (aid, Packer(aid, f"station-{place}"), random.uniform(0, math.tau))
@@ -138,7 +136,6 @@ def _simulate(options: argparse.Namespace) -> int:
         if not options.count:
             print(f"Sending as the devices from {SIMULATED_ID_FIRST} on. Ctrl-C stops.", file=sys.stderr)
         _send_all(rounds(), send)
-    return 0
 
 
 def _paced(steps: Iterable[Any], seconds_each: float) -> Iterator[Any]:

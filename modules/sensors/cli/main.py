@@ -11,4 +11,4 @@ def main(arguments: list[str]) -> int:
     for part in (devices, feed, decode):
         part.add_commands(commands)
     options = commands.parse(arguments)
-    return int(options.run(options))
+    return options.run(options) or 0

@@ -73,9 +73,8 @@ class Listener(Service, alias="sensors.listener"):
         async with self._listening:
             await asyncio.gather(*self._handovers.values(), return_exceptions=True)
             # Frames that await confirmation go first, while their transports are still open.
-            await asyncio.gather(
-                *(self._hand_over_confirmed(inlet) for inlet in inlets), return_exceptions=True
-            )
+            awaited = [each for each in inlets if each.inbox.awaits_confirmation and each not in self._failed]
+            await asyncio.gather(*map(self._hand_over_batch, awaited), return_exceptions=True)
         for inlet in inlets:
             if inlet in self._failed and inlet.inbox.awaits_confirmation:
                 # Stored ahead of the failed batch, they would make it stale when it is delivered again.
@@ -102,10 +101,6 @@ class Listener(Service, alias="sensors.listener"):
             # A send that was cancelled may or may not have committed, so a batch always runs to its end.
             handover = self._handovers[inlet] = asyncio.create_task(self._hand_over_batch(inlet))
             pacer.count_sent(await asyncio.shield(handover))
-
-    async def _hand_over_confirmed(self, inlet: TransportInlet) -> None:
-        if inlet.inbox.awaits_confirmation and inlet not in self._failed:
-            await self._hand_over_batch(inlet)
 
     async def _hand_over_batch(self, inlet: TransportInlet) -> int:
         """Returns how many synapses it made."""

@@ -414,8 +414,7 @@ class _MqttLink(Link):
         client_id = transport.client_id or f"device{secrets.token_hex(8)}"
         client = self._client = transport.new_client(client_id, transport.tls(), keeps_session=False)
         client.on_connect = self._on_connect
-        client.on_publish = self._on_answer
-        client.on_subscribe = self._on_answer
+        client.on_publish = client.on_subscribe = self._on_answer
         client.on_message = lambda _, __, message: self._replies.append(bytes(message.payload))
         self._answer = None
         client.connect(*transport.address, _KEEPALIVE_SECONDS)
