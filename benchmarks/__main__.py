@@ -42,12 +42,16 @@ JOBS = {
     "timers": ("timers:pending_and_firing", "100,000 pending timers, and others due at 1,000 a second"),
     "executions": ("executions:rate_and_latency", "Executions one at a time, and 3,000 at once"),
     "long-executions": ("executions:long_and_waiting", "a history of 10,000 steps, and 100,000 that wait"),
+    "cores": ("cores:on_sqlite", "200 packed neurons that burn CPU or block, beside one core or thread"),
+    "cores-postgres": ("cores:on_postgres", "the same on PostgreSQL"),
+    "trouble": ("trouble.run:on_sqlite", "a bystander's asks during each of 10 troubles elsewhere"),
+    "trouble-postgres": ("trouble.run:on_postgres", "the same on PostgreSQL, with 2 more"),
     "memory": ("memory:search", "recall and speed of a search among 100,000 entries, beside NumPy"),
     "journal-10m": ("journal:big", "10,000,000 rows over 100 neurons, and `brain up` with them"),
     "journal-10m-wide": ("journal:wide", "the same over 100,000 neurons"),
     "soak": ("soak:soak", "20 minutes of neurons loading and unloading"),
 }
-LONG_JOBS = ("memory", "journal-10m", "journal-10m-wide", "soak")
+LONG_JOBS = ("trouble", "trouble-postgres", "memory", "journal-10m", "journal-10m-wide", "soak")
 GROUPS = {"all": list(JOBS), "short": [job for job in JOBS if job not in LONG_JOBS]}
 
 _RESULTS = machine.ROOT / "benchmarks/results"
@@ -65,16 +69,27 @@ def parse_arguments() -> Namespace:
     parser.add_argument("jobs", nargs="*", metavar="JOB", help="default: all")
     parser.add_argument("--quick", action="store_true", help="shrink every size, to see that the jobs run")
     parser.add_argument("--no-peers", action="store_true", help="leave out the other makers' systems")
+    parser.add_argument(
+        "--only", action="append", default=[], metavar="TROUBLE", help="run this trouble alone; may repeat"
+    )
     parser.add_argument("--redraw", action="store_true", help="run nothing; report from results.json")
     parser.add_argument("--out", type=Path, help="default: benchmarks/results, or quick/ within it")
     options = parser.parse_args()
     if unknown := [job for job in options.jobs if job not in JOBS and job not in GROUPS]:
         parser.error(f"There is no job {unknown[0]}. Choose from {', '.join([*JOBS, *GROUPS])}.")
+    if options.only:
+        from benchmarks.jobs.trouble.run import TROUBLES  # It needs psycopg, which some jobs do without.
+
+        if not options.jobs or not all(job.startswith("trouble") for job in options.jobs):
+            parser.error("--only is for the jobs trouble and trouble-postgres. Name one or both.")
+        if unknown := [name for name in options.only if name not in TROUBLES]:
+            parser.error(f"There is no trouble {unknown[0]}. Choose from {', '.join(TROUBLES)}.")
     if os.path.exists("brain.toml"):
         parser.error("Figures are for default settings, and brain.toml would change them. Move it away.")
     named = (job for name in options.jobs or ["all"] for job in GROUPS.get(name, [name]))
     options.jobs = [] if options.redraw else list(dict.fromkeys(named))
-    options.out = options.out or _RESULTS / ("quick" if options.quick else "")
+    # A part of a job must not replace the whole job's figures in the manual.
+    options.out = options.out or _RESULTS / ("quick" if options.quick or options.only else "")
     return options
 
 
@@ -92,7 +107,7 @@ def run_job(job: str, options: Namespace) -> JobResult:
         )
         started = time.monotonic()
         measure = pkgutil.resolve_name(f"benchmarks.jobs.{JOBS[job][0]}")
-        asyncio.run(measure(Bench(result, scratch, has_peers=not options.no_peers)))
+        asyncio.run(measure(Bench(result, scratch, has_peers=not options.no_peers, only=options.only)))
         result.seconds = time.monotonic() - started
     return result
 

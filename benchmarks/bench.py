@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import tempfile
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +42,7 @@ class Bench:
     result: JobResult
     scratch: Path
     has_peers: bool
+    only: Sequence[str] = ()  # The troubles to run, if not all.
 
     def size(self, full: T, quick: T) -> T:
         return quick if self.result.is_quick else full
@@ -114,6 +115,13 @@ async def wait_for_placement(brain: AsyncBrain) -> None:
 
 async def scalar(brain: AsyncBrain, query: str, *params: Any) -> int:
     return int((await brain.sql(query, params, timeout=300))[0][0] or 0)
+
+
+def handled_or_waiting(neuron_type: str) -> str:
+    """A query for the `total` of a type plus its waiting deliveries. One statement sees both at one time."""
+    total = f"select sum(cast(state ->> 'total' as bigint)) from neurons where type = '{neuron_type}'"
+    waiting = f"select count(*) from outbox where target like '{neuron_type}/%'"
+    return f"select coalesce(({total}), 0) + ({waiting})"
 
 
 async def check_totals(brain: AsyncBrain, neuron_type: str, expected: int) -> None:

@@ -16,16 +16,17 @@ _PARENT = Path("/var/tmp")
 
 
 @contextmanager
-def postgres(bench: Bench) -> Iterator[Postgres]:
+def postgres(bench: Bench, **settings: str) -> Iterator[Postgres]:
     try:
-        server = Postgres(_PARENT)
+        server = Postgres(_PARENT, **settings)
     except NotInstalled as error:
         raise Missing(str(error)) from None
     with server:
         for setting in ("fsync", "synchronous_commit"):
             check(setting, read_value(server.url(), f"show {setting}"), "on")
         version = read_value(server.url(), "show server_version")
-        bench.note(f"PostgreSQL {version} with default settings, on the same cores.")
+        changed = ", ".join(f"{name} = {value}" for name, value in settings.items())
+        bench.note(f"PostgreSQL {version} with {changed or 'default settings'}, on the same cores.")
         yield server
 
 

@@ -39,3 +39,21 @@ def test_an_unknown_job_is_refused_before_any_runs(tmp_path):
     run = benchmarks("asks", "aks", "--out", tmp_path)
     assert (run.returncode, list(tmp_path.iterdir())) == (2, [])
     assert "There is no job aks. Choose from asks," in run.stderr
+
+
+@pytest.mark.long
+def test_one_trouble_runs_alone_and_gives_its_figures(tmp_path):
+    run = benchmarks("trouble", "--only", "followers", "--quick", "--out", tmp_path)
+    assert run.returncode == 0, run.stderr
+    figures = json.loads((tmp_path / "results.json").read_text())["jobs"]["trouble"]["figures"]
+    assert {figure["name"]: figure["target"] and figure["target"]["bound"] for figure in figures} == {
+        "followers: a bystander": 3,
+        "followers: a shared bystander": None,
+        "The most private memory of one host": 1000,
+    }
+
+
+def test_an_unknown_trouble_is_refused_before_any_runs(tmp_path):
+    run = benchmarks("trouble", "--only", "folowers", "--out", tmp_path)
+    assert (run.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert "There is no trouble folowers. Choose from big-states," in run.stderr

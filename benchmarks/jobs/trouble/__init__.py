@@ -1,0 +1,1 @@
+"""What trouble in one place costs a neuron that has no part in it. `run.py` lists the troubles."""
