@@ -5,7 +5,8 @@ from __future__ import annotations
 import inspect
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from typing import Any, Generic, NamedTuple, Self
+from functools import wraps
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Self
 
 from typing_extensions import TypeVar
 
@@ -38,6 +39,7 @@ from brain.values import Duration, seconds
 
 ResultT = TypeVar("ResultT", default=Any)
 T = TypeVar("T")
+P = ParamSpec("P")
 
 _FOLLOW_SECONDS = 20.0
 _QUIET_SECONDS = 1.0
@@ -223,6 +225,12 @@ def _finish(work: Awaitable[T]) -> T:
     raise TypeError("An ExecutionHandle takes a Brain. For an AsyncBrain, use AsyncExecutionHandle.")
 
 
+def _blocking(
+    method: Callable[Concatenate[AsyncExecutionHandle[Any], P], Awaitable[T]],
+) -> Callable[Concatenate[ExecutionHandle[Any], P], T]:
+    return wraps(method)(lambda self, *given, **named: _finish(method(self._awaited, *given, **named)))  # type: ignore[return-value]
+
+
 class ExecutionHandle(Generic[ResultT]):
     """`AsyncExecutionHandle`, for a `Brain`."""
 
@@ -233,14 +241,14 @@ class ExecutionHandle(Generic[ResultT]):
     def id(self) -> str:
         return self._awaited.id
 
-    def snapshot(self) -> Snapshot:
-        return _finish(self._awaited.snapshot())
-
-    def operations(self) -> list[Operation]:
-        return _finish(self._awaited.operations())
-
-    def wait(self, timeout: Duration | None = None) -> Snapshot:
-        return _finish(self._awaited.wait(timeout))
+    snapshot = _blocking(AsyncExecutionHandle.snapshot)
+    operations = _blocking(AsyncExecutionHandle.operations)
+    wait = _blocking(AsyncExecutionHandle.wait)
+    send = _blocking(AsyncExecutionHandle.send)
+    cancel = _blocking(AsyncExecutionHandle.cancel)
+    retry = _blocking(AsyncExecutionHandle.retry)
+    unblock = _blocking(AsyncExecutionHandle.unblock)
+    resolve = _blocking(AsyncExecutionHandle.resolve)
 
     def result(self, timeout: Duration | None = None) -> ResultT:
         return _finish(self._awaited.result(timeout))
@@ -249,30 +257,6 @@ class ExecutionHandle(Generic[ResultT]):
         chunks = self._awaited.stream()
         while chunk := _finish(anext(chunks, None)):
             yield chunk
-
-    def send(self, signal: Synapse, *, idempotency_key: str | None = None) -> None:
-        _finish(self._awaited.send(signal, idempotency_key=idempotency_key))
-
-    def cancel(self, *, force: bool = False) -> Snapshot:
-        return _finish(self._awaited.cancel(force=force))
-
-    def retry(self, *, force: bool = False) -> Snapshot:
-        return _finish(self._awaited.retry(force=force))
-
-    def unblock(self, granted: bool = True, *, input: Any = None, blocker_id: str | None = None) -> Snapshot:
-        return _finish(self._awaited.unblock(granted, input=input, blocker_id=blocker_id))
-
-    def resolve(
-        self,
-        key: str,
-        resolution: Resolution,
-        response: Any = None,
-        *,
-        summary: str | None = None,
-        expected_revision: int | None = None,
-    ) -> Snapshot:
-        options: dict[str, Any] = {"summary": summary, "expected_revision": expected_revision}
-        return _finish(self._awaited.resolve(key, resolution, response, **options))
 
     def _start(self, start: Start) -> Self:
         _finish(self._awaited._start(start))

@@ -161,7 +161,14 @@ def _fields(cls):
     if issubclass(cls, Neuron) and cls is not Neuron:
         return []
     declared = (node for node in _source(cls).body if isinstance(node, ast.AnnAssign | ast.Assign))
-    return [text for node in declared if not re.match(r"_\w", text := ast.unparse(node))]
+    return [text for node in declared if not re.match(r"_\w|\w+ = _blocking", text := ast.unparse(node))]
+
+
+def _made_blocking(cls):
+    """The methods that it makes from those of its async twin."""
+    for twin, name in re.findall(r"= _blocking\((\w+)\.(\w+)\)", ast.unparse(_source(cls))):
+        body = _source(getattr(sys.modules[cls.__module__], twin)).body
+        yield from (ast.FunctionDef(**vars(node)) for node in body if getattr(node, "name", "") == name)
 
 
 def _methods(cls):
@@ -171,7 +178,7 @@ def _methods(cls):
         nodes = [
             node for node in _source(owner).body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
         ]
-        for node in _offered(nodes):
+        for node in _offered([*nodes, *_made_blocking(owner)]):
             is_hook = any("validator" in ast.unparse(each) for each in node.decorator_list)
             is_special = node.name in _SPECIAL_METHODS or (node.name == "__init__" and _is_made_by_users(cls))
             if is_special or not (node.name.startswith("_") or is_hook):
