@@ -107,9 +107,7 @@ class Intake:
     def forget(self, submitter: Submitter) -> None:
         """Its input still counts. It only hears no more."""
         for request, submissions in list(self._unanswered.items()):
-            submissions[:] = [
-                submission for submission in submissions if submission.submitter is not submitter
-            ]
+            submissions[:] = [each for each in submissions if each.submitter is not submitter]
             if not submissions:
                 del self._unanswered[request]
 

@@ -85,7 +85,7 @@ class LoadedExecution:
         assert self.job
         executor.free_threads -= needs_thread
         executor.waiting.pop(self, None)
-        self.effects[ticket := executor.new_token()] = Effect(step, self.job, needs_thread)
+        self.effects[ticket := next(executor.tokens)] = Effect(step, self.job, needs_thread)
         return ticket
 
     def follow_commit(self, known: list[str], wanted: Container[str | None]) -> None:
@@ -197,10 +197,7 @@ class Executor(Background):
         self.waiting: dict[LoadedExecution, None] = {}  # For a thread.
         self.running: dict[asyncio.Task[None], None] = {}
         self.expected: dict[LoadedExecution, float] = {}
-        self._tokens = (f"{prefix}.{n}" for prefix in [secrets.token_hex(6)] for n in count())
-
-    def new_token(self) -> str:
-        return next(self._tokens)
+        self.tokens = map(f"{secrets.token_hex(6)}.{{}}".format, count())
 
     def expect_news(self, work: LoadedExecution) -> None:
         self.expected.pop(work, None)

@@ -238,7 +238,7 @@ class Job:
         step.is_protected = bool(step.task) and frames.is_cleaning_up(step.task)
         step.wake = lambda: self.scheduler.loop.call_soon(callback, *arguments, context=context)
         self._begin(step)
-        return _Timer(self.scheduler.time + seconds, lambda: self.pending.pop(step.key, None))
+        return _Timer(self.scheduler.time + seconds, self.pending.pop, (step.key, None), self.scheduler.loop)
 
     async def _main(self) -> None:
         try:
@@ -348,21 +348,13 @@ class Job:
         return False
 
 
-class _Timer:
-    """What `call_later` returns."""
-
-    def __init__(self, when: float, drop: Callable[[], object]) -> None:
-        self._when, self._drop, self._is_cancelled = when, drop, False
-
-    def when(self) -> float:
-        return self._when
+class _Timer(asyncio.TimerHandle):
+    """What `call_later` returns. No loop has it, and its callback is for when it is cancelled."""
 
     def cancel(self) -> None:
-        self._is_cancelled = True
-        self._drop()
-
-    def cancelled(self) -> bool:
-        return self._is_cancelled
+        if not self.cancelled():
+            self._run()
+        super().cancel()
 
 
 def _lineage(task: Any) -> Iterator[Any]:

@@ -68,7 +68,7 @@ class Lifecycle(Steps):
             work.discard_job()
         elif work.job is None and state.is_elsewhere and not state.halt:
             self._fail_attempt(failure_of("worker-abandoned", "The worker's process ended."), 0)
-        state.mark, state.is_elsewhere = work.executor.new_token(), False
+        state.mark, state.is_elsewhere = next(work.executor.tokens), False
         if work.job:
             work.job.mark = state.mark
         if state.snapshot and not state.snapshot.is_finished:

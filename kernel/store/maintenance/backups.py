@@ -91,11 +91,8 @@ def unpack_backup(file: Path, copy: Path) -> int:
 def sealing_keys(backup: Path) -> set[str]:
     """The ids of the keys that its protected texts need."""
     with closing(sqlite3.connect(backup)) as db_connection:
-        return {
-            key
-            for (key,) in db_connection.execute("SELECT DISTINCT substr(text, 1, 8) FROM _protected")
-            if key
-        }
+        rows = db_connection.execute("SELECT DISTINCT substr(text, 1, 8) FROM _protected")
+        return {key for (key,) in rows if key}
 
 
 def give_up_texts(backup: Path, key_ids: set[str]) -> None:
