@@ -33,6 +33,9 @@ class HostTransport(Protocol):
     def nodes(self) -> AsyncIterator[dict[str, int]]:
         """The CPUs of each node: now, and after each change. Raises `Unavailable` if the cluster is gone."""
 
+    def spare_hosts(self, running: int) -> int:
+        """For how many more hosts there is memory."""
+
     async def start_host(self, name: str, ray_options: Mapping[str, Any], node: str | None) -> RemoteActor:
         """Returns once the host answers. A cancelled start leaves no actor behind."""
 

@@ -25,6 +25,8 @@ class World:
     random: Random
     # How often an idle brain looks for work that nobody told it of. A simulation need hardly ever.
     idle_look_seconds: float = 2.0
+    # For each type's blocking handlers. With none they run in place, so that a seed replays.
+    threads_per_type: int = 64
     trusts_plain_data: bool = True  # See `PlainData`.
     # How often a turn may be under way at its host's death before it is taken for the cause.
     crashes_max: float = 3

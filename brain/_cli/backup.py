@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import shlex
 import sqlite3
@@ -161,7 +162,7 @@ def _stopped(database: Database) -> Iterator[None]:
     lead = database.lead()
     give_up_at = time.monotonic() + lead.lapse_seconds
     try:
-        while not is_blank and not lead.claim().is_leading:
+        while not is_blank and not asyncio.run(lead.claim()).is_leading:
             if time.monotonic() > give_up_at:
                 raise Refusal(
                     "conflict", f"A brain is running on {database.description}.", fix="Stop it first."
@@ -170,7 +171,7 @@ def _stopped(database: Database) -> Iterator[None]:
         yield
     finally:
         if not is_blank:
-            lead.resign()
+            asyncio.run(lead.resign())
 
 
 @contextmanager

@@ -105,7 +105,7 @@ class TunnelingTransport:
     """Serves the clients of each host that it starts."""
 
     def __init__(self, transport: HostTransport, gateway_end: GatewayEnd) -> None:
-        self.nodes = transport.nodes
+        self.nodes, self.spare_hosts = transport.nodes, transport.spare_hosts
         self._transport = transport
         self._gateway_end = gateway_end
 

@@ -120,6 +120,15 @@ class FaultyDatabase(Database):
         self._injector.check_outage()
         return self._real.reader
 
+    async def read(self, work: Callable[[Sql], T]) -> T:
+        """With no thread, so that a seed replays. Other tasks get their chance, as they would with one."""
+        await asyncio.sleep(0)
+        found = work(self.reader)
+        await asyncio.sleep(0)
+        return found
+
+    scan = read
+
     async def write(self, work: Callable[[Sql], T]) -> T:
         injector = self._injector
         await injector.jitter()
@@ -161,6 +170,9 @@ class FaultyDatabase(Database):
 
     def used_bytes(self, sql: Sql) -> int:
         return self._real.used_bytes(sql)
+
+    def old_reader(self, sql: Sql) -> str | None:
+        return None  # Any that a shared server has are no business of this simulation.
 
     def close(self) -> None:
         self._real.close()

@@ -16,6 +16,7 @@ from brain.kernel.world import World
 from brain.testing._faults import FaultInjector, FaultyDatabase
 
 _NODES = {"simulated": 2}
+_HOSTS_MAX = 10**6
 _ZOMBIE_SECONDS = 5.0
 
 
@@ -29,6 +30,9 @@ class LocalTransport:
 
     async def nodes(self) -> AsyncIterator[dict[str, int]]:
         yield _NODES
+
+    def spare_hosts(self, running: int) -> int:
+        return _HOSTS_MAX - running
 
     async def start_host(self, name: str, ray_options: Mapping[str, Any], node: str | None) -> LocalActor:
         await self.injector.jitter()

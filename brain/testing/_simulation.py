@@ -154,6 +154,7 @@ class Simulation:
         world = World(found.catalog, found.settings, self._database, self._clock, self._random)
         # No handler can end a simulated host, so none is blamed for the deaths that the seed deals out.
         world = replace(world, idle_look_seconds=86400, crashes_max=math.inf, trusts_plain_data=False)
+        world = replace(world, threads_per_type=0)
         prepare_database(world)
         self._world = replace(world, on_handler_error=lambda error: self._driver.fail_if_interrupt(error))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any, Protocol, TypeVar
 
@@ -58,6 +58,10 @@ class Background(ABC):
     @abstractmethod
     def is_busy(self) -> bool:
         """Whether it is about to give a neuron a turn."""
+
+    def neurons(self) -> Iterable[str]:
+        """Those whose work is under way here. They stay in this actor when it would rather be rid of them."""
+        return ()
 
     @abstractmethod
     def stop(self) -> float:

@@ -42,6 +42,7 @@ class Marking:
     timeout: Duration = TIMEOUT_SECONDS
     batch: bool | int = False
     accepts: Accepts | None = None
+    blocking: bool = False
 
 
 _OPTIONS = {field.name for field in fields(Marking)} - {"capability"}
@@ -82,6 +83,7 @@ def handles(
     timeout: Duration = TIMEOUT_SECONDS,
     batch: bool | int = False,
     accepts: Accepts | None = None,
+    blocking: bool = False,
 ) -> Callable[[MethodT], MethodT]: ...
 def handles(method: Any = None, /, **options: Any) -> Any:
     """Handle the synapse that the method's parameter is annotated with.
@@ -95,6 +97,7 @@ def handles(method: Any = None, /, **options: Any) -> Any:
     batch: take a list of what is waiting, at most this many (True means 1,000).
     accepts: for a parameter of plain `Synapse`. It is called with each running neuron class, and returns
         synapses to handle. `Replied[Request]` and `Failed[Request]` take the outcome of any request.
+    blocking: run this plain handler on a thread, so that other neurons take turns while it waits for I/O.
     """
     if unknown := [name for name in options if name not in _OPTIONS]:
         raise TypeError(f"@handles has no option {unknown[0]}. {choices(unknown[0], _OPTIONS)}")
@@ -106,12 +109,26 @@ def handles(method: Any = None, /, **options: Any) -> Any:
 def capability(method: MethodT, /) -> MethodT: ...
 @overload
 def capability(
-    *, alias: str | None = None, emits: Sequence[type[Synapse]] = (), sends: Sequence[Sent] = ()
+    *,
+    alias: str | None = None,
+    emits: Sequence[type[Synapse]] = (),
+    sends: Sequence[Sent] = (),
+    blocking: bool = False,
 ) -> Callable[[MethodT], MethodT]: ...
-def capability(method: Any = None, /, *, alias: str | None = None, emits: Any = (), sends: Any = ()) -> Any:
+def capability(
+    method: Any = None,
+    /,
+    *,
+    alias: str | None = None,
+    emits: Any = (),
+    sends: Any = (),
+    blocking: bool = False,
+) -> Any:
     """Offer a typed method to `call`. `alias` is its stored name, by default the method's."""
 
     def mark(method: Any) -> Any:
-        return _marked(method, Marking(alias or getattr(method, "__name__", ""), emits, sends))
+        return _marked(
+            method, Marking(alias or getattr(method, "__name__", ""), emits, sends, blocking=blocking)
+        )
 
     return mark(method) if method else mark

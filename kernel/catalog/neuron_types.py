@@ -38,6 +38,7 @@ class Handler:
     tries: int | None
     backoff_seconds: float
     timeout_seconds: float
+    is_blocking: bool = False
     batch_size: int = 0
     broadcast: str | None = None
     synapse: type[Synapse] | None = None  # What it takes, or what its `Replied` or `Failed` is about.
@@ -225,7 +226,10 @@ def _read_method(found: NeuronType, method: Any, marking: Marking) -> None:
         "tries": marking.tries,
         "backoff_seconds": seconds(marking.backoff, "backoff"),
         "timeout_seconds": seconds(marking.timeout, "timeout"),
+        "is_blocking": bool(marking.blocking),
     }
+    if marking.blocking and common["is_async"]:
+        raise TypeError("blocking=True is for a plain def. In an async def, use asyncio.to_thread.")
     if marking.capability is None:
         _read_handler(found, method, marking, common)
     else:

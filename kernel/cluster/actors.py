@@ -18,6 +18,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
 import ray
+from ray._common.utils import get_system_memory
+from ray._private.utils import get_used_memory
 from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
@@ -25,6 +27,9 @@ from brain.kernel.cluster.nodes import Nodes
 from brain.kernel.cluster.start import NAMESPACE
 from brain.kernel.transport import ActorFailed, ActorLost, shared_host
 
+_HOST_BYTES = 200 * 2**20
+# The rest is for the hosts that run to grow into. Ray kills actors at 95%.
+_MEMORY_SHARE_MAX = 0.8
 _PULSE_SECONDS = 2.0
 _TICK_SECONDS = 0.5
 _START_SECONDS = 60.0
@@ -160,6 +165,12 @@ class RayTransport:
 
     def nodes(self) -> AsyncIterator[dict[str, int]]:
         return self._nodes.changes()
+
+    def spare_hosts(self, running: int) -> int:
+        if self._nodes.may_spread and len(self._nodes.working) > 1:
+            return self._nodes.memory_bytes // _HOST_BYTES - running  # Other nodes' use is not known here.
+        used: int = get_used_memory()  # type: ignore[no-untyped-call]
+        return int(_MEMORY_SHARE_MAX * get_system_memory() - used) // _HOST_BYTES
 
     async def start_host(self, name: str, ray_options: Mapping[str, Any], node: str | None) -> RayActor:
         if name in self._begun:

@@ -26,7 +26,8 @@ class Nodes:
         self.may_spread = may_spread
         self.own = ray.get_runtime_context().get_node_id()
         self.address: str = ray.get_runtime_context().gcs_address
-        self._alive = _read()
+        self.memory_bytes = 0
+        self._alive = self._read()
         self._silent_periods = 0
         self._is_over = threading.Event()
         self._asking = threading.Thread(target=self._ask, name="ray-nodes", daemon=True)
@@ -68,7 +69,7 @@ class Nodes:
     def _ask(self) -> None:
         while not self._is_over.wait(_PERIOD_SECONDS if len(self._alive) > 1 else _ALONE_SECONDS):
             with suppress(Exception):
-                if self.own in (alive := _read()):
+                if self.own in (alive := self._read()):
                     self._alive, self._silent_periods = alive, 0
 
     def _judge(self) -> None:
@@ -81,7 +82,7 @@ class Nodes:
                 )
                 os._exit(1)
 
-
-def _read() -> dict[str, int]:
-    nodes = ray.nodes()  # type: ignore[no-untyped-call]
-    return {node["NodeID"]: int(node["Resources"].get("CPU", 0)) for node in nodes if node["Alive"]}
+    def _read(self) -> dict[str, int]:
+        nodes = {node["NodeID"]: node["Resources"] for node in ray.nodes() if node["Alive"]}  # type: ignore[no-untyped-call]
+        self.memory_bytes = int(sum(each.get("memory", 0) for each in nodes.values()))
+        return {node: int(each.get("CPU", 0)) for node, each in nodes.items()}

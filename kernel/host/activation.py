@@ -12,9 +12,10 @@ from __future__ import annotations
 import asyncio
 import json
 import traceback
+import types
 import weakref
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Generator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
@@ -36,6 +37,7 @@ from brain.kernel.delivery import ALARM, ASK, CALL, DEPTH_MAX, EMIT, OUTCOMES, P
 from brain.kernel.host.control import Misplaced
 from brain.kernel.host.dispatch import HANDLED, find_handler, invoke, outcome_of
 from brain.kernel.host.environment import Environment
+from brain.kernel.host.lanes import Lanes
 from brain.kernel.host.loaded import LoadedNeuron
 from brain.kernel.host.resources import NotOpen
 from brain.kernel.host.state import HeldState
@@ -49,6 +51,9 @@ from brain.kernel.store.turns.neurons import NeuronRow
 
 AWAITED_TRIES = 3
 BACKOFF_SECONDS_MAX = 30.0
+WEIGHT_MIN = 12_000  # With a task and its turn.
+# A large state costs its commit this long for each byte, and other writers wait for that.
+_SECONDS_PER_BYTE = 2e-8
 
 
 class TurnRunner(Protocol):
@@ -56,6 +61,7 @@ class TurnRunner(Protocol):
 
     blocking: Turn | None  # The turn whose plain handler has the thread.
     awaited_turns: dict[asyncio.Task[None] | None, Turn]
+    lanes: Lanes[Activation]
 
     def may_start_turn(self, activation: Activation) -> bool: ...
     def has_changes(self, activation: Activation) -> None: ...
@@ -69,7 +75,7 @@ class Activation(LoadedNeuron):
     used_at = 0.0
     task: asyncio.Task[None] | None = None  # Set while a turn is being awaited.
     _state: HeldState | None = None
-    _mismatch: SchemaMismatch | None = None
+    _is_checked = False  # Its stored data has been held against its class.
     _batch_size = 0  # Set while a failed batch is being narrowed down.
 
     def __init__(self, host: TurnRunner, environment: Environment, row: NeuronRow) -> None:
@@ -77,44 +83,82 @@ class Activation(LoadedNeuron):
         itself: Callable[[], Any] = weakref.ref(self)
         super().__init__(environment, WriteBuffer(environment.world, row, lambda: host.has_changes(itself())))
         self._host = host
-        if self.type.state:
-            try:
-                self._state = HeldState(self.type, row)
-            except SchemaMismatch as mismatch:
-                self._mismatch = mismatch
-        for name, (_, size, kind) in self.buffer.extents.items():
-            declared = self.type.collections.get(name)
-            if size and (declared is None or declared.kind != kind):
-                self._mismatch = SchemaMismatch(
-                    f"Its class has no collection {name}: {kind}, which holds {size:,} values.",
-                    fix="Declare it until a turn has moved or cleared them",
-                )
+        self.lane = host.lanes[row.type]
         self.queue: deque[Delivery] = deque()
+        self.weigh()
 
     @property
     def is_at_rest(self) -> bool:
         """Only then does the outbox show exactly what is left for it to do."""
         return not self.queue and self.task is None and self.buffer.is_saved
 
-    @property
-    def weight(self) -> int:
-        """Roughly the bytes that it holds."""
-        return 4 * len(self.buffer.row.state or "") + sum(500 + len(queued.body) for queued in self.queue)
+    def weigh(self) -> None:
+        """Roughly the bytes that it holds once its state is parsed, beside its queue."""
+        state = self.buffer.row.state or ""
+        self.weight = WEIGHT_MIN + 3 * len(state) + 500 * state.count("{") + 40 * state.count(",")
 
     def advance(self) -> None:
         """Take turns until the queue is empty, a handler awaits, or the host wants to commit."""
         if self.task is None and (turn := self._take_turns()):
+            self.lane.awaiting[self] = self.weight
             self.task = asyncio.create_task(self._continue(turn))
+            self.task.add_done_callback(self._forget_task)
 
     def withdraw(self, is_unwanted: Callable[[Delivery], bool]) -> None:
         if self.queue:
             self.queue = deque(queued for queued in self.queue if not is_unwanted(queued))
 
-    async def _continue(self, turn: Turn | None) -> None:
+    async def _continue(self, turn: Turn) -> None:
+        try:
+            await self._in_lane(self._take_awaited_turns(turn))
+        finally:
+            self.task = None
+            self.lane.awaiting.pop(self, None)
+            self._host.notify()
+
+    def _forget_task(self, task: asyncio.Task[None]) -> None:
+        """One that is cancelled before its first step runs none of its code."""
+        if task.cancelled():
+            self.lane.awaiting.pop(self, None)
+
+    @types.coroutine
+    def _in_lane(self, work: Coroutine[Any, Any, None]) -> Generator[Any, None, None]:
+        """Await the work, and charge the time of each of its steps to this neuron's type."""
+        lanes, lane, error = self._host.lanes, self.lane, None
+        while True:
+            lanes.enter(lane)
+            try:
+                awaited = work.send(None) if error is None else work.throw(error)
+            except StopIteration:
+                return
+            finally:
+                lanes.leave(lane)
+            # A turn that awaits a call must not keep out the neuron that is to answer it.
+            lane.awaiting[self] = 0 if self.waiters else self.weight
+            if self.waiters and lane.woken:
+                self._host.notify()
+            try:
+                yield awaited
+                error = None
+            except GeneratorExit:
+                work.close()
+                raise
+            except BaseException as thrown:
+                error = thrown
+
+    async def _take_awaited_turns(self, first: Turn) -> None:
+        turn: Turn | None = first
+        # The tasks of a slice all begin after it, and those before this one may have used it up.
+        if not (
+            first.is_suspect or first.needs or self._has_thread(first) or self._host.may_start_turn(self)
+        ):
+            self.queue.extendleft(reversed(first.inputs))
+            return
         while turn and not self.is_dropped:
             turn = await self._run_awaited(turn) or self._take_turns()
-        self.task = None
-        self._host.notify()
+
+    def _has_thread(self, turn: Turn) -> bool:
+        return turn.handler.is_blocking and self.world.threads_per_type > 0
 
     def _take_turns(self) -> Turn | None:
         """Runs plain handlers here and now. Returns the first turn that has to be awaited."""
@@ -122,7 +166,11 @@ class Activation(LoadedNeuron):
             turn = self._next_turn()
             if turn is None:
                 continue
-            if turn.handler.is_async or turn.is_suspect:
+            if (
+                turn.handler.is_async
+                or turn.is_suspect
+                or (turn.handler.is_blocking and self._has_thread(turn))
+            ):
                 return turn
             try:
                 neuron = self._begin(turn)
@@ -142,10 +190,16 @@ class Activation(LoadedNeuron):
             if turn.needs:
                 await self.environment.resources.open_async(turn.needs)
             await self.environment.quarantine.enter(turn)
-            neuron = self._begin(turn)
+            if threads := self.environment.threads[self.type.alias] if self._has_thread(turn) else None:
+                await threads.free.acquire()
+            neuron = self._begin(turn, is_for_thread=bool(threads))
             async with asyncio.timeout(turn.handler.timeout_seconds) as turn.timer:
-                returned = invoke(turn.handler, neuron, turn.inputs)
-                self._host.blocking = None
+                if threads:
+                    self._host.blocking = None
+                    returned = await threads.run(partial(invoke, turn.handler, neuron, turn.inputs))
+                else:
+                    returned = invoke(turn.handler, neuron, turn.inputs)
+                    self._host.blocking = None
                 if turn.handler.is_async:
                     returned = await returned
                     assert turn.unawaited is not None
@@ -168,9 +222,12 @@ class Activation(LoadedNeuron):
 
     def _next_turn(self) -> Turn | None:
         """Takes the next input off the queue. None if it was settled without a handler."""
-        if self._mismatch:
-            self._park(self._mismatch)
-            return None
+        if not self._is_checked:
+            try:
+                self._check_data()
+            except SchemaMismatch as mismatch:
+                self._park(mismatch)
+                return None
         first = self.queue.popleft()
         if first.kind == POST:
             if posted := self.type.handlers.get(first.alias):
@@ -214,6 +271,18 @@ class Activation(LoadedNeuron):
             return turn
         return None
 
+    def _check_data(self) -> None:
+        """Not at the load, since that would be charged to no type, and may be in vain."""
+        for name, (_, size, kind) in self.buffer.extents.items():
+            declared = self.type.collections.get(name)
+            if size and (declared is None or declared.kind != kind):
+                raise SchemaMismatch(
+                    f"Its class has no collection {name}: {kind}, which holds {size:,} values.",
+                    fix="Declare it until a turn has moved or cleared them",
+                )
+        self._state = HeldState(self.type, self.buffer.row) if self.type.state else None
+        self._is_checked = True
+
     def _require_access(self, delivery: Delivery) -> None:
         if (member := self.environment.members.by_id.get(delivery.actor or "")) is None:
             raise Refusal("forbidden", "It travels on the authority of someone who is no longer a member.")
@@ -224,14 +293,15 @@ class Activation(LoadedNeuron):
             role = "system" if guarded.__least_role__ == "system" else member.role
             require_right_to_send(guarded, delivery.version, delivery.body, role, delivery.from_script)
 
-    def _begin(self, turn: Turn) -> Any:
+    def _begin(self, turn: Turn, is_for_thread: bool = False) -> Any:
+        self.lane.count(self.id, len(turn.inputs))
         self._host.blocking = turn
         turn.deadline = self.world.clock.elapsed() + turn.handler.timeout_seconds
         neuron = self.type.cls()
-        neuron._turn = turn
+        neuron._turn = turn.for_thread(turn) if is_for_thread else turn
         neuron.state = self._state.take() if self._state else None
         for name in self.type.collections:
-            setattr(neuron, name, turn.collection(name))
+            setattr(neuron, name, turn.collection(name, is_for_thread))
         turn.unawaited = Unawaited()
         if self.type.class_data:
             turn.class_data_mark = self.type.class_data.begin_turn()
@@ -280,6 +350,7 @@ class Activation(LoadedNeuron):
         turn.ended = True
         if self._state and stored:
             self._state.keep(state, stored)
+            self._host.lanes.deadline -= len(stored.text) * _SECONDS_PER_BYTE
         if self._batch_size:
             self._batch_size = 2 * self._batch_size if self.queue else 0
         if items:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 
-from brain.kernel.host.activation import Activation
+from brain.kernel.host.activation import WEIGHT_MIN, Activation
 from brain.kernel.world import World
 
 WEIGHT_MAX = 256 * 2**20
@@ -20,7 +20,7 @@ class ActivationCache(OrderedDict[str, Activation]):
 
     def touch(self, activation: Activation) -> None:
         activation.used_at = self._world.clock.elapsed()
-        self.unweighed_bytes += 4 * len(activation.buffer.row.state or "")
+        self.unweighed_bytes += activation.weight - WEIGHT_MIN
         self[activation.id] = activation
         self.move_to_end(activation.id)
 
@@ -50,8 +50,10 @@ class ActivationCache(OrderedDict[str, Activation]):
         self.unweighed_bytes = weight = 0
         emptied = []
         for activation in list(reversed(self.values())):
-            if (weight := weight + activation.weight) > WEIGHT_MAX:
-                if activation.queue:
+            queued = sum(500 + len(delivery.body) for delivery in activation.queue)
+            if (weight := weight + activation.weight - WEIGHT_MIN + queued) > WEIGHT_MAX:
+                # One that waits for its slice keeps its queue, or it might be read for ever and never served.
+                if activation.queue and activation.task:
                     activation.queue.clear()
                     emptied.append(activation.id)
                 if activation.is_at_rest:

@@ -1,7 +1,7 @@
 """One host, whether it serves one neuron or a million. Its whole life is this cycle:
 
     read     what the outbox holds for the neurons that were woken, and for those that scripts ask
-    run      their turns, for a slice of time
+    run      their turns, for a slice of time that their types share
     commit   all of it in one transaction
     tell     the hub what follows: outcomes for scripts, and neurons to wake
 
@@ -15,7 +15,6 @@ import asyncio
 import pickle
 from collections.abc import Mapping
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from brain.contracts.core.bodies import storable_text
@@ -26,6 +25,8 @@ from brain.kernel.host import unawaited
 from brain.kernel.host.activation import Activation
 from brain.kernel.host.activation_cache import ActivationCache
 from brain.kernel.host.environment import Environment
+from brain.kernel.host.inbox import Inbox
+from brain.kernel.host.lanes import Lanes
 from brain.kernel.host.messages import Notices, Orders
 from brain.kernel.host.outside import PUBLISHED_MAX, BetweenTurns
 from brain.kernel.host.quarantine import Quarantine
@@ -36,17 +37,14 @@ from brain.kernel.store.journals.retention import may_be_overgrown
 from brain.kernel.store.maintenance import interventions
 from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
 from brain.kernel.store.turns import outbox
-from brain.kernel.store.turns.calls import read_answers
 from brain.kernel.store.turns.commit import Changes, Commit, find_stale, write
-from brain.kernel.store.turns.neurons import NeuronRow, read_neurons
 from brain.kernel.world import World
 
 # How long turns may run before what they did is committed: briefly, if scripts have been waiting of late.
 _SLICE_SECONDS = 0.025
 _BULK_SLICE_SECONDS = 0.1
 _OF_LATE_SECONDS = 1.0
-_NEURONS_READ_AT_ONCE = 1000
-_AWAITED_TURNS_MAX = 10_000
+_STAYING_CHECK_SECONDS = 0.5
 _COMMIT_ATTEMPTS = 5
 _OUTAGE_PAUSE_SECONDS = 0.25
 
@@ -63,11 +61,19 @@ class Host:
         self.blocking: Turn | None = None
         self.awaited_turns: dict[asyncio.Task[None] | None, Turn] = {}
         # Dicts stand in for ordered sets, so that a seed replays.
-        self._woken: dict[str, None] = {}
-        self._ready: dict[Activation, None] = {}
         self._changed: list[Activation] = []
         self._leaving: dict[str, None] = {}
-        self._slice_end = 0.0
+        self._handovers: dict[str, None] = {}
+        self._staying: dict[str, None] = {}  # Of types that have left, until their background work ends.
+        self._staying_checked_at = 0.0
+        self.lanes = Lanes[Activation](world.clock, self._excuse_awaited_turns)
+        self._inbox = Inbox(
+            world,
+            self.activations,
+            self.lanes,
+            self._leaving,
+            lambda row: Activation(self, self._environment, row),
+        )
         self._asked_at = -_OF_LATE_SECONDS
         self._is_closing = False
 
@@ -86,7 +92,9 @@ class Host:
             self._quarantine.begin(orders.deaths)
         if orders.reshuffled:
             self.activations.unload_resting()
-        self._woken |= dict.fromkeys(orders.wakes)
+        for neuron in orders.wakes:
+            self._inbox.wake(neuron)
+        self._handovers |= dict.fromkeys(orders.handovers)
         self._leaving |= dict.fromkeys(orders.releases)
         self.notify()
         if not orders.asks:
@@ -149,7 +157,7 @@ class Host:
         self._has_work.set()
 
     def wake(self, neuron: str) -> None:
-        self._woken[neuron] = None
+        self._inbox.wake(neuron)
         self.notify()
 
     def has_changes(self, activation: Activation) -> None:
@@ -166,9 +174,9 @@ class Host:
     def may_start_turn(self, activation: Activation) -> bool:
         if activation.is_dropped or activation.id in self._leaving:
             return False
-        if self.world.clock.elapsed() < self._slice_end and not self._quarantine.is_occupied:
+        if self.world.clock.elapsed() < self.lanes.deadline and not self._quarantine.is_occupied:
             return True
-        self._ready[activation] = None
+        activation.lane.ready[activation] = activation.weight
         return False
 
     def drop(self, activation: Activation) -> None:
@@ -192,9 +200,10 @@ class Host:
         waiters: list[asyncio.Future[None]] = []
         taken: set[str] = set()
         try:
-            asked = self._read(asks)
+            self._inbox.pass_on_answers(self._leaving)
+            asked = [] if self._is_closing else self._inbox.read([] if self._quarantine.is_on else asks)
             if self._between.posted:
-                self._hand_over_posts()
+                self._inbox.hand_over(self._between.posted)
             self._run(asked)
             await asyncio.sleep(0)  # An async handler that never suspends ends here, and joins this commit.
             for activation in asked:
@@ -212,6 +221,7 @@ class Host:
             self.notify()
         self._unload()
         self._collect_published()
+        self._notices.load = self.lanes.report() or self._notices.load
         for waiter in waiters:
             if not waiter.done():
                 waiter.set_result(None)
@@ -221,117 +231,35 @@ class Host:
                 answered.set_result(self._take_notices())
         if self._notices:
             self._has_notices.set()
-        if self._woken or (self._ready and not self._quarantine.is_occupied):
+        may_run, may_read = not self._quarantine.is_occupied, not self._is_closing
+        if any((may_run and lane.ready) or (may_read and lane.may_read) for lane in self.lanes.values()):
             self.notify()
 
-    def _read(self, asks: list[Delivery]) -> list[Activation]:
-        """Fills the queues. Returns the neurons that were given asks, which come after all that is stored."""
-        # Reading more than the turns keep up with would only lengthen the list that each cycle walks.
-        has_room = len(self._ready) < _NEURONS_READ_AT_ONCE or self._quarantine.is_occupied
-        woken = list(islice(self._woken, _NEURONS_READ_AT_ONCE if has_room else 0))
-        for neuron in woken:
-            del self._woken[neuron]
-        if self._quarantine.is_on:
-            asks = []
-        self._pass_on_answers([*woken, *self._leaving])
-        wanted = [n for n in dict.fromkeys((*woken, *(ask.target for ask in asks))) if n not in self._leaving]
-        if not wanted or self._is_closing or self._is_crowded():
-            return []
-        sql, now = self.world.database.reader, self.world.clock.now_us()
-
-        # Loaded before the outbox is read: a turn settled elsewhere in between then fails our commit.
-        unloaded = [neuron for neuron in woken if neuron not in self.activations]
-        resting = self._load(wanted)
-        for neuron in woken:
-            if neuron in self.activations:
-                self.activations[neuron].is_behind = True
-
-        page, share = outbox.read_page(sql, list(resting), now) if resting else ([], 0)
-        held = outbox.read_holds(sql, list(resting), now) if asks and resting else set()
-        self.activations.unweighed_bytes += sum(500 + len(delivery.body) for delivery in page)
-        for delivery in page:
-            activation = resting[delivery.target]
-            activation.queue.append(delivery)
-            self._ready[activation] = None
-        for neuron, activation in resting.items():
-            activation.is_behind = len(activation.queue) >= share
-            if activation.is_behind and not activation.queue:
-                self._woken[neuron] = None
-
-        stored = {delivery.id for delivery in page} if asks else set()
-        asked: dict[Activation, None] = {}
-        for ask in asks:
-            receiver = resting.get(ask.target)
-            if (
-                receiver
-                and not receiver.is_behind
-                and ask.id not in stored
-                and (not held or held.isdisjoint([(ask.target, ask.sender), (ask.target, outbox.EVERYONE)]))
-            ):
-                receiver.queue.append(ask)
-                asked[receiver] = None
-        # A wake may be stale, or only tell of a hold. Neurons with no work would fill the host.
-        for neuron in unloaded:
-            if (found := resting.get(neuron)) and not (found.queue or found.is_behind):
-                del self.activations[neuron]
-        return list(asked)
-
-    def _hand_over_posts(self) -> None:
-        """Only to a neuron at rest, whose stored input has just been read, so that posts cannot starve it."""
-        posted = self._between.posted
-        oldest = islice((neuron for neuron in posted if neuron not in self._leaving), _NEURONS_READ_AT_ONCE)
-        resting = self._load(neurons := list(oldest))
-        for neuron in neurons:
-            if activation := resting.get(neuron):
-                activation.queue.append(posted[neuron])
-                self._ready[activation] = None
-            elif self.activations[neuron].buffer.row.halted:
-                del posted[neuron]
-
-    def _load(self, neurons: list[str]) -> dict[str, Activation]:
-        """Returns those that can take new input."""
-        loaded = self.activations
-        # A halted one is read again, since it may have been resumed.
-        unloaded = [n for n in neurons if not (a := loaded.get(n)) or (a.buffer.row.halted and a.is_at_rest)]
-        if unloaded:
-            rows = read_neurons(self.world.database.reader, unloaded)
-            for neuron in unloaded:
-                loaded.touch(
-                    Activation(
-                        self, self._environment, rows.get(neuron) or NeuronRow(neuron, type_of(neuron))
-                    )
-                )
-        return {n: a for n in neurons if (a := loaded[n]).is_at_rest and not a.buffer.row.halted}
-
-    def _is_crowded(self) -> bool:
-        """Turns that await a call do not count, since only new turns can answer them."""
-        turns = self.awaited_turns.values()
-        return len(turns) > _AWAITED_TURNS_MAX < sum(not turn.neuron.waiters for turn in turns)
-
-    def _pass_on_answers(self, neurons: list[str]) -> None:
-        if callers := [n for n in neurons if n in self.activations and self.activations[n].waiters]:
-            for neuron, request_id, answer in read_answers(self.world.database.reader, callers):
-                if (waiter := self.activations[neuron].waiters.get(request_id)) and not waiter.done():
-                    waiter.set_result(answer)
-
     def _run(self, asked: list[Activation]) -> None:
-        now = self.world.clock.elapsed()
-        is_awaited = now - self._asked_at < _OF_LATE_SECONDS
-        self._slice_end = now + (_SLICE_SECONDS if is_awaited else _BULK_SLICE_SECONDS)
-        ready, self._ready = self._ready, {}
-        interrupted = None
+        is_awaited = self.world.clock.elapsed() - self._asked_at < _OF_LATE_SECONDS
+        with_work = (lane for lane in self.lanes.values() if lane.ready)
         # Work under way goes before new work, which keeps less of it in memory. But it must not starve that.
         self._cycles += 1
         posted = self._between.posted if self._cycles % 4 else ()
-        for activation in dict.fromkeys(
-            (*asked, *([a for a in ready if a.id in posted] if posted else ()), *ready)
-        ):
-            activation.advance()
-            if interrupted is None and activation in self._ready:
-                interrupted = activation
-        if interrupted:
-            # It has had its share, and goes behind those that had none.
-            self._ready[interrupted] = self._ready.pop(interrupted)
+        for lane in self.lanes.share(_SLICE_SECONDS if is_awaited else _BULK_SLICE_SECONDS, with_work):
+            ready = lane.ready
+            first = (
+                *(a for a in asked if a.lane is lane),
+                *([a for a in ready if a.id in posted] if posted else ()),
+            )
+            self.lanes.enter(lane)
+            for activation in dict.fromkeys((*first, *ready)):
+                del ready[activation]
+                activation.advance()
+                if activation in ready:  # The slice is over. This one now stands behind those that had none.
+                    break
+            self.lanes.leave(lane)
+
+    def _excuse_awaited_turns(self, seconds: float) -> None:
+        culprit = asyncio.current_task()
+        for task, turn in self.awaited_turns.items():
+            if task is not culprit:
+                turn.excuse(seconds)
 
     async def _commit(self) -> list[Changes]:
         batch = {a: a.buffer.seal() for a in self._changed if not a.is_dropped}
@@ -426,20 +354,23 @@ class Host:
                     notices.outcomes.append((request.id, request.actor, answer.outcome))
         for neuron in dict.fromkeys(woken):
             if neuron in self.activations:
-                self._woken[neuron] = None
+                self._inbox.wake(neuron)
             else:
                 notices.wakes.append(neuron)
+        if self._environment.own_neuron:
+            notices.has_background_work = any(self._resources.neurons_at_work())
         if due:
             notices.due.append(min(due))
 
     def _committed(self, activation: Activation) -> None:
         activation.buffer.sealed = None
         if not activation.is_dropped:
+            activation.weigh()
             self.activations.touch(activation)
             if self._between.posted:
                 self.notify()
             if activation.is_behind and activation.is_at_rest:
-                self._woken[activation.id] = None
+                activation.lane.woken[activation.id] = None
 
     async def _ring_alarms(self) -> None:
         """A neuron with a turn under way is left for later, since that turn may set the alarm."""
@@ -461,6 +392,8 @@ class Host:
 
     def _unload(self) -> None:
         """Unload the neurons that are moving away, are idle, or are too many."""
+        if self._handovers or self._staying:
+            self._hand_over()
         for neuron in list(self._leaving):
             if activation := self.activations.get(neuron):
                 activation.queue.clear()
@@ -468,17 +401,45 @@ class Host:
                     continue
                 del self.activations[neuron]
             del self._leaving[neuron]
-            if self._woken.pop(neuron, False) is None:
+            if self.lanes[type_of(neuron)].woken.pop(neuron, False) is None:
                 self._notices.wakes.append(neuron)
+            self._staying.pop(neuron, None)
             self._notices.released.append(neuron)
             if neuron in self._between.posted:
                 self.notify()
 
         self.activations.unload_idle()
-        self._woken |= dict.fromkeys(self.activations.shed_weight())
+        for neuron in self.activations.shed_weight():
+            self._inbox.wake(neuron)
         if self.activations and self._idle_check is None:
             delay = self.world.options.idle_after / 2
             self._idle_check = asyncio.get_running_loop().call_later(delay, self._check_idle)
+
+    def _hand_over(self) -> None:
+        """Let go of whole types. Their neurons with work under way are released when that has ended."""
+        now = self.world.clock.elapsed()
+        if not self._handovers and now - self._staying_checked_at < _STAYING_CHECK_SECONDS:
+            return
+        self._staying_checked_at = now
+        at_work = dict.fromkeys((*self._resources.neurons_at_work(), *self._between.posted))
+        self._leaving |= {neuron: None for neuron in self._staying if neuron not in at_work}
+        for neuron_type in self._handovers:
+            lane = self.lanes[neuron_type]
+            kept = [neuron for neuron in at_work if type_of(neuron) == neuron_type]
+            self._staying |= dict.fromkeys(kept)
+            for activation in [
+                a for a in self.activations.values() if a.lane is lane and a.id not in at_work
+            ]:
+                activation.queue.clear()
+                lane.ready.pop(activation, None)
+                if activation.is_at_rest:
+                    del self.activations[activation.id]
+                else:
+                    self._leaving[activation.id] = None
+                    kept.append(activation.id)
+            lane.woken.clear()
+            self._notices.handed_over.append((neuron_type, kept))
+        self._handovers.clear()
 
     def _check_idle(self) -> None:
         self._idle_check = None

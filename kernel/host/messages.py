@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgpack
 
@@ -18,6 +18,7 @@ class Orders:
     reshuffled: bool = False  # Neurons have changed hosts, so what is in memory may be out of date.
     deaths: int = 0  # How often this host has died of late. Told once, when it starts.
     own: str | None = None  # The neuron whose own actor it is.
+    handovers: list[str] = field(default_factory=list)  # Types that are to move to other hosts.
 
     def pack(self) -> bytes:
         packed: bytes = msgpack.packb({**vars(self), "asks": [all_values(ask) for ask in self.asks]})
@@ -27,6 +28,15 @@ class Orders:
     def unpack(cls, packed: bytes) -> Orders:
         fields = msgpack.unpackb(packed)
         return cls(**{**fields, "asks": [Delivery(*values) for values in fields["asks"]]})
+
+
+class Load(NamedTuple):
+    """What one type's turns have taken of a host's time."""
+
+    type: str
+    seconds: float
+    inputs: int
+    neurons: int
 
 
 @dataclass
@@ -40,6 +50,11 @@ class Notices:
     released: list[str] = field(default_factory=list)
     published: list[Any] = field(default_factory=list)  # A stream's name and an item.
     due: list[int] = field(default_factory=list)  # Times at which something new becomes deliverable.
+    handed_over: list[Any] = field(
+        default_factory=list
+    )  # A type, and those that stay until they are released.
+    load: Any = None  # A number of seconds, and each `Load` within them.
+    has_background_work: bool = False  # Told with each commit of an own actor.
 
     def __bool__(self) -> bool:
         return any(vars(self).values())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from typing import Any, get_type_hints
 
@@ -30,6 +30,9 @@ class Resources:
     @property
     def backgrounds(self) -> list[Background]:
         return [opened for opened in self.open.values() if isinstance(opened, Background)]
+
+    def neurons_at_work(self) -> Iterator[str]:
+        return (neuron for background in self.backgrounds for neuron in background.neurons())
 
     def get(self, wanted: Any) -> Any:
         if wanted not in self.open:

@@ -32,10 +32,12 @@ from brain.kernel.host.control import Control
 from brain.kernel.host.loaded import LoadedNeuron
 from brain.kernel.host.outside import Outside
 from brain.kernel.host.rows import TurnRows
+from brain.kernel.host.threads import OnLoop
 from brain.kernel.host.unawaited import Unawaited
 from brain.kernel.store.sql import Stale, StoreUnavailable
 from brain.kernel.store.turns.calls import Answer, Call, read_calls
 
+_EXCUSED_SECONDS_MAX = 300.0
 OUTPUTS_MAX = 100_000
 OUTPUT_BYTES_MAX = 64 * 2**20
 
@@ -53,6 +55,7 @@ class Turn:
     callbacks: tuple[Callable[[], None], ...] = ()  # For after its commit.
     _recorded: dict[int, Call] | None = None
     _has_seen_failure = False
+    _excused_seconds = 0.0
     _uuids = 0
     _calls = 0
     _output_bytes = 0
@@ -140,10 +143,22 @@ class Turn:
             self._environment.between_turns, self._environment.resources, self.id, self.cause.correlation_id
         )
 
-    def collection(self, name: str) -> Any:
+    def collection(self, name: str, is_for_thread: bool) -> Any:
         declared = self.neuron.type.collections[name]
-        rows = self.collections[name] = TurnRows(self, self.neuron.buffer, name, declared)
+        self.collections[name] = TurnRows(self, self.neuron.buffer, name, declared)
+        rows = self.for_thread(self.collections[name]) if is_for_thread else self.collections[name]
         return DurableMap(rows, declared.key_type) if declared.key_type else DurableList(rows)
+
+    def for_thread(self, part: object) -> Any:
+        return OnLoop(part, lambda: self.ended)
+
+    def excuse(self, seconds: float) -> None:
+        """Time in which another turn had the host's thread does not count against this one's limit."""
+        seconds = min(seconds, _EXCUSED_SECONDS_MAX - self._excused_seconds)
+        if self.timer and not self.timer.expired() and (due := self.timer.when()) is not None:
+            self._excused_seconds += seconds
+            self.deadline += seconds
+            self.timer.reschedule(due + seconds)
 
     def read(self, reader: Callable[..., Any], *arguments: Any) -> Any:
         try:

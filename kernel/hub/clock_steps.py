@@ -24,12 +24,13 @@ class ClockSteps:
 
     async def follow(self) -> None:
         database = self._world.database
-        last_serial = waits.last_serial(database.reader)
+        last_serial = await database.read(waits.last_serial)
+        last_time = await database.read(waits.last_time) if self._last_serial is None else 0
         origin = self._origin()
         now = self._world.clock.now_us()
         # Only a step that undoes an earlier one is followed forwards. In others the machine may have slept.
         if (step := origin - self._origin_us) >= _STEP_US_MIN:
-            step = min(step, waits.behind_us(database.reader))
+            step = min(step, await database.read(waits.behind_us))
         if abs(step) >= _STEP_US_MIN:
             before = self._last_serial or 0
             await database.write(
@@ -38,7 +39,7 @@ class ClockSteps:
             log.warning(
                 "The system's clock was set by %+.0f s, and waits were moved with it.", step / SECOND_US
             )
-        elif self._last_serial is None and (step := now - waits.last_time(database.reader)) <= -_STEP_US_MIN:
+        elif self._last_serial is None and (step := now - last_time) <= -_STEP_US_MIN:
             # It was set while no brain ran, and may be wrong now. Only a retry does no harm by coming early.
             await database.write(partial(waits.move_retries, step_us=step, now_us=now))
         self._origin_us, self._last_serial = origin, last_serial

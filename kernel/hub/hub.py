@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
 
+from brain.contracts.core.ids import type_of
 from brain.contracts.core.outcomes import Outcome
 from brain.kernel.host.messages import Notices
 from brain.kernel.hub.backpressure import Backpressure
@@ -19,10 +20,12 @@ from brain.kernel.hub.placement.router import Router
 from brain.kernel.hub.scheduler import Scheduler
 from brain.kernel.hub.startup import reopen
 from brain.kernel.hub.streams import Streams
+from brain.kernel.hub.sweeper import Sweeper
 from brain.kernel.hub.trimmer import Trimmer
+from brain.kernel.store.journals import retention
 from brain.kernel.store.maintenance import interventions
-from brain.kernel.store.sql import Sql
-from brain.kernel.store.turns import backlogs, outbox
+from brain.kernel.store.sql import Sql, Stale
+from brain.kernel.store.turns import outbox
 from brain.kernel.transport import DRAIN_SECONDS, HostTransport
 from brain.kernel.world import World
 
@@ -30,12 +33,15 @@ from brain.kernel.world import World
 class Hub:
     def __init__(self, world: World, transport: HostTransport) -> None:
         self.world = world
-        self._router = Router(world, transport, self._heard, lambda: self._scheduler.look_now())
+        self._router = Router(world, transport, self._heard, lambda: self._sweeper.look_now())
         # Something was written that other gateways may wait for.
         self._on_news: Callable[[], None] = lambda: None
         self._intake = Intake(world, self._router, lambda: self._on_news())
         self._backpressure = Backpressure(world)
-        self._scheduler: Scheduler = Scheduler(world, self._router, self._intake, self._backpressure)
+        self._scheduler = Scheduler(world, self._router, lambda: self._sweeper.look_soon())
+        self._sweeper: Sweeper = Sweeper(
+            world, self._router, self._intake, self._backpressure, self._scheduler.look_now
+        )
         self._trimmer = Trimmer(world)
         self._streams = Streams(world.clock)
         self._watchers: dict[str | None, dict[asyncio.Event, None]] = defaultdict(dict)
@@ -44,7 +50,7 @@ class Hub:
     async def running(self) -> AsyncIterator[None]:
         """Take input. Leaving the block stores what has been received."""
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(part.run()) for part in (self._intake, self._scheduler)]
+            tasks = [group.create_task(part.run()) for part in (self._intake, self._scheduler, self._sweeper)]
             yield
             with suppress(TimeoutError):
                 async with asyncio.timeout(DRAIN_SECONDS):
@@ -76,7 +82,7 @@ class Hub:
 
     def submit(self, submission: Submission) -> None:
         self._intake.submit(submission)
-        self._scheduler.look_soon()
+        self._sweeper.look_soon()
 
     def forget(self, submitter: Submitter) -> None:
         """Its input still counts. It only hears no more."""
@@ -107,12 +113,20 @@ class Hub:
     def is_packed(self, neuron_type: str) -> bool:
         return neuron_type in self._router.placer.packed
 
+    def is_busy(self, neuron_type: str) -> bool:
+        """Whether its turns took so much of a shared actor's time that it runs on others."""
+        return self._router.busy.serves(neuron_type)
+
+    @property
+    def waiting_for_actors(self) -> tuple[dict[str, int], str | None]:
+        """By type, how many neurons wait for an actor of their own. And what is lacking, if anything."""
+        return self._router.count_waiting(), self._router.capacity.lack
+
     def host_of(self, neuron: str) -> str | None:
-        return (
-            self._router.serving(neuron).name
-            if self.is_leading and self.world.catalog.knows(neuron)
-            else None
+        is_served = (
+            self.is_leading and self.world.catalog.knows(neuron) and not self._router.is_waiting(neuron)
         )
+        return self._router.serving(neuron).name if is_served else None
 
     def describe_hosts(self) -> list[dict[str, Any]]:
         return self._router.describe()
@@ -126,20 +140,27 @@ class Hub:
         return self._trimmer.is_over_budget
 
     def note_new_members(self) -> None:
-        self._scheduler.look_now()
+        self._sweeper.look_now()
         self._on_news()
 
     async def change_neuron(self, act: interventions.Act, neuron: str) -> None:
         """Pause, resume or delete it."""
+
+        def shorten_journals(sql: Sql) -> bool:
+            return not interventions.is_done(sql, act.id) and retention.forget_some(sql, neuron)
+
+        with suppress(Stale):  # The trimmer is at it too.
+            while act.verb == "delete" and await self.world.database.write(shorten_journals):
+                await asyncio.sleep(0.002)
         tell = partial(tell_of_deletion, self.world)
         await self.intervene(lambda sql: interventions.change_neuron(sql, act, neuron, tell))
 
-    def _catch_up(self) -> None:
+    async def _catch_up(self) -> None:
         """Another gateway may have written something."""
         if self._router.is_open:
-            self._scheduler.look_at(self.world.clock.now_us())
+            await self._sweeper.wake_newest()
         else:
-            self._intake.recover_outcomes()
+            await self._intake.recover_outcomes()
             self._alert(list(self._watchers))
 
     async def intervene(self, work: Callable[[Sql], list[str]]) -> None:
@@ -148,7 +169,7 @@ class Hub:
         for neuron in neurons:
             self._router.evict(neuron)
         self._router.wake(neurons)
-        self._scheduler.look_soon()  # A host drops the wake of a neuron that it is releasing.
+        self._sweeper.look_soon()  # A host drops the wake of a neuron that it is releasing.
         self._alert([None, *neurons])
         self._on_news()
 
@@ -166,39 +187,42 @@ class Hub:
                 del self._watchers[neuron]
 
     async def settle(self) -> None:
-        while not await self._is_at_rest():
-            await self.wait_for_commit(None, 0.05)
-            await asyncio.sleep(0.002)
-        await self._trimmer.trim_now()
+        while True:
+            began = self.world.clock.elapsed()
+            if await self._is_at_rest():
+                return await self._trimmer.trim_now()
+            await asyncio.sleep(0.002 + min(4 * (self.world.clock.elapsed() - began), 0.25))
+            await self.wait_for_commit(None, 0.02)
 
     async def _is_at_rest(self) -> bool:
         """Hosts are asked before and after, since work may pass from one of them to the outbox and back."""
-        if not self._is_settled() or None in (before := await self._router.progress()):
+        if not await self._is_settled() or None in (before := await self._router.progress()):
             return False
-        return self._is_settled() and await self._router.progress() == before
+        return await self._is_settled() and await self._router.progress() == before
 
-    def _is_settled(self) -> bool:
-        sql, now = self.world.database.reader, self.world.clock.now_us()
+    async def _is_settled(self) -> bool:
+        return self._intake.is_empty and await self.world.database.scan(self._has_nothing_to_deliver)
 
+    def _has_nothing_to_deliver(self, sql: Sql) -> bool:
         def is_anything_due() -> bool:
-            return (due := outbox.next_due(sql)) is not None and due <= now
+            return (due := outbox.next_due(sql)) is not None and due <= self.world.clock.now_us()
 
-        if not self._intake.is_empty or is_anything_due():
+        def is_anything_deliverable() -> bool:
+            after = ""
+            while targets := outbox.deliverable_targets(sql, self.world.clock.now_us(), after, 1):
+                if self.world.catalog.knows(targets[0]):
+                    return True
+                after = type_of(targets[0]) + "/\U0010ffff"
             return False
-        after, held = "", None
-        while targets := outbox.deliverable_targets(sql, now, after, 1):
-            (after,) = targets
-            if not self.world.catalog.knows(after):
-                after = after.partition("/")[0] + "/\U0010ffff"
-                continue
-            held = held or backlogs.read_held(sql)
-            if (after, outbox.EVERYONE) not in held or outbox.read_page(sql, targets, now)[0]:
-                return False
-        # Only held neurons have input. Those that they wait for cannot move, or have only just drained.
-        if held and not self._backpressure.holds_stand(held):
-            return False
-        now = self.world.clock.now_us()
-        return not is_anything_due()
+
+        # Holds are judged before the last look, since they may be lifted meanwhile.
+        return not (
+            is_anything_due()
+            or is_anything_deliverable()
+            or not self._backpressure.holds_stand(sql)
+            or is_anything_deliverable()
+            or is_anything_due()
+        )
 
     def _heard(self, notices: Notices) -> None:
         for request_id, actor, outcome in notices.outcomes:
@@ -208,7 +232,7 @@ class Hub:
         if notices.due:
             self._scheduler.look_at(min(notices.due))
         if notices.committed:
-            self._scheduler.look_soon()
+            self._sweeper.look_soon()
             self._trimmer.suspect(notices.overgrown)
             self._on_news()
             if self._watchers:

@@ -116,10 +116,11 @@ class Intake:
             submission.is_answered = True
             submission.submitter.answered(submission, outcome)
 
-    def recover_outcomes(self) -> None:
+    async def recover_outcomes(self) -> None:
         """Look in the journals, since a host may die between its commit and its notice."""
         if wanted := [request_id for request_id, _ in self._unanswered]:
-            for (request_id, actor), outcome in read_outcomes(self._world.database.reader, wanted).items():
+            found = await self._world.database.scan(partial(read_outcomes, request_ids=wanted))
+            for (request_id, actor), outcome in found.items():
                 self.answer(request_id, actor, outcome)
 
     def offer_ended(self, submissions: list[Submission], taken: set[str]) -> None:

@@ -7,7 +7,7 @@ travel, each looks for itself many times a second.
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 from brain.kernel.log import log
@@ -21,7 +21,7 @@ _STORED, _COMMITTED = "stored", "committed"
 
 
 class Leadership:
-    def __init__(self, world: World, catch_up: Callable[[], None]) -> None:
+    def __init__(self, world: World, catch_up: Callable[[], Awaitable[None]]) -> None:
         """`catch_up` is called when another gateway may have written something."""
         self._clock = world.clock
         self._catch_up = catch_up
@@ -40,10 +40,10 @@ class Leadership:
         """Enters once it is known whether a living gateway leads."""
         clock = self._clock
         give_up_at = clock.elapsed() + self._lead.lapse_seconds
-        self._claim()
+        await self._claim()
         while not self.status.is_leading and clock.elapsed() < give_up_at:
             await asyncio.sleep(0.2)
-            self._claim()
+            await self._claim()
         try:
             async with asyncio.TaskGroup() as group:
                 tasks = [
@@ -54,12 +54,12 @@ class Leadership:
                     task.cancel()
         finally:
             with suppress(StoreUnavailable):
-                self._lead.resign()
+                await self._lead.resign()
 
-    def _claim(self) -> None:
+    async def _claim(self) -> None:
         # During an outage nobody else can take the lead either.
         with suppress(StoreUnavailable):
-            before, self.status = self.status, self._lead.claim()
+            before, self.status = self.status, await self._lead.claim()
             if self.status != before:
                 self._has_hint.set()
             if self.status.is_leading != before.is_leading:
@@ -68,7 +68,7 @@ class Leadership:
     async def _renew(self) -> None:
         while True:
             await asyncio.sleep(_CLAIM_SECONDS)
-            self._claim()
+            await self._claim()
 
     async def _listen(self) -> None:
         while True:
@@ -91,7 +91,7 @@ class Leadership:
             self._has_news.clear()
             if self.status.has_peers:
                 with suppress(StoreUnavailable):
-                    self._lead.tell(_COMMITTED if self.status.is_leading else _STORED)
+                    await self._lead.tell(_COMMITTED if self.status.is_leading else _STORED)
             await asyncio.sleep(0.002 if self.status.has_peers else _CLAIM_SECONDS / 4)
 
     async def _look(self) -> None:
@@ -102,4 +102,4 @@ class Leadership:
                 await self._has_hint.wait()
             self._has_hint.clear()
             with suppress(StoreUnavailable):
-                self._catch_up()
+                await self._catch_up()

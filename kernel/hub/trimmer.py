@@ -10,16 +10,18 @@ from itertools import islice
 
 from brain.contracts.core.ids import type_of
 from brain.kernel.clock import SECOND_US
+from brain.kernel.hub.wakeup import rest_after
 from brain.kernel.log import log
 from brain.kernel.store.journals import retention
 from brain.kernel.store.sql import Sql, Stale, StoreUnavailable
-from brain.kernel.store.turns.neurons import read_neurons
+from brain.kernel.store.turns.neurons import NeuronRow, read_without_state
 from brain.kernel.world import World
 
 # Hints gather for this long, so that a busy journal is trimmed by many entries at a time.
 _GATHERING_SECONDS = 0.5
 _ROUND_SECONDS = 3600.0
 _NEURONS_AT_ONCE = 200
+_SUSPECTS_AT_ONCE = 20_000
 _WEIGHING_SECONDS = 2.0
 # A waiting client may still need these entries for its outcome.
 _YOUNG_US = 10 * SECOND_US
@@ -32,12 +34,13 @@ class Trimmer:
         self._has_suspects = asyncio.Event()
         self._turn = asyncio.Lock()
         self._weighed_at = -_WEIGHING_SECONDS
+        self._rest_seconds = 0.0
+        self._has_old_reader = False
         self.is_over_budget = False  # With nothing left that may be trimmed.
 
     def suspect(self, neurons: Iterable[str]) -> None:
         self._suspects |= dict.fromkeys(neurons)
-        if self._suspects or self._world.options.database_size:
-            self._has_suspects.set()
+        self._has_suspects.set()
 
     async def run(self) -> None:
         clock = self._world.clock
@@ -52,6 +55,7 @@ class Trimmer:
                 await self._trim_suspects()
                 if clock.elapsed() - self._weighed_at >= _WEIGHING_SECONDS:
                     await self._keep_budget()
+                    await self._warn_of_old_reader()
             except Stale:
                 pass
             except StoreUnavailable as outage:
@@ -62,7 +66,7 @@ class Trimmer:
                     _YOUNG_US / SECOND_US if self.is_over_budget else next_round - clock.elapsed()
                 ):
                     await self._has_suspects.wait()
-            await asyncio.sleep(_GATHERING_SECONDS)
+            await asyncio.sleep(max(_GATHERING_SECONDS, self._rest_seconds))
 
     async def trim_now(self) -> None:
         with suppress(Stale):
@@ -76,50 +80,62 @@ class Trimmer:
         def may_trim(neuron: str) -> bool:
             return world.catalog.knows(neuron) and not world.options.retention_of(type_of(neuron)).keeps_all
 
-        def step(sql: Sql, after: int) -> tuple[bool, int | None]:
-            if budget is None or world.database.used_bytes(sql) <= budget:
-                return False, None
-            return True, retention.trim_oldest(sql, after, world.clock.now_us() - _YOUNG_US, may_trim)
-
-        is_over = False
-        position: int | None = 0
-        while budget and position is not None:
-            is_over, position = await world.database.write(partial(step, after=position))
-            await asyncio.sleep(0)
+        used = position = 0
+        while budget and (used := await world.database.scan(world.database.used_bytes)) > budget:
+            before = world.clock.now_us() - _YOUNG_US
+            step = partial(retention.trim_oldest, after=position, before_us=before, may_trim=may_trim)
+            if (reached := await world.database.write(step)) is None:
+                break
+            position = reached
+        # Trimming would only add to a log that a reader keeps from being emptied, but that counts.
+        pinned = world.database.wal_bytes() if self._has_old_reader else 0
+        is_over = bool(budget and used + pinned > budget)
         if is_over and not self.is_over_budget:
-            log.warning(
-                "The database is over its database_size, and no old entry is left that may be trimmed."
-            )
+            log.warning("The database is over its database_size, and trimming old entries cannot mend that.")
         self.is_over_budget = is_over
 
-    async def _trim_suspects(self) -> None:
-        async with self._turn:
-            # Only those named so far, or a steady stream of hints would never let it end.
-            suspects, self._suspects = self._suspects, {}
-            while suspects:
-                some = list(islice(suspects, _NEURONS_AT_ONCE))
-                for neuron in await self._world.database.write(lambda sql: self._trim(sql, some)):  # noqa: B023
-                    del suspects[neuron]
-                await asyncio.sleep(0)
+    async def _warn_of_old_reader(self) -> None:
+        told = await self._world.database.read(self._world.database.old_reader)
+        if told and not self._has_old_reader:
+            log.warning("%s", told)
+        self._has_old_reader = told is not None
 
-    def _trim(self, sql: Sql, neurons: list[str]) -> list[str]:
-        """Returns the neurons that are now within their bounds."""
-        rows, pending = read_neurons(sql, neurons), retention.first_pending(sql, neurons)
+    async def _trim_suspects(self) -> None:
+        def read(sql: Sql) -> tuple[list[NeuronRow], dict[str, int]]:
+            # In this order, since only entries that the rows count are trimmed.
+            rows = read_without_state(sql, some)
+            return rows, retention.first_pending(sql, [row.id for row in rows if row.outgoing])
+
+        async with self._turn:
+            world, self._rest_seconds = self._world, 0.0
+            # Only those named so far, or a steady stream of hints would never let it end.
+            suspects, self._suspects = iter(self._suspects), {}
+            while some := list(islice(suspects, _SUSPECTS_AT_ONCE)):
+                began = world.clock.elapsed()
+                rows, pending = await world.database.scan(read)
+                self._rest_seconds = rest_after(world.clock.elapsed() - began)
+                while rows:
+                    step = partial(self._trim, rows=rows[:_NEURONS_AT_ONCE], pending=pending)
+                    del rows[: await world.database.write(step)]
+                    await asyncio.sleep(0)
+
+    def _trim(self, sql: Sql, rows: list[NeuronRow], pending: dict[str, int]) -> int:
+        """Returns how many of these neurons are now within their bounds."""
         now, left = self._world.clock.now_us(), retention.ROWS_AT_ONCE
-        for place, neuron in enumerate(neurons):
-            if row := rows.get(neuron):
-                bounds = self._world.options.retention_of(row.type)
-                left -= retention.trim(sql, row, bounds, pending.get(neuron), now, left)
-                if left <= 0:
-                    return neurons[:place]
-        return neurons
+        for place, row in enumerate(rows):
+            bounds = self._world.options.retention_of(row.type)
+            if (left := left - retention.trim(sql, row, bounds, pending.get(row.id), now, left)) <= 0:
+                return place
+        return len(rows)
 
     async def _visit_all(self) -> None:
         """For what no commit hints at: entries that have aged, and bounds that were lowered."""
         world, after = self._world, ""
-        while await world.database.write(lambda sql: retention.expire(sql, world.clock.now_us())):
-            await asyncio.sleep(0)
-        while rows := retention.read_neurons_after(world.database.reader, after):
+        while any(
+            found := await world.database.scan(partial(retention.find_expired, now_us=world.clock.now_us()))
+        ):
+            await world.database.write(partial(retention.expire, found=found))
+        while rows := await world.database.scan(partial(retention.read_neurons_after, after=after)):
             after = rows[-1].id
             for row in rows:
                 bounds = world.options.retention_of(row.type)

@@ -37,12 +37,12 @@ class Lead(Protocol):
 
     lapse_seconds: float  # How long the claim of a dead gateway may stand.
 
-    def claim(self) -> LeaseStatus:
+    async def claim(self) -> LeaseStatus:
         """To be repeated every second."""
 
-    def resign(self) -> None: ...
+    async def resign(self) -> None: ...
 
-    def tell(self, hint: str) -> None:
+    async def tell(self, hint: str) -> None:
         """Pass a word to the other gateways, if this database can."""
 
     def listen(self) -> AsyncIterator[str]:
@@ -57,7 +57,15 @@ class Database(ABC):
     @property
     @abstractmethod
     def reader(self) -> Sql:
-        """Each statement sees all that was committed before it. Reads never wait for writers."""
+        """Each statement sees all that was committed before it. It blocks, so a gateway uses the next two."""
+
+    async def read(self, work: Callable[[Sql], T]) -> T:
+        """Run reads that take a bounded number of rows. If they must wait, the event loop does not."""
+        return work(self.reader)
+
+    @abstractmethod
+    async def scan(self, work: Callable[[Sql], T]) -> T:
+        """Run reads that may grow with a table, on another thread."""
 
     @abstractmethod
     async def write(self, work: Callable[[Sql], T]) -> T:
@@ -87,6 +95,18 @@ class Database(ABC):
 
     async def wait_for_writers(self) -> None:  # noqa: B027
         """Until each transaction that is now adding entries has ended. Only then is no gap still to fill."""
+
+    def wal_bytes(self) -> int:
+        """The size of a write-ahead log that belongs to this brain alone."""
+        return 0
+
+    @abstractmethod
+    def old_reader(self, sql: Sql) -> str | None:
+        """What an open transaction keeps the database from cleaning up, once that is much."""
+
+    def spare_connections(self, sql: Sql) -> int | None:
+        """How many more the server would take, or None if there is no limit that it knows of."""
+        return None
 
     def is_locked_by(self, pid: int) -> bool:
         """Whether that process keeps all others from writing, with nothing to stop it but its end."""

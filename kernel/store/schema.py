@@ -159,16 +159,21 @@ deliveries = _delivery_table(
     "_deliveries",
     Index("deliveries_in_order", "target", "serial"),
     _partial("deliveries_held", "retry_at", where="retry_at IS NOT NULL"),
+    # Its condition is spelt apart from the last one's, so that no planner can mistake that index for this.
+    _partial("failing_pairs", "target", "sender", where="coalesce(retry_at, 0) > 0"),
     _partial("due_alarms", "target", "sender", where="kind = 'alarm'"),
 )
 # Delayed sends and alarms, until `ready_at`.
 delayed = _delivery_table(
     "_delayed",
     Index("delayed_by_time", "ready_at"),
+    Index("delayed_by_flow", "correlation_id"),
     _partial("set_alarms", "target", "sender", where="kind = 'alarm'"),
 )
 # Dead letters. Here `retry_at` is when the delivery was given up.
-dead = _delivery_table("_dead", Index("dead_by_id", "id"), Index("dead_by_age", "retry_at"))
+dead = _delivery_table(
+    "_dead", Index("dead_by_id", "id"), Index("dead_by_age", "retry_at"), Index("dead_by_target", "target")
+)
 
 # Back pressure. A neuron that is named here takes input only from the senders beside it.
 held = Table("_held", metadata, _key("neuron"), _key("sender"))

@@ -127,6 +127,9 @@ class Sql(ABC):
         """Until this transaction ends, nobody else changes the membership or the graph."""
 
     @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
     def _failure(self, error: Exception) -> StoreUnavailable: ...
 
     def _bound(self, statement: Statement, values: dict[str, Any]) -> tuple[str, list[Any]]:

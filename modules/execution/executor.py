@@ -216,6 +216,9 @@ class Executor(Background):
     def is_busy(self) -> bool:
         return next(reversed(self.expected.values()), 0.0) > asyncio.get_running_loop().time()
 
+    def neurons(self) -> Iterator[str]:
+        return (neuron for neuron, work in self.loaded.items() if work not in self.idle)
+
     def stop(self) -> float:
         self.is_stopping = True
         if self.running:

@@ -50,6 +50,9 @@ class HostLink:
         self.offer: Offer | None = None
         self.is_late = False  # Its last offer has not been answered in time.
         self.used_at = router.world.clock.elapsed()
+        self.committed_at = self.used_at  # Or when it came up.
+        self.has_background_work = False
+        self._handovers: dict[str, None] = {}
         self._wakes: dict[str, None] = {}
         self._releases: dict[str, None] = {}
         self._is_reshuffled = False
@@ -66,6 +69,11 @@ class HostLink:
         self._wakes.pop(neuron, None)
         self._releases[neuron] = None
         self._has_orders.set()
+
+    def hand_over(self, neuron_type: str) -> None:
+        if self.actor:
+            self._handovers[neuron_type] = None
+            self._has_orders.set()
 
     def reshuffle(self) -> None:
         self._is_reshuffled = True
@@ -101,6 +109,7 @@ class HostLink:
                 await asyncio.sleep(min(0.1 * 2 ** min(failures, 10), _RESTART_PAUSE_SECONDS_MAX))
                 continue
             self.actor, self.error, self.is_late, failures = actor, None, False, 0
+            self.committed_at, self.has_background_work = clock.elapsed(), False
             self._deaths = [at for at in self._deaths if clock.elapsed() - at < _DEATHS_REMEMBERED_SECONDS]
             # Not a TaskGroup, which swallows a cancellation that comes together with the actor's death.
             talks = [asyncio.create_task(talk(actor)) for talk in (self._give_orders, self._listen)]
@@ -115,7 +124,7 @@ class HostLink:
                 for talk in talks:
                     talk.cancel()
                 actor.kill()
-                self.actor, self._wakes, self._releases = None, {}, {}
+                self.actor, self._wakes, self._releases, self._handovers = None, {}, {}, {}
                 if offer := self.offer:
                     offer.resolve([])
                 await asyncio.gather(*talks, return_exceptions=True)
@@ -131,6 +140,7 @@ class HostLink:
             asks = offer.send_off() if offer else []
             own = None if self.node else self.name
             orders = Orders(asks, list(self._wakes), list(self._releases), self._is_reshuffled, deaths, own)
+            orders.handovers, self._handovers = list(self._handovers), {}
             self._wakes, self._releases, self._is_reshuffled, deaths = {}, {}, False, 0
             notices = Notices()
             try:

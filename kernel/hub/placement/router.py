@@ -8,23 +8,34 @@ from __future__ import annotations
 
 import asyncio
 import pickle
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
+from itertools import islice
 from typing import Any
 
 from brain.contracts.core.errors import Unavailable
+from brain.contracts.core.ids import type_of
 from brain.kernel.api import Auto, Own
-from brain.kernel.host.messages import Notices
+from brain.kernel.host.messages import Load, Notices
+from brain.kernel.hub.placement.busy import BusyPool
+from brain.kernel.hub.placement.capacity import Capacity
 from brain.kernel.hub.placement.link import HostLink
 from brain.kernel.hub.placement.placer import Placer
 from brain.kernel.hub.placement.pool import Pool
+from brain.kernel.hub.wakeup import Wakeup
 from brain.kernel.log import log
+from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.transport import DRAIN_SECONDS, HostTransport
 from brain.kernel.world import World
 
 # A burst of new neurons shows within this time that their type will not fit, and no actor starts in vain.
 _DECISION_DELAY_SECONDS = 0.2
 _STARTING_AT_ONCE = 2
+# When there is no room for more actors, one that has been quiet for this long makes way.
+_QUIET_SECONDS = 2.0
+# After such a lack, the room goes to `Own` neurons alone for this long.
+_LACK_SECONDS = 60.0
 
 
 class Router:
@@ -40,15 +51,17 @@ class Router:
         self.placer = Placer(world)
         self._on_notices = on_notices
         self._on_up = on_up
-        self._pool = self._new_pool()
+        self.capacity = Capacity(world, transport)
+        self._pool, self.busy = self._new_pools()
+        self._waiting: dict[str, dict[str, None]] = defaultdict(dict)  # By type, for an actor of their own.
+        self._lacked_at = -_LACK_SECONDS
         self.own: dict[str, HostLink] = {}
         self._settled_in: set[str] = set()  # The Auto neurons that their own actors serve.
         self._placed: dict[str, Own] = {}  # Those that have asked for an actor, whatever their type says.
-        self._moving: dict[
-            str, HostLink
-        ] = {}  # Neurons that no host may start on, until this one has let go.
-        self._retiring: set[asyncio.Task[None]] = set()
-        self._decision: asyncio.TimerHandle | None = None
+        # Neurons that no host may start on, until this one has let go.
+        self._moving: dict[str, HostLink] = {}
+        self._retiring: dict[str, asyncio.Task[None]] = {}
+        self._decision = Wakeup(world.clock)
         self._started: asyncio.Future[None] | None = None
         self.is_open = False
 
@@ -58,51 +71,59 @@ class Router:
         self._started = asyncio.get_running_loop().create_future()
         try:
             async with asyncio.TaskGroup() as group:
-                following = group.create_task(self._follow_nodes())
+                parts = [group.create_task(part()) for part in (self._follow_nodes, self._keep_deciding)]
                 await self._started
                 yield
-                following.cancel()
+                for part in parts:
+                    part.cancel()
             self.is_open = False
             await asyncio.gather(*(link.drain(DRAIN_SECONDS) for link in self._links), return_exceptions=True)
         finally:
             self.is_open = False
-            if self._decision:
-                self._decision.cancel()
-            tasks = [*(link.task for link in self._links), *self._retiring]
+            tasks = [*(link.task for link in self._links), *self._retiring.values()]
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
-            self._pool, self._decision = self._new_pool(), None
+            self._pool, self.busy = self._new_pools()
+            self._waiting.clear()
             self.own, self._moving, self._settled_in, self._placed = {}, {}, set(), {}
 
     @property
     def _links(self) -> list[HostLink]:
-        return [*self._pool.links, *self.own.values()]
+        return [*self._pool.links, *self.busy.links, *self.own.values()]
 
     async def progress(self) -> list[int | None]:
         """How many posts each host has handled, or None for one that is still busy."""
         return await asyncio.gather(*(link.progress() for link in self._links))
 
     def link_to(self, neuron: str) -> HostLink | None:
-        """None while the neuron moves, or if its module is not loaded."""
+        """None while the neuron moves or waits for an actor, or if its module is not loaded."""
         neuron_type = neuron.partition("/")[0]
         placement = self._placed.get(neuron) or self.placer.placements.get(neuron_type)
         if placement is None or neuron in self._moving or not self.is_open:
             return None
         if type(placement) is Own:
             if neuron not in self.own:
-                self.own[neuron] = HostLink(self, neuron, placement.ray_options)
-                self._decide_soon()
+                if neuron not in self._waiting[neuron_type]:
+                    self._waiting[neuron_type][neuron] = None
+                    self._decide_soon(_DECISION_DELAY_SECONDS if self.capacity.lack else 0)
+                return None
             self.own[neuron].used_at = self.world.clock.elapsed()
             return self.own[neuron]
         if type(placement) is Auto and self.placer.saw(neuron_type, neuron, self.world.clock.elapsed()):
             self._decide_soon()
-        return self.serving(neuron)
+        return None if self.busy and self.busy.is_moving(neuron) else self.serving(neuron)
+
+    def is_waiting(self, neuron: str) -> bool:
+        return neuron in self._waiting.get(type_of(neuron), ())
+
+    def count_waiting(self) -> dict[str, int]:
+        return {neuron_type: len(neurons) for neuron_type, neurons in self._waiting.items() if neurons}
 
     def serving(self, neuron: str) -> HostLink:
         if neuron in self._settled_in or (neuron in self.own and self._is_own_type(neuron)):
             return self.own[neuron]
-        return self._pool.serving(neuron)
+        return self.busy.serving(neuron) or self._pool.serving(neuron)
 
     def wake(self, neurons: Iterable[str]) -> None:
         for neuron in neurons:
@@ -119,19 +140,29 @@ class Router:
     def heard(self, link: HostLink, notices: Notices) -> None:
         now, placer = self.world.clock.elapsed(), self.placer
         if notices.committed:
-            link.used_at = now
+            link.used_at = link.committed_at = now
+            link.has_background_work = notices.has_background_work
         # Hosts wake their own neurons without asking, so this is how the hub learns that those are in use.
         for neuron in notices.committed:
             neuron_type = neuron.partition("/")[0]
             if type(placer.placements[neuron_type]) is Auto and placer.saw(neuron_type, neuron, now):
                 self._decide_soon()
-        if len(self._pool.links) > 1 and self.is_open:
+        if (len(self._pool.links) > 1 or self.busy) and self.is_open:
             for neuron in notices.committed:
                 if self.serving(neuron) is not link:
                     link.release(neuron)
         for neuron, placement in notices.placed:
             self._placed[neuron] = pickle.loads(placement)
+        for neuron_type, kept in notices.handed_over:
+            self.busy.handed_over(link, neuron_type, kept)
+            self._on_up()
+        if notices.load and link.node and self.is_open:
+            seconds, loads = notices.load
+            if self.busy.weigh(link, seconds, [Load(*load) for load in loads], self._is_packed):
+                self._decide_soon(0)
         for neuron in notices.released:
+            if self.busy.released(link, neuron):
+                self.wake([neuron])
             if self._moving.get(neuron) is link:
                 self._finish_move(neuron)
         self.wake(notices.wakes)
@@ -143,13 +174,14 @@ class Router:
             self._check_started()
         elif not self._is_own_type(link.name):
             self._begin_move(link.name)
-            self._decide_soon()
+        self._decide_soon(0 if self._waiting or self.busy else _DECISION_DELAY_SECONDS)
         self._on_up()
 
     def went_down(self, link: HostLink) -> None:
         # Until its own actor is back, an Auto neuron answers from a shared one.
         self._settled_in.discard(link.name)
         self._pool.deal()
+        self.busy.went_down(link)
         for neuron in [neuron for neuron, holder in self._moving.items() if holder is link]:
             self._finish_move(neuron)
         self._on_up()
@@ -157,6 +189,9 @@ class Router:
     def failed_to_start(self, link: HostLink) -> None:
         if self._started and not self._started.done() and len(self._pool.links) == 1:
             self._started.set_exception(Unavailable(f"The first actor could not start: {link.error}"))
+        elif link in self.busy.links:
+            log.error("The actor %s could not start, and others take its neurons: %s", link.name, link.error)
+            self._give_up(link)
         else:
             log.error("The actor %s could not start, and will be tried again: %s", link.name, link.error)
 
@@ -167,18 +202,25 @@ class Router:
             for link in self._links
         ]
 
-    def _new_pool(self) -> Pool:
-        return Pool(
-            self.world.options.shared_actors_per_node, lambda name, node: HostLink(self, name, {}, node)
-        )
+    def _new_pools(self) -> tuple[Pool, BusyPool]:
+        def start(name: str, node: str) -> HostLink:
+            return HostLink(self, name, {}, node)
+
+        pool = Pool(self.world.options.shared_actors_per_node, start)
+        return pool, BusyPool(self.world, pool, start)
+
+    def _give_up(self, link: HostLink) -> None:
+        if link in self.busy.links:
+            self.busy.remove(link)
+        link.task.cancel()
+        self.went_down(link)
 
     async def _follow_nodes(self) -> None:
         async for nodes in self.transport.nodes():
             self.placer.cpus = sum(nodes.values())
-            for link in self._pool.cover(nodes):
+            for link in (*self._pool.cover(nodes), *self.busy.cover(nodes)):
                 log.warning("The node of %s has left the cluster, and others take its neurons.", link.name)
-                link.task.cancel()
-                self.went_down(link)
+                self._give_up(link)
             self.is_open = True
             self._check_started()
             self._decide_soon()
@@ -189,6 +231,10 @@ class Router:
 
     def _is_own_type(self, neuron: str) -> bool:
         return neuron in self._placed or type(self.placer.placements.get(neuron.partition("/")[0])) is Own
+
+    def _is_packed(self, neuron_type: str) -> bool:
+        """Not if its neurons are only waiting for their own actors to start."""
+        return type(self.placer.placements[neuron_type]) is not Auto or neuron_type in self.placer.packed
 
     def _begin_move(self, neuron: str) -> None:
         if neuron not in self._moving:
@@ -207,37 +253,50 @@ class Router:
         self._on_up()
 
     def _retire(self, neuron: str) -> None:
-        async def close(link: HostLink) -> None:
+        self._settled_in.discard(neuron)
+        self._placed.pop(neuron, None)
+        self._close(self.own.pop(neuron))
+
+    def _close(self, link: HostLink) -> None:
+        async def close() -> None:
             try:
                 await link.drain()
             finally:
                 link.task.cancel()
                 await asyncio.wait([link.task])
+                del self._retiring[link.name]
+                self._decide_soon()
+                self._on_up()
 
-        self._settled_in.discard(neuron)
-        self._placed.pop(neuron, None)
-        task = asyncio.create_task(close(self.own.pop(neuron)))
-        self._retiring.add(task)
-        task.add_done_callback(self._retiring.discard)
+        self._retiring[link.name] = asyncio.create_task(close())
 
     def _decide_soon(self, delay: float = _DECISION_DELAY_SECONDS) -> None:
-        loop = asyncio.get_running_loop()
-        if self.is_open and (self._decision is None or self._decision.when() > loop.time() + delay):
-            if self._decision:
-                self._decision.cancel()
-            self._decision = loop.call_later(delay, self._decide)
+        if self.is_open:
+            self._decision.after(delay)
+
+    async def _keep_deciding(self) -> None:
+        while True:
+            await self._decision.wait()
+            starting = sum(link.actor is None and link.error is None for link in self._links)
+            try:
+                await self.capacity.measure(len(self._links) + len(self._retiring), starting)
+            except StoreUnavailable:
+                self._decide_soon(1.0)
+            else:
+                self._decide()
 
     def _decide(self) -> None:
-        self._decision = None
         now, idle_after = self.world.clock.elapsed(), self.world.options.idle_after
-        reserved = [
+        self._start_waiting(now)
+        for link in self.busy.decide(self.capacity, self._retiring):
+            self._close(link)
+        reserved = {
             n for n, link in self.own.items() if self._is_own_type(n) and now - link.used_at < idle_after
-        ]
-        were_packed = self.placer.packed
-        chosen = self.placer.decide(len(reserved), now)
+        }
+        were_packed, is_short = self.placer.packed, now - self._lacked_at < _LACK_SECONDS
+        chosen = dict.fromkeys(self.placer.decide(self.placer.budget if is_short else len(reserved), now))
         for neuron_type in sorted(self.placer.packed - were_packed):
             log.info("%s has more live neurons than there are actors to spare, so it is packed.", neuron_type)
-
         for neuron in [
             n for n in self.own if n not in chosen and n not in reserved and n not in self._moving
         ]:
@@ -246,9 +305,50 @@ class Router:
             else:
                 self._retire(neuron)
         starting = sum(link.actor is None and link.error is None for link in self.own.values())
-        for neuron in [n for n in chosen if n not in self.own][: max(0, _STARTING_AT_ONCE - starting)]:
-            self.own[neuron] = HostLink(self, neuron, {})
-        if self._moving or any(neuron not in self.own for neuron in chosen):
+        unplaced = [n for n in chosen if n not in self.own and n not in self._retiring]
+        for neuron in unplaced[: max(0, _STARTING_AT_ONCE - starting)]:
+            if self.capacity.take():
+                self.own[neuron] = HostLink(self, neuron, {})
+        if self._moving or self._waiting or unplaced or self.busy.is_changing:
             self._decide_soon(1.0)
-        elif self.own or self.placer.has_live_neurons:
+        elif self.own or self.busy or self.placer.has_live_neurons:
             self._decide_soon(idle_after / 4)
+
+    def _start_waiting(self, now: float) -> None:
+        """Give `Own` neurons their actors: a few of each type at a time, and only while there is room."""
+        owns = [link for neuron, link in self.own.items() if self._is_own_type(neuron)]
+        starting = Counter(type_of(link.name) for link in owns if link.actor is None)
+        for neuron_type, waiting in list(self._waiting.items()):
+            free = max(_STARTING_AT_ONCE, self.placer.cpus) - starting[neuron_type]
+            for neuron in list(islice((n for n in waiting if n not in self._retiring), max(0, free))):
+                # One always may start, so that all get their turns in the end.
+                if self.capacity.take() or not (owns or self._retiring):
+                    placement = self._placed.get(neuron) or self.placer.placements[neuron_type]
+                    options = placement.ray_options if isinstance(placement, Own) else {}
+                    self.own[neuron] = HostLink(self, neuron, options)
+                    owns.append(self.own[neuron])
+                    del waiting[neuron]
+                    self._waiting[neuron_type] = self._waiting.pop(neuron_type)  # Other types go first.
+            if not waiting:
+                del self._waiting[neuron_type]
+        if self._waiting and self.capacity.lack:
+            self._make_way(owns, now)
+
+    def _make_way(self, owns: list[HostLink], now: float) -> None:
+        waiting = sum(self.count_waiting().values())
+        if now - self._lacked_at >= _LACK_SECONDS:
+            log.warning(
+                "%d neurons, such as %s, wait for actors of their own, for lack of %s.",
+                *(waiting, next(iter(next(iter(self._waiting.values())))), self.capacity.lack),
+            )
+        self._lacked_at = now
+        quiet = [
+            link
+            for link in sorted(owns, key=lambda link: link.used_at)
+            if link.actor
+            and now - link.committed_at >= _QUIET_SECONDS
+            and not link.has_background_work
+            and link.name not in self._moving
+        ]
+        for link in quiet[: max(0, waiting - len(self._retiring))]:
+            self._retire(link.name)

@@ -20,6 +20,7 @@ from brain.contracts.core.errors import Unavailable
 from brain.kernel.store.database import Database, Lead, Parameters, Result, T, split_schema, with_schema
 from brain.kernel.store.engines.postgres_lease import PostgresLease
 from brain.kernel.store.engines.postgres_query import user_query
+from brain.kernel.store.engines.readers import Readers
 from brain.kernel.store.sql import PAGE_BYTES_MAX, Sql, StoreUnavailable, Violation, outage
 
 # A URL may override these. They bound how long a server that has vanished is waited for.
@@ -36,7 +37,8 @@ _BEGIN = """BEGIN ISOLATION LEVEL READ COMMITTED;
     SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"""
 # The outbox changes too fast for statistics, so the server overrates a query, and compiles it for far longer
 # than it runs. A pooler gives a process id of its own, and so its connections are left as they are.
-_NO_JIT = "SELECT set_config('jit', 'off', false) WHERE pg_backend_pid() = $1"
+_SET_UP = """SELECT set_config('jit', 'off', false), set_config('lock_timeout', '2000', false)
+    WHERE pg_backend_pid() = $1"""
 _PAGE = f"""SELECT * FROM (
         SELECT *, sum(octet_length(body)) OVER (ROWS UNBOUNDED PRECEDING) - octet_length(body) AS bytes_before
         FROM (%s) AS wanted
@@ -54,6 +56,17 @@ _USED_BYTES = f"""SELECT
     + (SELECT coalesce(sum(octet_length(body) + {_ENTRY_OVERHEAD_BYTES}), 0) FROM {{0}}_deliveries)
     + (SELECT sum(pg_total_relation_size(CAST('{{0}}' || name AS regclass))) FROM unnest(
         ARRAY['_neurons', '_items', '_delayed', '_dead', '_receipts', '_marks', '_trimmed']) AS name)"""
+_OLD_READER = """SELECT pid, age(backend_xmin) FROM pg_stat_activity
+    WHERE datname = current_database() AND age(backend_xmin) > 5000 ORDER BY 2 DESC LIMIT 1"""
+_SPARE_CONNECTIONS = """SELECT least(
+        CAST(current_setting('max_connections') AS int) - count(datid)
+            - CAST(current_setting('superuser_reserved_connections') AS int)
+            - coalesce(CAST(current_setting('reserved_connections', true) AS int), 0),
+        (SELECT nullif(rolconnlimit, -1) FROM pg_roles WHERE rolname = session_user)
+            - count(*) FILTER (WHERE usename = session_user),
+        (SELECT nullif(datconnlimit, -1) FROM pg_database WHERE datname = current_database())
+            - count(*) FILTER (WHERE datname = current_database())
+    ) FROM pg_stat_activity"""
 _RIGHTS = """SELECT current_user, current_schema() IS NOT NULL,
     has_schema_privilege(current_schema(), 'CREATE'), to_regclass('_format') IS NOT NULL"""
 _ALTERING_LOCK = int.from_bytes(b"brain")
@@ -73,6 +86,7 @@ class _Sql(Sql):
         super().__init__(_DIALECT, schema)
         self._connect = connect
         self._db_connection: psycopg.Connection[Any] | None = None
+        self.is_pooled = False
 
     def close(self) -> None:
         if self._db_connection:
@@ -99,7 +113,7 @@ class _Sql(Sql):
                 if is_in_transaction or not known.closed:
                     raise
         self._db_connection = fresh = self._connect(autocommit=True, cursor_factory=psycopg.RawCursor)
-        fresh.execute(_NO_JIT, [fresh.info.backend_pid])
+        self.is_pooled = not fresh.execute(_SET_UP, [fresh.info.backend_pid]).rowcount
         return fresh.execute(text, values or None)
 
     def _execute_many(self, text: str, rows: Sequence[Sequence[Any]]) -> int:
@@ -141,12 +155,23 @@ class Postgres(Database):
         self.description = with_schema(self.description, self._schema)
         # A prepared statement would outlive a pooler's transaction, and keep the plan of an empty table.
         self._connect = partial(psycopg.connect, prepare_threshold=None, **self._options)
-        self._reader, self._writer = _Sql(self._connect, self._schema), _Sql(self._connect, self._schema)
+        connect = partial(_Sql, self._connect, self._schema)
+        self._reader, self._writer = connect(), connect()
         self._thread = ThreadPoolExecutor(1, "postgres-writer") if is_threaded else None
+        # Apart, so that slow reads hold up no quick ones, and neither costs the lease.
+        self._readers = Readers(3, "postgres-read", connect)
+        self._scanners = Readers(2, "postgres-scan", connect)
+        self._leasing = Readers(1, "postgres-lease", connect)
 
     @property
     def reader(self) -> Sql:
         return self._reader
+
+    async def read(self, work: Callable[[Sql], T]) -> T:
+        return await self._readers.run(work) if self._thread else work(self._reader)
+
+    async def scan(self, work: Callable[[Sql], T]) -> T:
+        return await self._scanners.run(work)
 
     async def write(self, work: Callable[[Sql], T]) -> T:
         if self._thread is None:
@@ -169,11 +194,13 @@ class Postgres(Database):
             raise
 
     async def wait_for_writers(self) -> None:
-        query = _WRITERS.format(self._prefix)
-        writers = set(self._reader.run_text(query))
+        def read_writers(sql: Sql) -> set[Any]:
+            return set(sql.run_text(_WRITERS.format(self._prefix)))
+
+        writers = await self.read(read_writers)
         while writers:
             await asyncio.sleep(0.002)
-            writers &= set(self._reader.run_text(query))
+            writers &= await self.read(read_writers)
 
     @contextmanager
     def altering(self) -> Iterator[Connection]:
@@ -208,16 +235,28 @@ class Postgres(Database):
         return user_query(self._connect, self._set_path, text, parameters, seconds_max)
 
     def lead(self) -> Lead:
-        return PostgresLease(self._reader, self._options)
+        return PostgresLease(self._leasing, self._options)
 
     def used_bytes(self, sql: Sql) -> int:
         return int(sql.run_text(_USED_BYTES.format(self._prefix)).fetchone()[0])
 
+    def old_reader(self, sql: Sql) -> str | None:
+        for pid, age in sql.run_text(_OLD_READER):
+            return (
+                f"PostgreSQL's process {pid} has had a transaction open for the last {age:,} commits, so "
+                f"dead rows pile up and slow each read. End it, or run SELECT pg_terminate_backend({pid})."
+            )
+        return None
+
+    def spare_connections(self, sql: Sql) -> int | None:
+        (spare,) = sql.run_text(_SPARE_CONNECTIONS).fetchone()
+        return None if isinstance(sql, _Sql) and sql.is_pooled else int(spare)
+
     def close(self) -> None:
         if self._thread:
             self._thread.shutdown(cancel_futures=True)
-        self._reader.close()
-        self._writer.close()
+        for part in (self._readers, self._scanners, self._leasing, self._reader, self._writer):
+            part.close()
 
     @contextmanager
     def _transaction(self, isolation: str) -> Iterator[Connection]:

@@ -23,6 +23,7 @@ from sqlalchemy.exc import DBAPIError
 
 from brain.contracts.core.errors import Refusal, Unavailable
 from brain.kernel.store.database import Database, Lead, LeaseStatus, Parameters, Result, T
+from brain.kernel.store.engines.readers import Readers
 from brain.kernel.store.engines.sqlite_arrows import without_arrows
 from brain.kernel.store.sql import Sql, StoreUnavailable, Violation, outage
 
@@ -34,12 +35,13 @@ _HANDOVER_SECONDS = 0.1
 _PEER_SECONDS = 3.0
 _ROWS_PER_INSERT = 32
 _INSERT = re.compile(r"INSERT (INTO .+? VALUES) (\([?, ]+\))")
+_WAL_BYTES_MAX = 64 * 2**20
 _PRAGMAS = (
     "journal_mode=WAL",
     # Commits rewrite the same pages, so a checkpoint of 32 MiB copies little more than one of the default 4.
     "wal_autocheckpoint=8192",
     "cache_size=-32768",
-    "journal_size_limit=67108864",
+    f"journal_size_limit={_WAL_BYTES_MAX}",
     # Some builds zero each freed page, which writes every delivery to disk a second time.
     "secure_delete=FAST",
     # On macOS a plain sync leaves the data in the drive's cache.
@@ -55,6 +57,9 @@ class _Sql(Sql):
     def __init__(self, db_connection: sqlite3.Connection, dialect: Dialect) -> None:
         super().__init__(dialect)
         self.db_connection = db_connection
+
+    def close(self) -> None:
+        self.db_connection.close()
 
     def _execute(self, text: str, values: list[Any]) -> sqlite3.Cursor:
         return self.db_connection.execute(text, [json.dumps(v) if type(v) is list else v for v in values])
@@ -108,9 +113,16 @@ class Sqlite(Database):
         self._write_lock = asyncio.Lock()
         self._lock_thread = ThreadPoolExecutor(1, "sqlite-lock")
         self._fetching: Future[None] | None = None
+        self._scanners = Readers(2, "sqlite-scan", self._open)
 
     @cached_property
     def reader(self) -> _Sql:
+        return self._open()
+
+    async def scan(self, work: Callable[[Sql], T]) -> T:
+        return await self._scanners.run(work)
+
+    def _open(self) -> _Sql:
         try:
             return _Sql(self._connect(), self._engine.dialect)
         except sqlite3.Error as error:
@@ -189,6 +201,19 @@ class Sqlite(Database):
         )
         return int((pages - free) * size)
 
+    def wal_bytes(self) -> int:
+        with suppress(FileNotFoundError):
+            return os.stat(f"{self.path}-wal").st_size
+        return 0
+
+    def old_reader(self, sql: Sql) -> str | None:
+        if (size := self.wal_bytes()) <= 2 * _WAL_BYTES_MAX:
+            return None
+        return (
+            f"The write-ahead log has grown to {size / 2**20:,.0f} MiB, since a transaction is open. "
+            f"End it in the program that reads {self.path.name}, such as a sqlite3 shell."
+        )
+
     @contextmanager
     def query(self, text: str, parameters: Parameters, seconds_max: float) -> Iterator[Result]:
         deadline = time.monotonic() + seconds_max
@@ -208,8 +233,9 @@ class Sqlite(Database):
 
     def close(self) -> None:
         self._lock_thread.shutdown(wait=False, cancel_futures=True)
+        self._scanners.close()
         if "reader" in vars(self):
-            vars(self).pop("reader").db_connection.close()
+            vars(self).pop("reader").close()
         if "_lock_file" in vars(self):
             os.close(vars(self).pop("_lock_file"))
 
@@ -263,7 +289,7 @@ class _FileLead:
         self._path = path
         self._file: int | None = None
 
-    def claim(self) -> LeaseStatus:
+    async def claim(self) -> LeaseStatus:
         if self._file is None:
             self._file = os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600)
         try:
@@ -273,12 +299,12 @@ class _FileLead:
             return LeaseStatus(is_leading=False, has_peers=True)
         return LeaseStatus(True, has_peers=time.time() - os.fstat(self._file).st_mtime < _PEER_SECONDS)
 
-    def resign(self) -> None:
+    async def resign(self) -> None:
         if self._file is not None:
             os.close(self._file)
         self._file = None
 
-    def tell(self, hint: str) -> None:
+    async def tell(self, hint: str) -> None:
         pass
 
     async def listen(self) -> AsyncIterator[str]:

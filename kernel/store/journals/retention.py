@@ -7,16 +7,16 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any
 
-from sqlalchemy import Table, bindparam, delete, func, select, tuple_
+from sqlalchemy import Table, bindparam, delete, func, select
 
 from brain.kernel.clock import SECOND_US
 from brain.kernel.options import Retention
 from brain.kernel.store import schema
 from brain.kernel.store.journals import traffic
 from brain.kernel.store.journals.reads import in_journal
-from brain.kernel.store.schema import INCOMING, OUTGOING, delayed, deliveries, entries, neurons, trimmed
+from brain.kernel.store.schema import INCOMING, OUTGOING, deliveries, entries, neurons, trimmed
 from brain.kernel.store.sql import Sql, Stale, Statement, one_of, upserting
-from brain.kernel.store.turns.neurons import NeuronRow
+from brain.kernel.store.turns.neurons import NeuronRow, without_state
 
 # Bounds each transaction, so that turns never wait long behind one.
 ROWS_AT_ONCE = 2000
@@ -55,31 +55,30 @@ _DELETE = Statement(delete(entries).where(in_journal(entries), entries.c.sequenc
 _TALLY = upserting(
     trimmed, lambda new: {"entries": trimmed.c.entries + new.entries, "bytes": trimmed.c.bytes + new.bytes}
 )
-_PENDING = [
-    Statement(
-        select(table.c.source, func.min(table.c.sequence))
-        .where(one_of(table.c.source, "sources"), table.c.sequence > 0)
-        .group_by(table.c.source)
-    )
-    for table in (delayed, deliveries)
-]
-_ALL_NEURONS = Statement(
-    select(neurons).where(neurons.c.id > bindparam("after")).order_by(neurons.c.id).limit(500)
+_PENDING = Statement(
+    select(deliveries.c.source, func.min(deliveries.c.sequence))
+    .where(one_of(deliveries.c.source, "sources"), deliveries.c.sequence > 0)
+    .group_by(deliveries.c.source)
 )
-_EXPIRE = [
+_ALL_NEURONS = Statement(
+    without_state.where(neurons.c.id > bindparam("after")).order_by(neurons.c.id).limit(500)
+)
+_EXPIRED = [
     (
         Statement(
-            delete(table).where(
-                tuple_(*table.primary_key).in_(
-                    select(*table.primary_key)
-                    .where(since < bindparam("before"), *provided)
-                    .limit(ROWS_AT_ONCE)
-                )
-            )
+            select(*table.primary_key, since)
+            .where(since < bindparam("before"), *provided)
+            .limit(ROWS_AT_ONCE)
         ),
         lifetime,
     )
     for table, since, lifetime, provided in _LIFETIMES
+]
+# By its time too, since a record may have been renewed after it was found.
+_EXPIRE = [
+    Statement(delete(table).where(*(c == bindparam(c.name) for c in found)), [c.name for c in found])
+    for table, since, _, _ in _LIFETIMES
+    for found in [(*table.primary_key, since)]
 ]
 
 
@@ -95,12 +94,8 @@ def read_neurons_after(sql: Sql, after: str) -> list[NeuronRow]:
 
 
 def first_pending(sql: Sql, sources: list[str]) -> dict[str, int]:
-    """For each neuron, the oldest outgoing entry that is still to be delivered."""
-    first: dict[str, int] = {}
-    for statement in _PENDING:
-        for source, sequence in sql.rows(statement, sources=sources):
-            first[source] = min(sequence, first.get(source, sequence))
-    return first
+    """For each neuron, the oldest outgoing entry whose delivery is due and waits. It scans the outbox."""
+    return dict(sql.rows(_PENDING, sources=sources)) if sources else {}
 
 
 def trim(sql: Sql, row: NeuronRow, bounds: Retention, pending: int | None, now_us: int, limit: int) -> int:
@@ -133,16 +128,24 @@ def trim(sql: Sql, row: NeuronRow, bounds: Retention, pending: int | None, now_u
 def trim_oldest(sql: Sql, after: int, before_us: int, may_trim: Callable[[str], bool]) -> int | None:
     """Delete the oldest entries of any neuron. Returns the position to go on from, or None at the end."""
     oldest = list(takewhile(lambda row: row[4] < before_us, sql.rows(_OLDEST_OF_ALL, after=after)))
-    pending = first_pending(sql, list({row[1] for row in oldest}))
     doomed: dict[tuple[str, int], list[Any]] = defaultdict(list)
     for _, neuron, direction, *entry in oldest:
-        if may_trim(neuron) and not (direction == OUTGOING and entry[0] >= pending.get(neuron, 2**63)):
+        if may_trim(neuron):
             doomed[neuron, direction].append(entry)
     for journal, some in doomed.items():
-        # A delivery may have ended since an earlier step spared its entry.
+        # On PostgreSQL an earlier entry may have come to light behind the position.
         if sql.rows(_OLDEST, neuron=journal[0], direction=journal[1], limit=1)[0][0] == some[0][0]:
             _forget(sql, *journal, some)
     return oldest[-1][0] if oldest else None
+
+
+def forget_some(sql: Sql, neuron: str) -> bool:
+    """Delete one transaction's worth of a neuron's oldest entries. False if it has no more than that."""
+    for direction in (INCOMING, OUTGOING):
+        oldest = sql.rows(_OLDEST, neuron=neuron, direction=direction, limit=ROWS_AT_ONCE + 1)
+        if len(oldest) > ROWS_AT_ONCE:
+            return bool(_forget(sql, neuron, direction, oldest[:-1]))
+    return False
 
 
 def forget_journals(sql: Sql, neuron: str) -> None:
@@ -170,10 +173,17 @@ def _forget(sql: Sql, neuron: str, direction: int, oldest: Sequence[Sequence[Any
     return len(oldest)
 
 
-def expire(sql: Sql, now_us: int) -> bool:
-    """Returns whether there may be more to expire."""
-    counts = [sql.run(statement, before=now_us - lifetime) for statement, lifetime in _EXPIRE]
-    return ROWS_AT_ONCE in (*counts, traffic.merge_old_hours(sql, now_us, ROWS_AT_ONCE))
+def find_expired(sql: Sql, now_us: int) -> list[list[Any]]:
+    """One transaction's worth of each kind of record, for `expire`."""
+    found = [sql.rows(statement, before=now_us - lifetime) for statement, lifetime in _EXPIRED]
+    return [*found, traffic.find_old_hours(sql, now_us, ROWS_AT_ONCE)]
+
+
+def expire(sql: Sql, found: list[list[Any]]) -> None:
+    *records, hours = found
+    for statement, rows in zip(_EXPIRE, records, strict=True):
+        sql.run_many(statement, rows)
+    traffic.merge_hours(sql, hours)
 
 
 def _starts_before(sql: Sql, journal: dict[str, object], at_us: int) -> bool:

@@ -57,9 +57,11 @@ def count_trimmed(sql: Sql, neuron: str, until: int) -> None:
     sql.run_many(_ADD, sql.rows(_COUNT, neuron=neuron, until=until))
 
 
-def merge_old_hours(sql: Sql, now_us: int, limit: int) -> int:
-    """Returns how many rows it merged."""
-    old = sql.rows(_OLD, before=now_us // _HOUR_US - _HOURS_APART, limit=limit)
+def find_old_hours(sql: Sql, now_us: int, limit: int) -> list[Any]:
+    return sql.rows(_OLD, before=now_us // _HOUR_US - _HOURS_APART, limit=limit)
+
+
+def merge_hours(sql: Sql, old: list[Any]) -> None:
     if sql.run_many(_REMOVE, [row[: len(_AS_READ)] for row in old]) != len(old):
         raise Stale  # Another process is trimming too.
     merged: dict[tuple[str, ...], tuple[int, int, int]] = {}
@@ -67,7 +69,6 @@ def merge_old_hours(sql: Sql, now_us: int, limit: int) -> int:
         so_far = merged.get(tuple(key), (0, first_at, last_at))
         merged[tuple(key)] = so_far[0] + count, min(so_far[1], first_at), max(so_far[2], last_at)
     sql.run_many(_ADD, [(*key, 0, *figures) for key, figures in merged.items()])
-    return len(old)
 
 
 def erase(sql: Sql, neuron: str) -> None:

@@ -21,7 +21,7 @@ from brain.kernel.delivery import ALARM, CALL, Delivery, stored_values
 from brain.kernel.store import schema
 from brain.kernel.store.schema import INCOMING, MEMBERSHIP, counters, deliveries, entries, items, neurons
 from brain.kernel.store.sql import Sql, Stale, Statement, constant, inserting, one_of, upserting
-from brain.kernel.store.turns import calls, outbox
+from brain.kernel.store.turns import backlogs, calls, outbox
 from brain.kernel.store.turns.calls import Answer, Call
 from brain.kernel.store.turns.deduplication import COMPLETE_RECEIPT, Marks
 from brain.kernel.store.turns.neurons import Item, NeuronRow, neuron_values, read_neurons
@@ -73,9 +73,6 @@ SAVE_NEURON = upserting(
     lambda new: {name: new[name] for name in _NEURON_COLUMNS[2:]},
     provided=lambda new: neurons.c.revision + constant(1) == new.revision,
 )
-_FIND = Statement(
-    select(deliveries.c.serial).where(*(deliveries.c[name] == bindparam(name) for name in ("target", "id")))
-)
 _TRY = ("tries", "crashes", "last_error", "retry_at")
 _KEEP = Statement(
     update(deliveries)
@@ -84,7 +81,6 @@ _KEEP = Statement(
     (*(f"new_{name}" for name in _TRY), "row"),
 )
 _SETTLE = Statement(delete(deliveries).where(one_of(deliveries.c.serial, "rows")))
-_PRESENT = Statement(select(deliveries.c.serial).where(one_of(deliveries.c.serial, "rows")))
 _CLEAR_ALARM = [
     Statement(
         delete(table).where(
@@ -131,7 +127,7 @@ def find_stale(sql: Sql, changes: Sequence[Changes]) -> set[str]:
         if row.revision != 1 + (stored[row.id].revision if row.id in stored else 0)
     }
     inputs = [delivery for change in changes for delivery in (*change.kept, *change.settled)]
-    present = {row[0] for row in sql.rows(_PRESENT, rows=[d.row for d in inputs if d.row is not None])}
+    present = backlogs.present(sql, [d.row for d in inputs if d.row is not None])
     stale |= {d.target for d in inputs if d.row is not None and d.row not in present}
     offered = list(dict.fromkeys(d for d in inputs if d.row is None))
     marks = Marks(sql, offered)
@@ -206,4 +202,4 @@ def _entry_rows(commit: Commit) -> list[tuple[Any, ...]]:
 
 
 def _find(sql: Sql, delivery: Delivery) -> int | None:
-    return sql.value(_FIND, target=delivery.target, id=delivery.id)  # type: ignore[no-any-return]
+    return outbox.find(sql, delivery.target, delivery.id)

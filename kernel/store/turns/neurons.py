@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Literal
 
-from sqlalchemy import Table, bindparam, select
+from sqlalchemy import Table, bindparam, func, null, select
 
+from brain.contracts.core.ids import type_of
 from brain.contracts.graph import GRAPH
 from brain.kernel.store.schema import items, neurons
-from brain.kernel.store.sql import Sql, Statement, one_of
+from brain.kernel.store.sql import Sql, Statement, constant, one_of
 
 
 @dataclass(slots=True)
@@ -55,6 +56,13 @@ def read_fenced(sql: Sql, statement: Statement, neuron: str, **values: Any) -> t
 _in_collection = items.c.collection == bindparam("collection")
 
 _ROWS = Statement(select(neurons).where(one_of(neurons.c.id, "ids")))
+_PAGE = Statement(
+    select(*(func.coalesce(c, constant("")).label("body") if c.name == "state" else c for c in neurons.c))
+    .where(one_of(neurons.c.id, "ids"))
+    .order_by(neurons.c.id)
+)
+without_state = select(*(null().label(c.name) if c.name in ("state", "zones") else c for c in neurons.c))
+_WITHOUT_STATE = Statement(without_state.where(one_of(neurons.c.id, "ids")))
 _GRAPH_REVISION = Statement(select(neurons.c.revision).where(neurons.c.id == GRAPH))
 _HALTED = Statement(
     select(neurons.c.id, neurons.c.halted, neurons.c.reason)
@@ -86,6 +94,19 @@ _VALUES = Statement(
 
 def read_neurons(sql: Sql, ids: list[str]) -> dict[str, NeuronRow]:
     return {row[0]: NeuronRow(*row) for row in sql.rows(_ROWS, ids=ids)}
+
+
+def read_page_of(sql: Sql, ids: list[str]) -> dict[str, NeuronRow]:
+    """As many of these as fill a page with their states. One that is not stored gets an empty row."""
+    page, is_whole = sql.page(_PAGE, 3, ids=ids)
+    rows = {row[0]: NeuronRow(*row) for row in page}
+    for row in rows.values():
+        row.state = row.state or None
+    return {n: rows.get(n) or NeuronRow(n, type_of(n)) for n in ids if is_whole or n <= page[-1][0]}
+
+
+def read_without_state(sql: Sql, ids: list[str]) -> list[NeuronRow]:
+    return [NeuronRow(*row) for row in sql.rows(_WITHOUT_STATE, ids=ids)] if ids else []
 
 
 def list_halted(sql: Sql) -> list[tuple[str, str, str | None]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from sqlalchemy import ARRAY, Text, bindparam, cast, delete, func, select, true, tuple_, update
+from sqlalchemy import ARRAY, Text, bindparam, cast, delete, func, select, true, update
 
 from brain.kernel.delivery import ALARM, STORED, Delivery, stored_values
 from brain.kernel.store.schema import dead, delayed, deliveries, held, neurons
@@ -15,6 +15,7 @@ from brain.kernel.store.turns.calls import Answer
 
 EVERYONE = ""  # In place of a sender: back pressure holds the whole neuron.
 
+WOKEN_AT_ONCE = 1000
 _PAGE_ROWS = 2000
 _SHARE_ROWS_MIN = 16
 _PROMOTED_AT_ONCE = 2000
@@ -30,20 +31,29 @@ ADD_DELAYED = inserting(delayed, STORED)
 ADD_DEAD = inserting(dead, STORED)
 
 _failing = deliveries.alias("failing")
-_held_pairs = select(_failing.c.target, _failing.c.sender).where(_failing.c.retry_at > bindparam("now"))
-_not_held = tuple_(deliveries.c.target, deliveries.c.sender).not_in(_held_pairs)
-_halted = select(neurons.c.id).where(neurons.c.halted.is_not(None))
-_is_let_through = deliveries.c.target.not_in(select(held.c.neuron)) | tuple_(
-    deliveries.c.target, deliveries.c.sender
-).in_(select(held.c.neuron, held.c.sender))
+_next_try = func.coalesce(_failing.c.retry_at, constant(0))
+_is_failing = (_next_try > constant(0)) & (_next_try > bindparam("now"))
+
+
+def _any(table: Any, *conditions: Any) -> Any:
+    """Not EXISTS or IN, for which either database may read the whole table."""
+    found = select(constant(1)).select_from(table).where(*conditions).correlate_except(table)
+    return found.limit(constant(1)).scalar_subquery().is_not(None)
 
 
 def _backlog(target: Any, *columns: Any) -> Any:
-    """Oldest first, without what waits for a failed delivery's next try."""
+    """Oldest first, without what waits for a failed delivery's next try or under back pressure."""
+    sender, is_its = deliveries.c.sender, held.c.neuron == deliveries.c.target
     return (
         select(*columns)
         # As a range, or PostgreSQL may walk all backlogs in the order of their serials.
-        .where(deliveries.c.target.between(target, target), _not_held)
+        .where(deliveries.c.target.between(target, target))
+        .where(
+            ~_any(
+                _failing, _failing.c.target == deliveries.c.target, _failing.c.sender == sender, _is_failing
+            )
+        )
+        .where(~_any(held, is_its) | _any(held, is_its, held.c.sender == sender))
         .order_by(deliveries.c.target, deliveries.c.serial)
         .correlate(target.table)
     )
@@ -53,7 +63,7 @@ def _oldest_of_each(dialect: str) -> Any:
     """A share of each backlog, so that a commit touches rows that lie together, and nobody starves."""
 
     def share(wanted: Any, *columns: Any) -> Any:
-        return _backlog(wanted.c.value, *columns).where(_is_let_through).limit(bindparam("share"))
+        return _backlog(wanted.c.value, *columns).limit(bindparam("share"))
 
     if dialect != "sqlite":
         # In one step. Given only the serials, PostgreSQL may look for their rows by reading the whole table.
@@ -69,7 +79,9 @@ def _oldest_of_each(dialect: str) -> Any:
 
 _PAGE = Statement(_oldest_of_each)
 _HOLDS = Statement(
-    _held_pairs.where(one_of(_failing.c.target, "targets")).union_all(
+    select(_failing.c.target, _failing.c.sender)
+    .where(one_of(_failing.c.target, "targets"), _is_failing)
+    .union_all(
         select(held.c.neuron, held.c.sender).where(
             one_of(held.c.neuron, "targets"), held.c.sender == EVERYONE
         )
@@ -87,8 +99,22 @@ _targets = _targets.union_all(
 _oldest = _backlog(_targets.c.target, deliveries.c.serial).limit(constant(1)).scalar_subquery()
 _TARGETS = Statement(
     select(_targets.c.target)
-    .where(_oldest.is_not(None), _targets.c.target.not_in(_halted))
+    .where(
+        _oldest.is_not(None), ~_any(neurons, neurons.c.id == _targets.c.target, neurons.c.halted.is_not(None))
+    )
     .limit(bindparam("limit"))
+)
+_NEWEST = Statement(
+    select(deliveries.c.serial, deliveries.c.target)
+    .where(deliveries.c.serial > bindparam("after"))
+    .order_by(deliveries.c.serial.desc())
+    .limit(constant(WOKEN_AT_ONCE))
+)
+_RETRIES = Statement(
+    select(deliveries.c.retry_at, deliveries.c.target)
+    .where(deliveries.c.retry_at > bindparam("after"), deliveries.c.retry_at <= bindparam("now"))
+    .order_by(deliveries.c.retry_at)
+    .limit(constant(WOKEN_AT_ONCE))
 )
 _NEXT_DUE = Statement(select(func.min(delayed.c.ready_at)))
 _NEXT_RETRY = Statement(
@@ -110,10 +136,17 @@ _RING = Statement(
 _BRING_FORWARD = Statement(
     update(delayed).values(ready_at=bindparam("now")).where(delayed.c.ready_at == bindparam("then"))
 )
+_FIND = Statement(
+    select(deliveries.c.serial)
+    .where(
+        deliveries.c.target.between(bindparam("target"), bindparam("target")),
+        deliveries.c.id == bindparam("id"),
+    )
+    .order_by(deliveries.c.target.desc(), deliveries.c.serial.desc())
+    .limit(constant(1))
+)
 _WITHDRAW = Statement(
-    delete(deliveries)
-    .where(deliveries.c.target == bindparam("target"), deliveries.c.id == bindparam("id"))
-    .returning(*_columns(deliveries))
+    delete(deliveries).where(deliveries.c.serial == bindparam("row")).returning(*_columns(deliveries))
 )
 _COUNTS = {
     name: Statement(select(func.count()).select_from(table))
@@ -121,9 +154,12 @@ _COUNTS = {
 }
 
 
-def read_page(sql: Sql, targets: list[str], now_us: int) -> tuple[list[Delivery], int]:
-    """What these neurons can take now, oldest first. A neuron that got the number beside it may have more."""
-    share = max(_PAGE_ROWS // len(targets), _SHARE_ROWS_MIN)
+def read_page(sql: Sql, targets: list[str], now_us: int, others: int = 0) -> tuple[list[Delivery], int]:
+    """What these neurons can take now, oldest first. A neuron that got the number beside it may have more.
+
+    `others` is how many more neurons have a share of a page in memory.
+    """
+    share = max(_PAGE_ROWS // (len(targets) + others), _SHARE_ROWS_MIN)
     rows, is_whole = sql.page(_PAGE, _BODY, targets=targets, now=now_us, share=share)
     return [Delivery(*row) for row in rows], share if is_whole else 0
 
@@ -135,6 +171,16 @@ def read_holds(sql: Sql, targets: list[str], now_us: int) -> set[tuple[str, str]
 
 def deliverable_targets(sql: Sql, now_us: int, after: str, limit: int) -> list[str]:
     return [row[0] for row in sql.rows(_TARGETS, now=now_us, after=after, limit=limit)]
+
+
+def newest(sql: Sql, after: int) -> list[tuple[int, str]]:
+    """Serial and target of the last deliveries that were stored, the newest first."""
+    return sql.rows(_NEWEST, after=after)
+
+
+def due_retries(sql: Sql, after_us: int, now_us: int) -> list[tuple[int, str]]:
+    """Time and target of the first tries that fell due between those times."""
+    return sql.rows(_RETRIES, after=after_us, now=now_us)
 
 
 def next_due(sql: Sql) -> int | None:
@@ -165,9 +211,14 @@ def bring_forward(sql: Sql, then_us: int, now_us: int) -> None:
     sql.run(_BRING_FORWARD, then=then_us, now=now_us)
 
 
-def refuse_call(sql: Sql, request_id: str, target: str, answer: Answer) -> None:
+def find(sql: Sql, target: str, delivery_id: str) -> int | None:
+    """Its serial. The search begins with the target's newest, since it is for what was only just stored."""
+    return sql.value(_FIND, target=target, id=delivery_id)  # type: ignore[no-any-return]
+
+
+def refuse_call(sql: Sql, request_id: str, target: str, serial: int, answer: Answer) -> None:
     """Answer an awaited call in its receiver's place, unless the receiver has settled it meanwhile."""
-    for row in sql.rows(_WITHDRAW, target=target, id=request_id):
+    for row in sql.rows(_WITHDRAW, row=serial):
         _, made = calls.read_calls(sql, target, request_id)
         has_effects = not all(call.is_repeatable for call in made.values())
         told = Answer(Delivery(*row).told(answer.outcome), answer.synapse_id, has_effects)

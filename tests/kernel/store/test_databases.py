@@ -257,7 +257,7 @@ def test_two_brains_and_an_application_share_a_database_by_schemas(postgres, is_
         ]
         worlds = [stack.enter_context(world_on(each, Stock, Notebook)) for each in urls]
         assert asyncio.run(work(worlds)) == [1, 1, 2]
-        assert [world.database.lead().claim().is_leading for world in worlds] == [True, True]
+        assert [asyncio.run(world.database.lead().claim()).is_leading for world in worlds] == [True, True]
         assert [run_query(world.database, "select value from items")[1] for world in worlds] == [
             [["2"]],
             [["1"]],

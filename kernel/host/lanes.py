@@ -1,0 +1,104 @@
+"""Shares a host's time and memory among neuron types, so that no type's work waits behind another's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Generic, TypeVar
+
+from brain.kernel.clock import Clock
+from brain.kernel.host.messages import Load
+
+NeuronT = TypeVar("NeuronT")
+
+NEURONS_READ_AT_ONCE = 1000
+# A type with more than this loaded for turns that have yet to end loads no more. See `Activation.weight`.
+_WEIGHT_MAX = 128 * 2**20
+_DEBT_SECONDS_MAX = 1.0
+_STALL_SECONDS = 0.25
+_REPORT_SECONDS = 0.5
+_REPORTED_SHARE_MIN = 0.1
+_NEURONS_COUNTED_MAX = 1000
+
+
+class Lane(Generic[NeuronT]):
+    """One type's work in a host. Dicts stand in for ordered sets, so that a seed replays."""
+
+    def __init__(self) -> None:
+        self.woken: dict[str, None] = {}
+        # Each neuron with its weight: those with input for the next slice, and those whose turn awaits.
+        self.ready: dict[NeuronT, int] = {}
+        self.awaiting: dict[NeuronT, int] = {}
+        self.read_at_once = NEURONS_READ_AT_ONCE  # Fewer, if their states are large.
+        self.allowance = 0.0  # The seconds that it may still take in this slice.
+        # Since the last report.
+        self.seconds = 0.0
+        self.inputs = 0
+        self.neurons: set[str] = set()
+
+    @property
+    def has_room(self) -> bool:
+        return sum(self.ready.values()) + sum(self.awaiting.values()) < _WEIGHT_MAX
+
+    @property
+    def may_read(self) -> bool:
+        """Reading more than the turns keep up with would only fill memory."""
+        return bool(self.woken) and len(self.ready) < self.read_at_once and self.has_room
+
+    def count(self, neuron: str, inputs: int) -> None:
+        self.inputs += inputs
+        if len(self.neurons) < _NEURONS_COUNTED_MAX:
+            self.neurons.add(neuron)
+
+
+class Lanes(dict[str, Lane[NeuronT]]):
+    def __init__(self, clock: Clock, on_stall: Callable[[float], None]) -> None:
+        """`on_stall` hears for how long one type has just kept all others from running, if that was long."""
+        self._elapsed = clock.elapsed
+        self._on_stall = on_stall
+        self._entered_at = self.deadline = 0.0  # Of the lane that has the thread.
+        self._counted_from: float | None = None
+
+    def __missing__(self, neuron_type: str) -> Lane[NeuronT]:
+        self[neuron_type] = lane = Lane[NeuronT]()
+        return lane
+
+    def share(self, seconds: float, lanes: Iterable[Lane[NeuronT]]) -> list[Lane[NeuronT]]:
+        """Deal out a slice in equal parts. Returns the lanes, those with the least to do first.
+
+        One that overran its last part waits until the others have caught up.
+        """
+        if ordered := sorted(lanes, key=lambda lane: len(lane.ready)):
+            part = seconds / len(ordered)
+            given = max(part, part - max(lane.allowance for lane in ordered))
+            for lane in ordered:
+                lane.allowance = min(lane.allowance + given, part)
+        return ordered
+
+    def enter(self, lane: Lane[NeuronT]) -> None:
+        self._entered_at = now = self._elapsed()
+        self.deadline = now + lane.allowance
+        if self._counted_from is None:
+            self._counted_from = now
+
+    def leave(self, lane: Lane[NeuronT]) -> None:
+        now = self._elapsed()
+        lane.seconds += (took := now - self._entered_at)
+        lane.allowance = max(self.deadline - now, -_DEBT_SECONDS_MAX)
+        if took > _STALL_SECONDS:
+            self._on_stall(took)
+
+    def report(self) -> tuple[float, list[Load]] | None:
+        """Twice a second, if turns have taken a part of it that is worth telling."""
+        if self._counted_from is None or (seconds := self._elapsed() - self._counted_from) < _REPORT_SECONDS:
+            return None
+        loads = [
+            Load(name, lane.seconds, lane.inputs, len(lane.neurons))
+            for name, lane in self.items()
+            if lane.seconds
+        ]
+        self._counted_from = None
+        for lane in self.values():
+            lane.seconds, lane.inputs, lane.neurons = 0.0, 0, set()
+        return (
+            (seconds, loads) if sum(load.seconds for load in loads) > seconds * _REPORTED_SHARE_MIN else None
+        )

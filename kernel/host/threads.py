@@ -1,0 +1,72 @@
+"""Runs a handler with `blocking=True` on a thread. What it asks of its turn is done on the event loop."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from functools import partial
+from typing import Any
+
+from brain.kernel.api import TurnControl
+from brain.kernel.host.outside import Outside
+
+
+class Threads:
+    """One type's. A thread cannot be cut off, so it is free only when its handler has returned."""
+
+    def __init__(self, count: int) -> None:
+        self._executor = ThreadPoolExecutor(count, "brain-handler")
+        self.free = asyncio.Semaphore(count)
+
+    async def run(self, work: Callable[[], Any]) -> Any:
+        """On a thread that the caller has taken from `free`."""
+        ended = asyncio.get_running_loop().run_in_executor(self._executor, copy_context().run, _caught, work)
+        ended.add_done_callback(lambda _: self.free.release())
+        returned, error = await asyncio.shield(ended)
+        if error:
+            raise error
+        return returned
+
+
+class OnLoop:
+    """Stands in for a part of a turn on the handler's thread, and has the event loop call its methods."""
+
+    _target: Any
+    _loop: asyncio.AbstractEventLoop
+    _has_ended: Callable[[], bool]
+
+    def __init__(self, target: object, has_ended: Callable[[], bool] = bool) -> None:
+        vars(self).update(_target=target, _loop=asyncio.get_running_loop(), _has_ended=has_ended)
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._target, name)
+        return partial(self._call, found) if callable(found) else found
+
+    def __setattr__(self, name: str, value: object) -> None:
+        setattr(self._target, name, value)
+
+    def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        def call() -> Any:
+            if self._has_ended():
+                raise RuntimeError("This turn has ended, as it does when its handler is past its timeout.")
+            returned = method(*arguments)
+            return OnLoop(returned) if isinstance(returned, Outside | TurnControl) else returned
+
+        if asyncio._get_running_loop() is self._loop:
+            return call()
+        answer = Future[tuple[Any, BaseException | None]]()
+        self._loop.call_soon_threadsafe(lambda: answer.set_result(_caught(call)))
+        returned, error = answer.result()
+        if error:
+            raise error
+        return returned
+
+
+def _caught(work: Callable[[], Any]) -> tuple[Any, BaseException | None]:
+    """A future cannot carry every kind of error."""
+    try:
+        return work(), None
+    except BaseException as error:
+        return None, error
