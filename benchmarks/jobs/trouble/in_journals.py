@@ -14,11 +14,13 @@ from benchmarks.jobs.trouble.waiting import Call, holds_within, limited, repeati
 from benchmarks.load import counter_ids
 from benchmarks.results import at_most
 from brain import AsyncBrain
+from brain.kernel.store.schema import delayed
 
 _CLIENTS = 10
 _WRITER = SharedProducer.at("writer")
 _WRITING_PAUSE_SECONDS = 0.05
 _ENTRIES_A_TURN = 20
+_ALARMS_A_NEURON = 5000
 
 
 async def followers(trial: Trial) -> None:
@@ -58,8 +60,7 @@ async def followers(trial: Trial) -> None:
 
 
 async def alarms(trial: Trial) -> None:
-    setters, each = counter_ids(10, SharedProducer), trial.bench.size(100_000, 500)
-    count = len(setters) * each
+    count = trial.bench.size(1_000_000, 20_000)
     request_id = await trial.brain.get(SharedCounter, "traced").send(Increment())
 
     async def look_up() -> None:
@@ -77,8 +78,7 @@ async def alarms(trial: Trial) -> None:
 
     await look_up()
     await _fill_journal(trial, await _entries_max(trial))
-    await trial.brain.send_many((setter, SetAlarms(count=each)) for setter in setters)
-    await trial.brain.settle(180)
+    await _set_alarms(trial, count)
     async with repeating(_writing(trial), _WRITING_PAUSE_SECONDS), repeating(limited(look_up), 0.1) as waits:
         await wait_until("the journal was being trimmed", 30, is_trimmed)
         before = await first_kept()
@@ -108,6 +108,21 @@ async def delayed_send(trial: Trial) -> None:
     name = f"{trial.name}: the sender's journal"
     trial.bench.compare(name, "entries", [await kept()], "its bound", [entries_max], at_most(bound))
     await trial.check_none_lost(SharedCounter, 1)
+
+
+async def _set_alarms(trial: Trial, count: int) -> None:
+    """One neuron sets its own, and the others get copies. On PostgreSQL, turns would take many minutes."""
+    first, *others = counter_ids(count // _ALARMS_A_NEURON, SharedProducer)
+    await trial.brain.get(first).send(SetAlarms(count=_ALARMS_A_NEURON))
+    await trial.brain.settle(30)
+    columns = [column.name for column in delayed.columns if not column.primary_key]
+    for number, neuron in enumerate(others):
+        changed = dict.fromkeys(("target", "source"), f"'{neuron}'")
+        for column in ("id", "synapse_id", "correlation_id"):
+            changed[column] = f"substr({column}, 1, 28) || '{number:04x}'"
+        values = ", ".join(changed.get(column, column) for column in columns)
+        originals = f"from _delayed where target = '{first}' and kind = 'alarm'"
+        await trial.sql.run(f"insert into _delayed ({', '.join(columns)}) select {values} {originals}")
 
 
 async def _entries_max(trial: Trial) -> int:

@@ -114,8 +114,12 @@ async def own_names(trial: Trial) -> None:
     async def are_starting() -> bool:
         return await trial.waiting(OwnCounter) > 0
 
+    async def have_started() -> bool:
+        return not await are_starting()
+
     await trial.brain.send_many((neuron, Add()) for neuron in neurons)
     await trial.measure("neurons wait for actors of their own", are_starting, may_end=True)
+    await holds_within(25, have_started)  # Those for which there is no memory may wait for good.
     trial.note(f"{await trial.waiting(OwnCounter)} of {len(neurons)} still waited for an actor at the end.")
     await trial.check_none_lost(OwnCounter, len(neurons))
 

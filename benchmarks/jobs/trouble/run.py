@@ -118,7 +118,8 @@ async def _run(bench: Bench, name: str, is_postgres: bool) -> float:
         amounts = {neuron: each.amount for neuron, each in asked.items()}
         ask_all = await stack.enter_async_context(in_child(asking, data, amounts))
         trial = Trial(name, bench, brain, data, database, sql, asked, ask_all)
-        await trial.measure_quiet()
+        # A server with few connections may leave none for the bystander's own actor.
+        await trial.measure_quiet(may_be_packed="max_connections" in trouble.server_settings)
         await trouble.bring_about(trial)
     if not memory.host_mb_max:
         raise WrongResult("No host was found among the brain's processes, so its memory is unknown.")

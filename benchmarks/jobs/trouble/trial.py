@@ -14,7 +14,7 @@ from typing import Any
 from benchmarks.bench import Bench, WrongResult, check, handled_or_waiting
 from benchmarks.jobs.trouble.bystander import ASK_SECONDS_MAX, Ask, AskAll
 from benchmarks.jobs.trouble.database import Session
-from benchmarks.jobs.trouble.waiting import CALL_SECONDS_MAX, Condition, wait_until
+from benchmarks.jobs.trouble.waiting import CALL_SECONDS_MAX, Condition, holds_within, wait_until
 from benchmarks.results import Target
 from benchmarks.table import number
 from brain import AsyncBrain
@@ -44,7 +44,7 @@ class Trial:
     ask_all: AskAll
     _quiet_ms: dict[str, float] = field(default_factory=dict)
 
-    async def measure_quiet(self) -> None:
+    async def measure_quiet(self, may_be_packed: bool) -> None:
         wanted = {neuron for neuron, asked in self.asked.items() if asked.has_own_actor}
 
         async def are_placed() -> bool:
@@ -52,7 +52,10 @@ class Trial:
             neurons = (await self.brain.status())["neurons"]
             return wanted <= {each["neuron"] for each in neurons if each["actor"] == each["neuron"]}
 
-        await wait_until(f"{' and '.join(sorted(wanted))} had its own actor", 60, are_placed)
+        if not may_be_packed:
+            await wait_until(f"{' and '.join(sorted(wanted))} had its own actor", 60, are_placed)
+        elif not await holds_within(10, are_placed):
+            self.note("the bystander got no actor of its own, even before the trouble.")
         await self.ask_all(self.bench.size(1.0, 0.2))  # Ray is still busy just after an actor's start.
         for neuron, asks in (await self.ask_all(self.bench.size(2.0, 0.5))).items():
             check(f"Unanswered asks of {neuron} before the trouble", _unanswered(asks), 0)
