@@ -8,7 +8,7 @@ from itertools import cycle, islice
 from types import ModuleType
 from typing import Any
 
-from benchmarks import burners
+from benchmarks import burners, sleepers
 from benchmarks.bench import Bench, WrongResult, check, handled_or_waiting, scalar
 from benchmarks.counters import Add
 from benchmarks.load import counter_ids
@@ -35,6 +35,11 @@ async def _measure(bench: Bench, server: Postgres | None) -> None:
     rates = await _steady_rates(bench, server, burners, burners.Burner)
     name = f"{_NEURONS} neurons that burn {1000 * burners.BURN_SECONDS:g} ms a turn"
     bench.compare(name, "turns/s", rates, "one core", [1 / burners.BURN_SECONDS] * len(rates), at_least(1.6))
+
+    rates = await _steady_rates(bench, server, sleepers, sleepers.Sleeper)
+    name = f"{_NEURONS} neurons with `blocking=True` that sleep {1000 * sleepers.SLEEP_SECONDS:g} ms a turn"
+    one_thread = [1 / sleepers.SLEEP_SECONDS] * len(rates)
+    bench.compare(name, "turns/s", rates, "one thread", one_thread, at_least(20))
 
 
 async def _steady_rates(
