@@ -403,7 +403,6 @@ class Host:
             del self._leaving[neuron]
             if self.lanes[type_of(neuron)].woken.pop(neuron, False) is None:
                 self._notices.wakes.append(neuron)
-            self._staying.pop(neuron, None)
             self._notices.released.append(neuron)
             if neuron in self._between.posted:
                 self.notify()
@@ -416,17 +415,15 @@ class Host:
             self._idle_check = asyncio.get_running_loop().call_later(delay, self._check_idle)
 
     def _hand_over(self) -> None:
-        """Let go of whole types. Their neurons with work under way are released when that has ended."""
+        """Let go of whole types. A neuron with work under way stays, and is moved by itself afterwards."""
         now = self.world.clock.elapsed()
         if not self._handovers and now - self._staying_checked_at < _STAYING_CHECK_SECONDS:
             return
         self._staying_checked_at = now
         at_work = dict.fromkeys((*self._resources.neurons_at_work(), *self._between.posted))
-        self._leaving |= {neuron: None for neuron in self._staying if neuron not in at_work}
         for neuron_type in self._handovers:
             lane = self.lanes[neuron_type]
             kept = [neuron for neuron in at_work if type_of(neuron) == neuron_type]
-            self._staying |= dict.fromkeys(kept)
             for activation in [
                 a for a in self.activations.values() if a.lane is lane and a.id not in at_work
             ]:
@@ -435,11 +432,13 @@ class Host:
                 if activation.is_at_rest:
                     del self.activations[activation.id]
                 else:
-                    self._leaving[activation.id] = None
                     kept.append(activation.id)
             lane.woken.clear()
+            self._staying |= dict.fromkeys(kept)
             self._notices.handed_over.append((neuron_type, kept))
         self._handovers.clear()
+        self._notices.movable += [neuron for neuron in self._staying if neuron not in at_work]
+        self._staying = {neuron: None for neuron in self._staying if neuron in at_work}
 
     def _check_idle(self) -> None:
         self._idle_check = None

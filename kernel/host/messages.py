@@ -50,9 +50,8 @@ class Notices:
     released: list[str] = field(default_factory=list)
     published: list[Any] = field(default_factory=list)  # A stream's name and an item.
     due: list[int] = field(default_factory=list)  # Times at which something new becomes deliverable.
-    handed_over: list[Any] = field(
-        default_factory=list
-    )  # A type, and those that stay until they are released.
+    handed_over: list[Any] = field(default_factory=list)  # A type, and its neurons that stay for now.
+    movable: list[str] = field(default_factory=list)  # Those of them that have no background work any more.
     load: Any = None  # A number of seconds, and each `Load` within them.
     has_background_work: bool = False  # Told with each commit of an own actor.
 

@@ -44,6 +44,7 @@ class Hub:
         )
         self._trimmer = Trimmer(world)
         self._streams = Streams(world.clock)
+        self._commits = 0
         self._watchers: dict[str | None, dict[asyncio.Event, None]] = defaultdict(dict)
 
     @asynccontextmanager
@@ -187,12 +188,14 @@ class Hub:
                 del self._watchers[neuron]
 
     async def settle(self) -> None:
+        self._scheduler.look_now()  # The clock may have been set.
         while True:
-            began = self.world.clock.elapsed()
+            began, commits = self.world.clock.elapsed(), self._commits
             if await self._is_at_rest():
                 return await self._trimmer.trim_now()
             await asyncio.sleep(0.002 + min(4 * (self.world.clock.elapsed() - began), 0.25))
-            await self.wait_for_commit(None, 0.02)
+            if commits == self._commits:
+                await self.wait_for_commit(None, 0.05)
 
     async def _is_at_rest(self) -> bool:
         """Hosts are asked before and after, since work may pass from one of them to the outbox and back."""
@@ -232,6 +235,7 @@ class Hub:
         if notices.due:
             self._scheduler.look_at(min(notices.due))
         if notices.committed:
+            self._commits += 1
             self._sweeper.look_soon()
             self._trimmer.suspect(notices.overgrown)
             self._on_news()

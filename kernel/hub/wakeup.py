@@ -12,21 +12,19 @@ class Wakeup:
         self._clock = clock
         self._is_due = asyncio.Event()
         self._planned: asyncio.TimerHandle | None = None
-        self._planned_us = 0
 
     def now(self) -> None:
         self._is_due.set()
 
     def at(self, at_us: int) -> None:
-        if self._planned is None or at_us < self._planned_us:
-            if self._planned:
-                self._planned.cancel()
-            delay = (at_us - self._clock.now_us()) / SECOND_US
-            self._planned = asyncio.get_running_loop().call_later(max(delay, 0), self._is_due.set)
-            self._planned_us = at_us
+        self.after((at_us - self._clock.now_us()) / SECOND_US)
 
     def after(self, seconds: float) -> None:
-        self.at(self._clock.now_us() + int(seconds * SECOND_US))
+        loop = asyncio.get_running_loop()
+        if self._planned is None or loop.time() + seconds < self._planned.when():
+            if self._planned:
+                self._planned.cancel()
+            self._planned = loop.call_later(seconds, self._is_due.set)
 
     async def wait(self) -> None:
         """Forgets all times that were asked for, so the task must ask again for those that still matter."""

@@ -144,8 +144,8 @@ class BusyPool:
             spread.givers.remove(link)
             self._finish(neuron_type)
 
-    def released(self, link: HostLink, neuron: str) -> bool:
-        """Returns whether that lets the neuron follow its type."""
+    def stop_keeping(self, link: HostLink, neuron: str) -> bool:
+        """Returns whether the neuron was kept there, and so must now follow its type."""
         return self._kept.get(neuron) is link and bool(self._kept.pop(neuron))
 
     def went_down(self, link: HostLink) -> None:

@@ -160,9 +160,10 @@ class Router:
             seconds, loads = notices.load
             if self.busy.weigh(link, seconds, [Load(*load) for load in loads], self._is_packed):
                 self._decide_soon(0)
+        for neuron in notices.movable:
+            if self.busy.stop_keeping(link, neuron):
+                self._moving.setdefault(neuron, link).release(neuron)
         for neuron in notices.released:
-            if self.busy.released(link, neuron):
-                self.wake([neuron])
             if self._moving.get(neuron) is link:
                 self._finish_move(neuron)
         self.wake(notices.wakes)
@@ -265,8 +266,9 @@ class Router:
                 link.task.cancel()
                 await asyncio.wait([link.task])
                 del self._retiring[link.name]
-                self._decide_soon()
-                self._on_up()
+                if self.is_open:
+                    self._decide_soon()
+                    self.went_down(link)
 
         self._retiring[link.name] = asyncio.create_task(close())
 
@@ -287,6 +289,8 @@ class Router:
 
     def _decide(self) -> None:
         now, idle_after = self.world.clock.elapsed(), self.world.options.idle_after
+        for neuron, holder in self._moving.items():
+            holder.release(neuron)  # The order may have been lost.
         self._start_waiting(now)
         for link in self.busy.decide(self.capacity, self._retiring):
             self._close(link)

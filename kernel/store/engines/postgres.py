@@ -36,8 +36,10 @@ _BEGIN = """BEGIN ISOLATION LEVEL READ COMMITTED;
     SET LOCAL idle_in_transaction_session_timeout = 3000; SET LOCAL lock_timeout = 5000;
     SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"""
 # The outbox changes too fast for statistics, so the server overrates a query, and compiles it for far longer
-# than it runs. A pooler gives a process id of its own, and so its connections are left as they are.
-_SET_UP = """SELECT set_config('jit', 'off', false), set_config('lock_timeout', '2000', false)
+# than it runs. A scan takes one core, and a read does not wait long for a lock.
+# A pooler gives a process id of its own, and so its connections are left as they are.
+_SET_UP = """SELECT set_config('jit', 'off', false), set_config('lock_timeout', '2000', false),
+        set_config('max_parallel_workers_per_gather', '0', false)
     WHERE pg_backend_pid() = $1"""
 _PAGE = f"""SELECT * FROM (
         SELECT *, sum(octet_length(body)) OVER (ROWS UNBOUNDED PRECEDING) - octet_length(body) AS bytes_before

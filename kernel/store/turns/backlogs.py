@@ -22,7 +22,7 @@ _SENDERS = Statement(
 )
 _LAST = Statement(
     select(deliveries.c.serial)
-    .where(deliveries.c.target.between(bindparam("target"), bindparam("target")))
+    .where(deliveries.c.target >= bindparam("target"), deliveries.c.target <= bindparam("target"))
     .order_by(deliveries.c.target.desc(), deliveries.c.serial.desc())
     .limit(constant(1))
 )

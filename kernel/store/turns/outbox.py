@@ -120,12 +120,14 @@ _NEXT_DUE = Statement(select(func.min(delayed.c.ready_at)))
 _NEXT_RETRY = Statement(
     select(func.min(deliveries.c.retry_at)).where(deliveries.c.retry_at > bindparam("now"))
 )
-_due = select(delayed.c.serial).where(delayed.c.ready_at <= bindparam("now"))
-_TAKE_DUE = Statement(
-    delete(delayed)
-    .where(delayed.c.serial.in_(_due.order_by(delayed.c.ready_at, delayed.c.serial).limit(_PROMOTED_AT_ONCE)))
-    .returning(*_columns(delayed))
+_DUE = Statement(
+    select(delayed.c.serial)
+    .where(delayed.c.ready_at <= bindparam("now"))
+    .order_by(delayed.c.ready_at, delayed.c.serial)
+    .limit(_PROMOTED_AT_ONCE)
 )
+# Not with that as a subquery, which PostgreSQL may join with the whole table.
+_TAKE = Statement(delete(delayed).where(one_of(delayed.c.serial, "rows")).returning(*_columns(delayed)))
 _RING = Statement(
     update(delayed)
     .values(ready_at=bindparam("now"))
@@ -139,7 +141,8 @@ _BRING_FORWARD = Statement(
 _FIND = Statement(
     select(deliveries.c.serial)
     .where(
-        deliveries.c.target.between(bindparam("target"), bindparam("target")),
+        deliveries.c.target >= bindparam("target"),
+        deliveries.c.target <= bindparam("target"),
         deliveries.c.id == bindparam("id"),
     )
     .order_by(deliveries.c.target.desc(), deliveries.c.serial.desc())
@@ -193,9 +196,8 @@ def next_retry(sql: Sql, now_us: int) -> int | None:
 
 def promote_due(sql: Sql, now_us: int) -> list[str]:
     """Put due alarms and delayed sends at the end of their pairs' order. Returns their targets."""
-    due = sorted(
-        (Delivery(*row) for row in sql.rows(_TAKE_DUE, now=now_us)), key=lambda d: (d.ready_at, d.row)
-    )
+    taken = sql.rows(_TAKE, rows=[serial for (serial,) in sql.rows(_DUE, now=now_us)])
+    due = sorted((Delivery(*row) for row in taken), key=lambda d: (d.ready_at, d.row))
     for delivery in due:
         delivery.ready_at = now_us
     sql.run_many(ADD, [stored_values(delivery) for delivery in due])

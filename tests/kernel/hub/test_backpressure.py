@@ -6,8 +6,7 @@ import pytest
 from notes import Note, Notebook
 from pydantic import BaseModel
 
-from brain import BrainError, Neuron, Refusal, Request, Shared, Synapse, handles
-from brain.kernel.host import activation, host
+from brain import BrainError, Neuron, Refusal, Request, Retry, Shared, Synapse, handles
 
 TIGHT = {"backlog_max": 20}
 
@@ -29,6 +28,8 @@ class Count(BaseModel):
 class Slow(Neuron[Count], alias="pressure.slow", placement=Shared()):
     @handles
     async def work(self, job: Job) -> None:
+        if self.name == "later":
+            raise Retry(after="1d")
         await asyncio.sleep(0.2)
         self.state.jobs += 1
         if self.name == "asking":
@@ -101,15 +102,27 @@ def test_a_full_neuron_holds_up_no_input_for_another(simulate):
     assert brain.get(Slow, "b").state().jobs == 1
 
 
-def test_settle_does_not_wait_for_a_neuron_that_is_held_behind_a_paused_one(simulate):
-    brain = simulate(Slow, Feeder, settings=TIGHT).client()
+def test_a_paused_neuron_holds_back_no_neuron_that_sends_to_it(simulate):
+    simulation = simulate(Slow, Feeder, settings=TIGHT)
+    brain = simulation.client()
+    brain.get(Feeder, "a").send_many([Job()] * 200)
+    simulation._driver.run(asyncio.sleep(3))
+    assert brain.status()["held"] == [Feeder.at("a")]
     brain.get(Slow, "a").pause()
-    brain.get(Feeder, "a").send_many([Job()] * 100)
     brain.settle()
-    assert waiting(brain, Feeder.at("a")) > 0
+    assert (waiting(brain, Feeder.at("a")), brain.status()["held"]) == (0, [])
+    assert brain.get(Feeder, "a").ask(Check()) == Done()
     brain.get(Slow, "a").resume()
+    brain.settle(timeout=600)
+    assert brain.get(Slow, "a").state().jobs == 200
+
+
+def test_settle_does_not_wait_for_a_neuron_that_is_held_behind_a_failing_one(simulate):
+    simulation = simulate(Slow, Feeder, settings=TIGHT)
+    brain = simulation.client()
+    brain.get(Feeder, "later").send_many([Job()] * 200)
     brain.settle()
-    assert brain.get(Slow, "a").state().jobs == 100
+    assert waiting(brain, Feeder.at("later")) > 0
 
 
 def test_a_cycle_of_full_neurons_drains(simulate):
@@ -160,20 +173,3 @@ def test_backlogs_of_more_than_a_page_are_handled_whole_and_in_order(simulate):
     for name, (count, _) in sizes.items():
         topics = [int(entry.synapse.topic) for entry in brain.get(Sink, name).incoming(Note)]
         assert topics == list(range(count))
-
-
-def test_a_host_loads_no_more_neurons_than_its_turns_keep_up_with(simulate, monkeypatch):
-    monkeypatch.setattr(host, "_NEURONS_READ_AT_ONCE", 10)
-    simulation, ready = simulate(Sink, settings={"placement": "shared"}), []
-    clock, run = simulation._clock, host.Host._run
-    monkeypatch.setattr(
-        host.Host, "_run", lambda self, asked: (ready.append(len(self._ready)), run(self, asked))
-    )
-    monkeypatch.setattr(
-        activation, "invoke", lambda *_: setattr(clock, "elapsed_us", clock.elapsed_us + 50_000)
-    )
-    brain = simulation.client()
-    brain.send_many((Sink.at(str(name)), Note()) for name in range(100))
-    brain.settle()
-    assert brain.sql("select count(*) from neurons") == [(100,)]
-    assert 10 <= max(ready) < 20

@@ -2,10 +2,11 @@ import asyncio
 import gc
 
 import pytest
-from notes import Archive, Note, Notebook, Read, Vault
+from notes import Archive, Note, Notebook, Read, Vault, Write
 
-from brain import Neuron, Pending, capability
+from brain import Neuron, Own, Pending, capability, handles
 from brain.kernel.host.activation import Activation
+from brain.testing import _hosts
 
 
 def actors(brain):
@@ -92,3 +93,39 @@ def test_an_unloaded_neuron_is_freed_without_the_collector(simulate):
     finally:
         gc.enable()
     assert len(kept) == 5
+
+
+def test_own_neurons_wait_for_room_and_take_turns_with_it(simulate, monkeypatch, caplog):
+    monkeypatch.setattr(_hosts, "_HOSTS_MAX", 4)
+    simulation = simulate(Vault, Notebook)
+    brain, hub = simulation.client(), simulation._gateway.hub
+    for name in "abc":
+        brain.get(Notebook, name).send(Note())
+    simulation.advance(5)
+    assert len(actors(brain)) == 4
+
+    brain.send_many((Vault.at(str(name)), Note()) for name in range(20))
+    simulation._driver.run(asyncio.sleep(1.5))
+    waiting, lack = hub.waiting_for_actors
+    assert (17 <= waiting["notes.vault"] <= 19, lack) == (True, "memory")
+    assert "wait for actors of their own, for lack of memory" in caplog.text
+    while hub.waiting_for_actors[0]:
+        assert len(actors(brain)) <= 5
+        assert brain.get(Notebook, "a").options(timeout=1.5).ask(Read()).texts == [""]
+        simulation._driver.run(asyncio.sleep(0.5))
+    brain.settle()
+    assert brain.sql("select count(*), max(turns) from neurons where type = 'notes.vault'") == [(20, 1)]
+
+
+def test_own_neurons_that_await_others_make_way_for_them(simulate, monkeypatch):
+    class Caller(Neuron, alias="placement.caller", placement=Own()):
+        @handles(sends=[Write])
+        async def note(self, note: Note) -> None:
+            await self.ask(Vault.at(self.name), Write(text="once"))
+
+    monkeypatch.setattr(_hosts, "_HOSTS_MAX", 3)
+    brain = simulate(Vault, Caller).client()
+    brain.send_many((Caller.at(str(name)), Note()) for name in range(6))
+    brain.settle(600)
+    assert [brain.get(Vault, str(name)).state().texts for name in range(6)] == [["once"]] * 6
+    assert brain.sql("select (select count(*) from outbox), count(*) from dead_letters") == [(0, 0)]

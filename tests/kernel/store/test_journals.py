@@ -85,20 +85,46 @@ def test_the_age_bound_reaches_idle_neurons_and_numbers_are_never_reused(simulat
     ] == [10]
 
 
-def test_an_entry_with_a_pending_delivery_is_not_trimmed(simulate):
-    class Slow(Neuron, alias="journals.slow"):
-        @capability
-        def post(self, after: float) -> None:
-            self.send(Archive.at("x"), Noted(text="x"), after=after)
+class Poster(Neuron, alias="journals.poster"):
+    @capability
+    def post(self, to: str, after: float, text: str = "x") -> None:
+        self.send(Archive.at(to), Noted(text=text), after=after)
 
-    simulation = simulate(Slow, Archive, settings={"retention": {"*": {"entries": 2}}})
-    slow = simulation.client().get(Slow, "s")
-    for after in (0, 7200, 0, 0, 0):
-        slow.call(Slow.post, after)
+
+def test_an_entry_is_kept_while_its_delivery_is_due_and_waits(simulate):
+    simulation = simulate(Poster, Archive, settings={"retention": {"*": {"entries": 2}}})
+    poster, paused = simulation.client().get(Poster, "s"), simulation.client().get(Archive, "paused")
+    paused.pause()
+    for to in ("x", "paused", "x", "x", "x"):
+        poster.call(Poster.post, to, 0)
     simulation.advance()
-    assert next(slow.outgoing()).sequence == 3
+    assert next(poster.outgoing()).sequence == 3
+    paused.resume()
+    simulation.advance(hours=2)
+    assert [entry.sequence for entry in poster.outgoing()] == [9, 10]
+
+
+def test_a_delayed_send_keeps_no_journal_from_being_trimmed(simulate):
+    simulation = simulate(Poster, Archive, settings={"retention": {"*": {"entries": 2}}})
+    poster = simulation.client().get(Poster, "s")
+    for after in (0, 7200, 0, 0, 0):
+        poster.call(Poster.post, "x", after, str(after))
+    simulation.advance()
+    assert [entry.sequence for entry in poster.outgoing()] == [9, 10]
     simulation.advance(hours=4)
-    assert [entry.sequence for entry in slow.outgoing()] == [9, 10]
+    assert simulation.client().get(Archive, "x").state().texts[-1] == "7200"
+
+
+def test_the_budget_trims_entries_whose_deliveries_wait_and_loses_none(simulate):
+    simulation = simulate(Poster, Archive, settings={"database_size": "1KiB"})
+    poster, paused = simulation.client().get(Poster, "s"), simulation.client().get(Archive, "paused")
+    paused.pause()
+    poster.call(Poster.post, "paused", 0)
+    simulation.advance(30)
+    assert list(poster.outgoing()) == []
+    paused.resume()
+    simulation.advance()
+    assert paused.state().texts == ["x"]
 
 
 def test_following_gives_the_backlog_and_then_live_entries_through_a_restart(simulate):
