@@ -12,10 +12,9 @@ from __future__ import annotations
 import asyncio
 import json
 import traceback
-import types
 import weakref
 from collections import deque
-from collections.abc import Callable, Coroutine, Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
@@ -110,7 +109,7 @@ class Activation(LoadedNeuron):
 
     async def _continue(self, turn: Turn) -> None:
         try:
-            await self._in_lane(self._take_awaited_turns(turn))
+            await self._host.lanes.charged(self.lane, self._take_awaited_turns(turn), self._note_wait)
         finally:
             self.task = None
             self.lane.awaiting.pop(self, None)
@@ -121,30 +120,11 @@ class Activation(LoadedNeuron):
         if task.cancelled():
             self.lane.awaiting.pop(self, None)
 
-    @types.coroutine
-    def _in_lane(self, work: Coroutine[Any, Any, None]) -> Generator[Any, None, None]:
-        """Await the work, and charge the time of each of its steps to this neuron's type."""
-        lanes, lane, error = self._host.lanes, self.lane, None
-        while True:
-            lanes.enter(lane)
-            try:
-                awaited = work.send(None) if error is None else work.throw(error)
-            except StopIteration:
-                return
-            finally:
-                lanes.leave(lane)
-            # A turn that awaits a call must not keep out the neuron that is to answer it.
-            lane.awaiting[self] = 0 if self.waiters else self.weight
-            if self.waiters and lane.woken:
-                self._host.notify()
-            try:
-                yield awaited
-                error = None
-            except GeneratorExit:
-                work.close()
-                raise
-            except BaseException as thrown:
-                error = thrown
+    def _note_wait(self) -> None:
+        """A turn that awaits a call must not keep out the neuron that is to answer it."""
+        self.lane.awaiting[self] = 0 if self.waiters else self.weight
+        if self.waiters and self.lane.woken:
+            self._host.notify()
 
     async def _take_awaited_turns(self, first: Turn) -> None:
         turn: Turn | None = first

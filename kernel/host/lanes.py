@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import Generic, TypeVar
+import types
+from collections.abc import Callable, Coroutine, Generator, Iterable
+from typing import Any, Generic, TypeVar
 
 from brain.kernel.clock import Clock
 from brain.kernel.host.messages import Load
@@ -86,6 +87,30 @@ class Lanes(dict[str, Lane[NeuronT]]):
         lane.allowance = max(self.deadline - now, -_DEBT_SECONDS_MAX)
         if took > _STALL_SECONDS:
             self._on_stall(took)
+
+    @types.coroutine
+    def charged(
+        self, lane: Lane[NeuronT], work: Coroutine[Any, Any, None], on_wait: Callable[[], None]
+    ) -> Generator[Any, None, None]:
+        """Await the work, and charge the time of each of its steps to the lane."""
+        error = None
+        while True:
+            self.enter(lane)
+            try:
+                awaited = work.send(None) if error is None else work.throw(error)
+            except StopIteration:
+                return
+            finally:
+                self.leave(lane)
+            on_wait()
+            try:
+                yield awaited
+                error = None
+            except GeneratorExit:
+                work.close()
+                raise
+            except BaseException as thrown:
+                error = thrown
 
     def report(self) -> tuple[float, list[Load]] | None:
         """Twice a second, if turns have taken a part of it that is worth telling."""

@@ -121,11 +121,11 @@ class Hub:
     @property
     def waiting_for_actors(self) -> tuple[dict[str, int], str | None]:
         """By type, how many neurons wait for an actor of their own. And what is lacking, if anything."""
-        return self._router.count_waiting(), self._router.capacity.lack
+        return self._router.waiting.counts(), self._router.capacity.lack
 
     def host_of(self, neuron: str) -> str | None:
         is_served = (
-            self.is_leading and self.world.catalog.knows(neuron) and not self._router.is_waiting(neuron)
+            self.is_leading and self.world.catalog.knows(neuron) and neuron not in self._router.waiting
         )
         return self._router.serving(neuron).name if is_served else None
 

@@ -8,10 +8,8 @@ from __future__ import annotations
 
 import asyncio
 import pickle
-from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
-from itertools import islice
 from typing import Any
 
 from brain.contracts.core.errors import Unavailable
@@ -23,6 +21,7 @@ from brain.kernel.hub.placement.capacity import Capacity
 from brain.kernel.hub.placement.link import HostLink
 from brain.kernel.hub.placement.placer import Placer
 from brain.kernel.hub.placement.pool import Pool
+from brain.kernel.hub.placement.waiting import WaitingList
 from brain.kernel.hub.wakeup import Wakeup
 from brain.kernel.log import log
 from brain.kernel.store.sql import StoreUnavailable
@@ -32,10 +31,6 @@ from brain.kernel.world import World
 # A burst of new neurons shows within this time that their type will not fit, and no actor starts in vain.
 _DECISION_DELAY_SECONDS = 0.2
 _STARTING_AT_ONCE = 2
-# When there is no room for more actors, one that has been quiet for this long makes way.
-_QUIET_SECONDS = 2.0
-# After such a lack, the room goes to `Own` neurons alone for this long.
-_LACK_SECONDS = 60.0
 
 
 class Router:
@@ -53,8 +48,7 @@ class Router:
         self._on_up = on_up
         self.capacity = Capacity(world, transport)
         self._pool, self.busy = self._new_pools()
-        self._waiting: dict[str, dict[str, None]] = defaultdict(dict)  # By type, for an actor of their own.
-        self._lacked_at = -_LACK_SECONDS
+        self.waiting = WaitingList(world.clock, self.capacity)
         self.own: dict[str, HostLink] = {}
         self._settled_in: set[str] = set()  # The Auto neurons that their own actors serve.
         self._placed: dict[str, Own] = {}  # Those that have asked for an actor, whatever their type says.
@@ -85,7 +79,7 @@ class Router:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
             self._pool, self.busy = self._new_pools()
-            self._waiting.clear()
+            self.waiting = WaitingList(self.world.clock, self.capacity)
             self.own, self._moving, self._settled_in, self._placed = {}, {}, set(), {}
 
     @property
@@ -104,8 +98,8 @@ class Router:
             return None
         if type(placement) is Own:
             if neuron not in self.own:
-                if neuron not in self._waiting[neuron_type]:
-                    self._waiting[neuron_type][neuron] = None
+                if neuron not in self.waiting:
+                    self.waiting.add(neuron)
                     self._decide_soon(_DECISION_DELAY_SECONDS if self.capacity.lack else 0)
                 return None
             self.own[neuron].used_at = self.world.clock.elapsed()
@@ -113,12 +107,6 @@ class Router:
         if type(placement) is Auto and self.placer.saw(neuron_type, neuron, self.world.clock.elapsed()):
             self._decide_soon()
         return None if self.busy and self.busy.is_moving(neuron) else self.serving(neuron)
-
-    def is_waiting(self, neuron: str) -> bool:
-        return neuron in self._waiting.get(type_of(neuron), ())
-
-    def count_waiting(self) -> dict[str, int]:
-        return {neuron_type: len(neurons) for neuron_type, neurons in self._waiting.items() if neurons}
 
     def serving(self, neuron: str) -> HostLink:
         if neuron in self._settled_in or (neuron in self.own and self._is_own_type(neuron)):
@@ -175,7 +163,7 @@ class Router:
             self._check_started()
         elif not self._is_own_type(link.name):
             self._begin_move(link.name)
-        self._decide_soon(0 if self._waiting or self.busy else _DECISION_DELAY_SECONDS)
+        self._decide_soon(0 if self.waiting or self.busy else _DECISION_DELAY_SECONDS)
         self._on_up()
 
     def went_down(self, link: HostLink) -> None:
@@ -291,13 +279,13 @@ class Router:
         now, idle_after = self.world.clock.elapsed(), self.world.options.idle_after
         for neuron, holder in self._moving.items():
             holder.release(neuron)  # The order may have been lost.
-        self._start_waiting(now)
+        self._start_waiting()
         for link in self.busy.decide(self.capacity, self._retiring):
             self._close(link)
         reserved = {
             n for n, link in self.own.items() if self._is_own_type(n) and now - link.used_at < idle_after
         }
-        were_packed, is_short = self.placer.packed, now - self._lacked_at < _LACK_SECONDS
+        were_packed, is_short = self.placer.packed, self.waiting.has_lacked_room
         chosen = dict.fromkeys(self.placer.decide(self.placer.budget if is_short else len(reserved), now))
         for neuron_type in sorted(self.placer.packed - were_packed):
             log.info("%s has more live neurons than there are actors to spare, so it is packed.", neuron_type)
@@ -313,46 +301,16 @@ class Router:
         for neuron in unplaced[: max(0, _STARTING_AT_ONCE - starting)]:
             if self.capacity.take():
                 self.own[neuron] = HostLink(self, neuron, {})
-        if self._moving or self._waiting or unplaced or self.busy.is_changing:
+        if self._moving or self.waiting or unplaced or self.busy.is_changing:
             self._decide_soon(1.0)
         elif self.own or self.busy or self.placer.has_live_neurons:
             self._decide_soon(idle_after / 4)
 
-    def _start_waiting(self, now: float) -> None:
-        """Give `Own` neurons their actors: a few of each type at a time, and only while there is room."""
+    def _start_waiting(self) -> None:
         owns = [link for neuron, link in self.own.items() if self._is_own_type(neuron)]
-        starting = Counter(type_of(link.name) for link in owns if link.actor is None)
-        for neuron_type, waiting in list(self._waiting.items()):
-            free = max(_STARTING_AT_ONCE, self.placer.cpus) - starting[neuron_type]
-            for neuron in list(islice((n for n in waiting if n not in self._retiring), max(0, free))):
-                # One always may start, so that all get their turns in the end.
-                if self.capacity.take() or not (owns or self._retiring):
-                    placement = self._placed.get(neuron) or self.placer.placements[neuron_type]
-                    options = placement.ray_options if isinstance(placement, Own) else {}
-                    self.own[neuron] = HostLink(self, neuron, options)
-                    owns.append(self.own[neuron])
-                    del waiting[neuron]
-                    self._waiting[neuron_type] = self._waiting.pop(neuron_type)  # Other types go first.
-            if not waiting:
-                del self._waiting[neuron_type]
-        if self._waiting and self.capacity.lack:
-            self._make_way(owns, now)
-
-    def _make_way(self, owns: list[HostLink], now: float) -> None:
-        waiting = sum(self.count_waiting().values())
-        if now - self._lacked_at >= _LACK_SECONDS:
-            log.warning(
-                "%d neurons, such as %s, wait for actors of their own, for lack of %s.",
-                *(waiting, next(iter(next(iter(self._waiting.values())))), self.capacity.lack),
-            )
-        self._lacked_at = now
-        quiet = [
-            link
-            for link in sorted(owns, key=lambda link: link.used_at)
-            if link.actor
-            and now - link.committed_at >= _QUIET_SECONDS
-            and not link.has_background_work
-            and link.name not in self._moving
-        ]
-        for link in quiet[: max(0, waiting - len(self._retiring))]:
+        for neuron in self.waiting.admit(owns, self._retiring, max(_STARTING_AT_ONCE, self.placer.cpus)):
+            placement = self._placed.get(neuron) or self.placer.placements[type_of(neuron)]
+            self.own[neuron] = HostLink(self, neuron, getattr(placement, "ray_options", {}))
+        staying = [link for link in owns if link.name not in self._moving]
+        for link in self.waiting.in_the_way(staying, len(self._retiring)):
             self._retire(link.name)
