@@ -8,27 +8,44 @@ from typing import Any
 
 from brain._client.blocking import Brain
 from brain._client.terminal import print_json, print_table, safe
+from brain.contracts.core.errors import Unavailable
 
 _NEURONS_SHOWN_PER_TYPE = 10
+_WAIT_SECONDS = 15
 _ROLES = {"standby": ", standing by: another gateway runs the actors"}
 
 
 def run(options: Namespace) -> None:
-    with Brain(options.data) as brain:
-        status = brain.status()
+    with Brain(options.data, timeout=_WAIT_SECONDS) as brain:
+        try:
+            status = brain.status()
+        except Unavailable as error:
+            if not isinstance(error.__context__, TimeoutError):
+                raise
+            raise Unavailable(
+                f"The brain gave no status within {_WAIT_SECONDS} s. Its database may be locked, down or "
+                "out of connections. See the output of `brain up`."
+            ) from None
     if options.json:
         print_json(status)
         return
     _say(f"brain     {status['url']}, process {status['pid']}{_ROLES.get(status['role'], '')}")
-    _say(f"database  {status['database']}, {_size(**status['size'])}")
+    _say(f"database  {status['database']}, {_size(status['size'])}")
+    if old_reader := status["size"].get("old_reader"):
+        _say(f"warning   {old_reader}")
     _say(f"ray       {status['ray']['address']}, namespace {status['ray']['namespace']}")
     _say(f"modules   {', '.join(module['name'] for module in status['modules'])}")
     waiting = "{pending:,} pending, {delayed:,} delayed, {dead_letters:,} dead letters"
     _say(f"outbox    {waiting.format(**status['deliveries'])}")
     for name, value in status["reports"].items():
         _say(f"{name:<9} {value}")
+    halted = {each["neuron"] for each in status["halted"]}
     for neuron in status["congested"]:
-        _say(f"congested {neuron}: its senders are being held back")
+        senders = "scripts" if neuron in halted else "scripts and neurons"
+        _say(f"congested {neuron}: {senders} that send to it are being held back")
+    unplaced = status.get("waiting_for_actors", {"types": {}})
+    for alias, count in unplaced["types"].items():
+        _say(f"waiting   {alias}: {_waiting(count, unplaced['lack'])}")
     if held := status["held"]:
         _say(f"held back {', '.join(held[:5])}" + (f" and {len(held) - 5:,} more" if len(held) > 5 else ""))
     for each in status["halted"]:
@@ -71,12 +88,25 @@ def _section(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         print_table(header, rows)
 
 
-def _size(bytes: int, budget: int | None, is_over: bool) -> str:
-    told = f"{bytes / 2**20:,.1f} MiB" + (f" of {budget / 2**20:,.1f}" if budget else "")
-    return told + (", and no old entry is left that may be trimmed" if is_over else "")
+def _size(size: dict[str, Any]) -> str:
+    told = f"{size['bytes'] / 2**20:,.1f} MiB"
+    told += f" of {size['budget'] / 2**20:,.1f}" if size["budget"] else ""
+    told += f", and {size['wal_bytes'] / 2**20:,.1f} MiB of write-ahead log" if size.get("wal_bytes") else ""
+    return told + ("; it is over its budget, and trimming cannot mend that" if size["is_over"] else "")
+
+
+def _waiting(count: int, lack: str | None) -> str:
+    told = (
+        "1 neuron waits for an actor of its own"
+        if count == 1
+        else f"{count:,} neurons wait for actors of their own"
+    )
+    return told + (f", for lack of {lack}" if lack else "; actors start a few at a time")
 
 
 def _placement(described: dict[str, Any], budget: int) -> str:
+    if described.get("busy"):
+        return f"{described['placement']}, busy: it took most of a shared actor's time, so it runs on busy-N"
     if described["packed"]:
         return f"auto, packed: more live neurons than fit in {budget} actors"
     return described["placement"] or "its module is not loaded"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 
 from brain._gateway.gateway import Gateway
 from brain.contracts.core.errors import Refusal
@@ -11,7 +12,6 @@ from brain.contracts.graph import GRAPH, Connected, Disconnected
 from brain.kernel.access.roles import HOW_TO_DECIDE
 from brain.kernel.delivery import CLIENT
 from brain.kernel.store.accounts import credentials
-from brain.kernel.store.accounts.members import read_members
 from brain.kernel.store.journals.reads import EntryRow
 
 # Input is checked again when it is handled, so the gateway may go by a check that is this old.
@@ -27,57 +27,35 @@ _REFUSED = {
 
 
 class Caller:
-    """The holder of a credential. Without one, a service, which acts for the system."""
+    """Unless it is a `Holder` or an `Agent`, a service, which acts for the system."""
 
-    def __init__(
-        self,
-        gateway: Gateway,
-        token_digest: str | None,
-        service: str = "",
-        *,
-        kind: credentials.Kind = "token",
-        is_agent: bool = False,
-    ) -> None:
-        """An agent, such as an MCP client, never decides, whatever its token may do."""
+    def __init__(self, gateway: Gateway, service: str = "") -> None:
         self.gateway, self.hub, self.world = gateway, gateway.hub, gateway.world
-        self._token_digest = token_digest
-        self._kind = kind
-        self._is_agent = is_agent
-        self._checked_at = 0.0
         self.id: str | None = None
         self.username = ""
         self.role = "system"
-        self.may_decide = not is_agent
+        self.may_decide = True
         self.credential: credentials.Credential | None = None
-        self.check()
-        self.client_neuron = f"{CLIENT}/{self.id}.script" if self.id else f"{CLIENT}/{WORKSPACE}.{service}"
+        self.client_neuron = f"{CLIENT}/{WORKSPACE}.{service}"
+        self._trusted_until = math.inf
 
-    def check(self, *, lazily: bool = False) -> None:
-        now = self.world.clock.elapsed()
-        if self._token_digest is None or (lazily and now - self._checked_at < _TRUSTED_SECONDS):
-            return
-        found = credentials.find(self.world.database.reader, self._token_digest)
-        if (
-            found is None
-            or found[1].kind != self._kind
-            or (found[1].expires_at is not None and found[1].expires_at <= self.world.clock.now_us())
-        ):
-            self._checked_at = -_TRUSTED_SECONDS
-            raise Refusal("unauthenticated", _REFUSED[self._kind])
-        (self.id, self.username, self.role), self.credential = found
-        self.may_decide = bool(self.credential.may_decide) and not self._is_agent
-        self._checked_at = now
+    @property
+    def is_check_due(self) -> bool:
+        """Whether the last check is too old for input to go by."""
+        return self.world.clock.elapsed() >= self._trusted_until
+
+    async def check(self) -> None:
+        """Raises `Refusal` if its rights have ended. Checks end in the order in which they began."""
+
+    def note_frame(self) -> None:
+        """Its client has sent more."""
 
     def sender_for(self, client_id: str) -> str:
         """With part of the principal's id, so that nobody can pass for another's client."""
         return f"{(self.id or '')[-8:]}{client_id}"
 
     def resolve(self, text: str) -> str:
-        return self.world.catalog.resolve(text, self.id, self)
-
-    def __contains__(self, principal_id: object) -> bool:
-        """Whether that is a member. Read only when a name carries someone else's prefix."""
-        return principal_id in read_members(self.world.database.reader).by_id
+        return self.world.catalog.resolve(text, self.id, self.gateway.access.members.by_id)
 
     def may_see(self, neuron: str, actor: str | None = None) -> bool:
         """The graph's journal tells of private connections too, so each sees only their own part of it."""
@@ -109,17 +87,59 @@ class Caller:
             raise Refusal("forbidden", f"This credential may not {to}.", fix=HOW_TO_DECIDE)
 
 
+class Holder(Caller):
+    """The holder of a credential. `authenticate` makes one."""
+
+    def __init__(self, gateway: Gateway, digest: str, kind: credentials.Kind, is_agent: bool) -> None:
+        super().__init__(gateway)
+        self._digest = digest
+        self._kind = kind
+        self._is_agent = is_agent
+
+    async def check(self) -> None:
+        began = self.world.clock.elapsed()
+        found = await self.gateway.access.find_credential(self._digest)
+        if (
+            found is None
+            or found[1].kind != self._kind
+            or (found[1].expires_at is not None and found[1].expires_at <= self.world.clock.now_us())
+        ):
+            self._trusted_until = -math.inf
+            raise Refusal("unauthenticated", _REFUSED[self._kind])
+        (self.id, self.username, self.role), self.credential = found
+        self.may_decide = bool(self.credential.may_decide) and not self._is_agent
+        self.client_neuron = f"{CLIENT}/{self.id}.script"
+        self._trusted_until = began + _TRUSTED_SECONDS
+
+
 class Agent(Caller):
     """A module's code that acts for a member, or with None for the system. It never decides."""
 
     def __init__(self, gateway: Gateway, member: str | None, name: str) -> None:
-        super().__init__(gateway, None, name, is_agent=True)
+        super().__init__(gateway, name)
+        self.may_decide = False
         if member is not None:
             # The least role stands until the first check, which comes before any operation.
             self.id, self.role, self.client_neuron = member, "viewer", f"{CLIENT}/{member}.{name}"
+            self._trusted_until = -math.inf
 
-    def check(self, *, lazily: bool = False) -> None:
+    async def check(self) -> None:
         if self.id is not None:
-            if (member := read_members(self.world.database.reader).by_id.get(self.id)) is None:
+            if (member := await self.gateway.access.find_member(self.id)) is None:
+                self._trusted_until = -math.inf
                 raise Refusal("forbidden", "It acts for someone who is no longer a member.")
-            self.username, self.role = member.username, member.role
+            self.username, self.role, self._trusted_until = member.username, member.role, math.inf
+
+    def note_frame(self) -> None:
+        """The membership is checked again for the input of each frame."""
+        if self.id is not None:
+            self._trusted_until = -math.inf
+
+
+async def authenticate(
+    gateway: Gateway, secret: str, kind: credentials.Kind = "token", *, is_agent: bool = False
+) -> Caller:
+    """An agent, such as an MCP client, never decides, whatever its token may do."""
+    holder = Holder(gateway, credentials.token_digest(secret), kind, is_agent)
+    await holder.check()
+    return holder

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from brain._client.discovery import TOKEN_FILE, URL_FILE
-from brain._gateway.caller import Caller
+from brain._gateway.caller import authenticate
 from brain._gateway.gateway import Gateway
 from brain._gateway.operations.accounts import password_link
 from brain._gateway.server.ports import Port
@@ -21,7 +21,6 @@ from brain.contracts.core.errors import Refusal
 from brain.kernel.access.tokens import an_owner_has_a_password
 from brain.kernel.api import Module, Own
 from brain.kernel.log import log
-from brain.kernel.store.accounts.credentials import token_digest
 from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.transport import RemoteActor
 
@@ -93,8 +92,8 @@ async def _offer_password_link(gateway: Gateway, folder: DataFolder) -> None:
     """Only on a terminal. Anywhere else the output is a log, and the link is a secret."""
     world = gateway.hub.world
     with suppress(StoreUnavailable, Refusal):
-        if sys.stdout.isatty() and not an_owner_has_a_password(world.database.reader):
-            holder = Caller(gateway, token_digest(folder.read(TOKEN_FILE) or ""))
+        if sys.stdout.isatty() and not await world.database.read(an_owner_has_a_password):
+            holder = await authenticate(gateway, folder.read(TOKEN_FILE) or "")
             link = (await password_link(holder, None))["link"]
             print(
                 f"To sign in with a browser, {holder.username} first chooses a password: {link}", flush=True

@@ -122,9 +122,7 @@ class Supervisor:
         """With no `start_actor`, as in a simulation, a service starts at its first call, in this process."""
         self._gateway = gateway
         self._start_actor = start_actor
-        self._gateway_end = GatewayEnd(
-            lambda client_id, _, alias: Session(Caller(gateway, None, alias), client_id)
-        )
+        self._gateway_end = GatewayEnd(lambda client_id, _, alias: Session(Caller(gateway, alias), client_id))
         self._services: dict[str, _Supervised] = {}
         self._eager: list[_Supervised] = []
         for alias, cls in gateway.hub.world.catalog.services.items():
@@ -178,7 +176,7 @@ class Supervisor:
         return self._gateway_end.serve(await self._start_actor(alias, own))
 
     async def _start_in_process(self, alias: str) -> RemoteActor:
-        connection = LocalConnection(Caller(self._gateway, None, alias))
+        connection = LocalConnection(Caller(self._gateway, alias))
         try:
             return _InProcess(ServiceRunner(self._gateway.hub.world.catalog, alias, connection))
         except Exception as error:

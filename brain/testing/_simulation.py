@@ -3,7 +3,7 @@ from __future__ import annotations
 import asyncio
 import math
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -14,7 +14,7 @@ from brain._client.asynchronous import AsyncBrain
 from brain._client.blocking import Brain
 from brain._client.clients import Clients
 from brain._client.connection import GatewayConnection
-from brain._gateway.caller import Agent, Caller
+from brain._gateway.caller import Agent, Caller, authenticate
 from brain._gateway.gateway import Gateway
 from brain._gateway.socket.session import Session
 from brain._runtime.settings import configure
@@ -201,19 +201,23 @@ class Simulation:
     def _connection(self, username: str, role: Role | None) -> GatewayConnection:
         if role or username not in self._tokens:
             self._add_member(username, role or "builder")
-        return self._connection_of(lambda gateway: Caller(gateway, token_digest(self._tokens[username])))
+        return self._connection_of(lambda gateway: authenticate(gateway, self._tokens[username]))
 
     def _agent_connection(self, member: str | None, name: str) -> GatewayConnection:
-        return self._connection_of(lambda gateway: Agent(gateway, member, name))
+        async def agent_in(gateway: Gateway) -> Caller:
+            return Agent(gateway, member, name)
 
-    def _connection_of(self, caller_in: Callable[[Gateway], Caller]) -> GatewayConnection:
+        return self._connection_of(agent_in)
+
+    def _connection_of(self, caller_in: Callable[[Gateway], Awaitable[Caller]]) -> GatewayConnection:
         async def dial(client_id: str) -> LocalChannel:
             while True:
                 with suppress(StoreUnavailable):
                     if gateway := self._gateway:
-                        caller = caller_in(gateway)
-                        self._sessions[session := Session(caller, client_id)] = None
-                        return LocalChannel(session, self._injector)
+                        caller = await caller_in(gateway)
+                        if gateway is self._gateway:  # It may have crashed meanwhile.
+                            self._sessions[session := Session(caller, client_id)] = None
+                            return LocalChannel(session, self._injector)
                 await self._is_up.wait()
                 await asyncio.sleep(0.01)
 

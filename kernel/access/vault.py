@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from brain.contracts.core.entries import to_microseconds
@@ -59,10 +59,18 @@ class EncryptedVault(Vault):
         return reference
 
     def reveal(self, reference: Protected, actor: Actor | None) -> str:
+        return self._reveal(self._world.database.reader, reference, actor)
+
+    async def reveal_off_loop(self, reference: Protected, actor: Actor | None) -> str:
+        return await self._world.database.scan(lambda sql: self._reveal(sql, reference, actor))
+
+    def _reveal(self, sql: Sql, reference: Protected, actor: Actor | None) -> str:
         from cryptography.exceptions import InvalidTag
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-        row = self._find(reference, actor)
+        row = protected.find(sql, reference.id)
+        if row and actor and actor.principal_id != row.principal:
+            row = None
         told = to_microseconds(reference.expires_at) if reference.expires_at else None
         if (until := row.expires_at if row else told) is not None and until <= self._world.clock.now_us():
             raise Refusal("expired", f"The protected text {reference.id} has expired.")
@@ -81,16 +89,17 @@ class EncryptedVault(Vault):
         return plain.decode(errors="surrogatepass")
 
     async def forget(self, reference: Protected, actor: Actor | None) -> None:
-        if self._find(reference, actor):
-            await self._world.database.write(lambda sql: protected.remove(sql, reference.id))
+        await self._end(protected.remove, reference, actor)
 
     async def revoke(self, reference: Protected, actor: Actor | None) -> None:
-        if self._find(reference, actor):
-            await self._world.database.write(lambda sql: protected.revoke(sql, reference.id))
+        await self._end(protected.revoke, reference, actor)
 
-    def _find(self, reference: Protected, actor: Actor | None) -> Sealed | None:
-        row = protected.find(self._world.database.reader, reference.id)
-        return row if row and (actor is None or actor.principal_id == row.principal) else None
+    async def _end(self, end: Callable[[Sql, str], None], reference: Protected, actor: Actor | None) -> None:
+        def work(sql: Sql) -> None:
+            if protected.is_held(sql, reference.id, actor.principal_id if actor else None):
+                end(sql, reference.id)
+
+        await self._world.database.write(work)
 
 
 def id_of_key(key: str) -> str:

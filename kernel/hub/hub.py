@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
@@ -174,14 +174,22 @@ class Hub:
         self._alert([None, *neurons])
         self._on_news()
 
-    async def wait_for_commit(self, neuron: str | None, seconds_max: float) -> None:
-        """Until this neuron, or with None any, has committed. The hint may be lost, hence the limit."""
+    async def wait_for_commit(
+        self, neuron: str | None, seconds_max: float, look: Callable[[], Awaitable[Any]] | None = None
+    ) -> Any:
+        """Until this neuron, or with None any, has committed. The hint may be lost, hence the limit.
+
+        `look` runs first, and no commit during it is missed. What it finds is returned with no wait.
+        """
         committed = asyncio.Event()
         self._watchers[neuron][committed] = None
         try:
+            if look and (found := await look()) is not None:
+                return found
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds_max):
                     await committed.wait()
+            return None
         finally:
             del self._watchers[neuron][committed]
             if not self._watchers[neuron]:

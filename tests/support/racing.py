@@ -38,6 +38,6 @@ async def start_brain(stack, world):
     await stack.enter_async_context(hub.leading())
 
     async def dial(client_id):
-        return LocalChannel(Session(Caller(Gateway(hub, Vault()), None, "test"), client_id), injector)
+        return LocalChannel(Session(Caller(Gateway(hub, Vault()), "test"), client_id), injector)
 
     return await stack.enter_async_context(AsyncBrain._over(GatewayConnection(dial)))

@@ -60,7 +60,7 @@ async def describe_neuron(caller: Calling, subject: Annotated[Subject, Query()])
 @router.get("/brain/connections", tags=["console"])
 async def list_connections(caller: Calling) -> Response:
     """The connections that you may see."""
-    return as_json({"connections": describe.connections_of(caller)})
+    return as_json({"connections": await describe.connections_of(caller)})
 
 
 @router.get("/brain/transforms", tags=["console"])

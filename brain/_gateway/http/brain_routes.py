@@ -1,5 +1,6 @@
 """The routes that use and describe the brain. Each docstring is that route's description in OpenAPI."""
 
+import asyncio
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Header, Query, Request
@@ -20,9 +21,11 @@ from brain.contracts.core.errors import Unavailable
 from brain.contracts.core.exact_json import read_json
 from brain.contracts.core.ids import ALIAS, WORKSPACE_MARK, Scope
 from brain.contracts.graph import GRAPH, Connected, Disconnected
-from brain.kernel.store.journals.reads import PAGE_ENTRIES_MAX, last_position
+from brain.kernel.store.journals.reads import PAGE_ENTRIES_MAX
 
 router, open_router = APIRouter(), APIRouter()
+
+_HEALTH_SECONDS = 3.0
 
 
 class Fired(BaseModel):
@@ -151,7 +154,8 @@ async def read_topology(caller: Calling, type: str | None = None, page: str | No
 async def read_state(caller: Calling, subject: Annotated[Subject, Query()]) -> Response:
     """A neuron's state as of its last commit."""
     stored = await read.stored_state(caller, subject.id)
-    return as_json({"state": from_json(stored.text or "null") if stored else None})
+    # It is JSON already, and may be too large to parse on the event loop.
+    return Response(f'{{"state":{(stored and stored.text) or "null"}}}\n', media_type="application/json")
 
 
 @router.get("/brain/journal")
@@ -229,9 +233,13 @@ async def check_alive() -> Response:
 
 @open_router.get("/health")
 async def check_health(context: Context) -> Response:
-    """It has started and can read its database. Otherwise the status is 503."""
+    """It has started, and can read its database and connect to it. Otherwise the status is 503."""
     gateway = context.gateway
-    last_position(gateway.world.database.reader)
+    try:
+        async with asyncio.timeout(_HEALTH_SECONDS):
+            await gateway.check_database()
+    except TimeoutError:
+        raise Unavailable(f"The database did not answer within {_HEALTH_SECONDS:g} s.") from None
     role = gateway.facts["role"]
     if role == "starting" or (role == "leader" and not gateway.hub.is_leading):
         raise Unavailable("The brain is starting or stopping.")

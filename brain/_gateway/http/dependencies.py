@@ -35,7 +35,7 @@ async def _client(connection: HTTPConnection) -> AsyncBrain:
 
 async def _system(connection: HTTPConnection) -> AsyncBrain:
     context = await _context(connection)
-    return context.client_of(Caller(context.gateway, None, "http"))
+    return context.client_of(Caller(context.gateway, "http"))
 
 
 async def _me(connection: HTTPConnection) -> Member:

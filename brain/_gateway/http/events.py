@@ -85,10 +85,9 @@ class EventStreams:
                 yield format_sse_event(retry=1000)
                 while True:
                     if not (await asyncio.wait([reading], timeout=_PING_SECONDS))[0]:
-                        self._caller.check()
+                        await self._caller.check()
                         yield KEEPALIVE_COMMENT
                         continue
-                    self._caller.check(lazily=True)
                     if told := reading.result():
                         yield told
                     reading = asyncio.ensure_future(next_events())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,11 +14,14 @@ from prometheus_client.core import Metric
 from prometheus_client.exposition import choose_encoder
 
 from brain._gateway.gateway import Gateway
+from brain._gateway.sharing.batches import BatchedRead
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.ids import time_of, type_of
 from brain.kernel.clock import SECOND_US
 from brain.kernel.store.journals import overview, reads
+from brain.kernel.store.journals.query import run_query
 from brain.kernel.store.maintenance.interventions import DELETED_TURNS
+from brain.kernel.store.sql import Sql
 
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
 # A scrape reads this many stretches of entries, spread evenly over those that are new.
@@ -38,53 +40,68 @@ class Metrics:
             "brain_delivery_seconds", about, ["type"], registry=self._registry, buckets=_BUCKETS
         )
         self._sampled_until: int | None = None
-        self._one_at_a_time = asyncio.Lock()
+        self._scrapes = BatchedRead(gateway.world.clock, self._scrape, is_paced=True)
 
     def collect(self) -> list[Metric]:
         return self._families
 
     async def render(self, accepted: str) -> tuple[bytes, str]:
-        async with self._one_at_a_time:
-            await self._sample_latency()
-            self._families = [*await self._of_neurons(), *await self._of_modules(), *self._of_gateway()]
-            encode, media_type = choose_encoder(accepted)
-            return encode(self._registry), media_type
+        """Scrapes that come together share their reads."""
+        return await self._scrapes.get(accepted)
 
-    async def _sample_latency(self) -> None:
-        database = self._gateway.world.database
-        last = reads.last_position(database.reader)
+    async def _scrape(self, formats: list[str]) -> dict[str, tuple[bytes, str]]:
+        await self._gateway.scan(self._sample_latency)
+        self._families = [
+            *await self._gateway.off_loop(self._of_neurons),
+            *await self._gateway.scan(self._of_database),
+            *await self._of_modules(),
+            *self._of_gateway(),
+        ]
+        encoders = {accepted: choose_encoder(accepted) for accepted in formats}
+        return {accepted: (encode(self._registry), kind) for accepted, (encode, kind) in encoders.items()}
+
+    def _sample_latency(self, sql: Sql) -> None:
+        last = reads.last_position(sql)
         most = _STRETCHES * _STRETCH_ENTRIES
         start = max(0, last - most) if self._sampled_until is None else self._sampled_until
         self._sampled_until = last
         for after in range(start, last, max(_STRETCH_ENTRIES, -((start - last) // _STRETCHES))):
-            settled = overview.read_settled(database.reader, after, min(last, after + _STRETCH_ENTRIES))
+            settled = overview.read_settled(sql, after, min(last, after + _STRETCH_ENTRIES))
             for neuron, source, synapse_id, at in settled:
                 if source != neuron:  # An alarm was made long before it was due.
                     self._latency.labels(type_of(neuron)).observe(
                         max(0, at - time_of(synapse_id)) / SECOND_US
                     )
-            await asyncio.sleep(0)
 
-    async def _of_neurons(self) -> list[Metric]:
+    def _of_neurons(self) -> list[Metric]:
         world = self._gateway.world
 
-        async def by_type(query: str) -> Iterable[tuple[Any, ...]]:
+        def by_type(query: str) -> Iterable[tuple[Any, ...]]:
             totals = Counter(dict.fromkeys(world.catalog.types, 0))
-            for neuron, count in await self._gateway.query(query):
+            for neuron, count in run_query(world.database, query)[1]:
                 totals[type_of(neuron)] += int(count)
             return sorted(totals.items())
 
         families = [
-            _family(kind, name, about, ["type"], await by_type(query))
-            for kind, name, about, query in _BY_TYPE
+            _family(kind, name, about, ["type"], by_type(query)) for kind, name, about, query in _BY_TYPE
         ]
-        [(delayed, oldest)] = await self._gateway.query(_WAITING)
+        [(delayed, oldest)] = run_query(world.database, _WAITING)[1]
         age = 0 if oldest is None else max(0, world.clock.now_us() - oldest) / SECOND_US
         return [
             *families,
             Gauges("brain_delayed_deliveries", "Alarms and delayed sends not yet due.", delayed),
             Gauges("brain_backlog_age_seconds", "How long the oldest due delivery has waited.", age),
-            Gauges("brain_database_bytes", "In use.", world.database.used_bytes(world.database.reader)),
+        ]
+
+    def _of_database(self, sql: Sql) -> list[Metric]:
+        database = self._gateway.world.database
+        is_kept = database.old_reader(sql) is not None
+        return [
+            Gauges("brain_database_bytes", "In use.", database.used_bytes(sql)),
+            Gauges("brain_database_wal_bytes", "SQLite's write-ahead log.", database.wal_bytes()),
+            Gauges(
+                "brain_database_old_reader", "1 while an open transaction prevents cleanup.", int(is_kept)
+            ),
         ]
 
     async def _of_modules(self) -> list[Metric]:
@@ -103,7 +120,13 @@ class Metrics:
     def _of_gateway(self) -> Iterator[Metric]:
         hub, services = self._gateway.hub, self._gateway.services
         yield Gauges("brain_leader", "1 on the gateway that runs the actors.", int(hub.is_leading))
-        yield Gauges("brain_congested_neurons", "Their senders wait.", len(hub.congested))
+        yield Gauges("brain_congested_neurons", "Scripts that send to them wait.", len(hub.congested))
+        types, (waiting, lack) = sorted(self._gateway.world.catalog.types), hub.waiting_for_actors
+        busy = [(alias, int(hub.is_busy(alias))) for alias in types]
+        yield _family(Gauges, "brain_busy", "1 if it was moved to the actors for busy types.", ["type"], busy)
+        counts = [(alias, waiting.get(alias, 0)) for alias in types]
+        yield _family(Gauges, "brain_neurons_waiting_for_actors", "For one of their own.", ["type"], counts)
+        yield Gauges("brain_actors_lack_room", "1 while memory or connections are lacking.", int(bool(lack)))
         ups = [actor["up"] for actor in hub.describe_hosts()]
         states = [("up", sum(ups)), ("down", len(ups) - sum(ups))]
         yield _family(Gauges, "brain_actors", "Actors that host neurons.", ["state"], states)

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Depends, Request
 from pydantic import Field
 from starlette.responses import HTMLResponse, Response
 
-from brain._gateway.caller import Caller
+from brain._gateway.caller import authenticate
 from brain._gateway.http.account_routes import SignedIn
 from brain._gateway.http.dependencies import Context, Strict
 from brain._gateway.operations import accounts
@@ -21,7 +21,6 @@ from brain._gateway.web.problems import as_json
 from brain.contracts.core.errors import Refusal
 from brain.kernel.access.tokens import an_owner_has_a_password
 from brain.kernel.store.accounts import credentials
-from brain.kernel.store.accounts.credentials import token_digest
 
 router, open_router = APIRouter(), APIRouter()
 
@@ -62,7 +61,7 @@ _Passwords = Annotated[Passwords, Depends(_passwords)]
 
 
 async def _signed_in(context: Context, secret: str) -> Response:
-    me = await accounts.me(Caller(context.gateway, token_digest(secret), kind="cookie"))
+    me = await accounts.me(await authenticate(context.gateway, secret, "cookie"))
     return as_json(me, headers={"Set-Cookie": cookie_header(context, secret)})
 
 
@@ -95,7 +94,7 @@ async def choose_password(context: Context, passwords: _Passwords, choice: Choic
 @open_router.post("/auth/bootstrap", response_model=SignedIn)
 async def bootstrap(context: Context, passwords: _Passwords, choice: FirstChoice) -> Response:
     """The same for the first Owner, whom the first start creates. Every later call is a conflict."""
-    if choice.code is None or an_owner_has_a_password(context.gateway.world.database.reader):
+    if choice.code is None or await context.gateway.world.database.read(an_owner_has_a_password):
         fix = "To choose a password, open the link from `brain users link`."
         raise Refusal("conflict", "This workspace has its Owner.", fix=fix)
     return await _signed_in(context, await passwords.choose(choice.code, choice.password))

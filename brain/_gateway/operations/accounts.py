@@ -36,7 +36,7 @@ async def me(caller: Caller) -> dict[str, Any]:
 
 @operation
 async def list_members(caller: Caller) -> list[dict[str, Any]]:
-    everyone = members.read_members(caller.world.database.reader).by_id.values()
+    everyone = (await caller.world.database.read(members.read_members)).by_id.values()
     return [_public(each).model_dump() for each in sorted(everyone, key=lambda m: m.username.casefold())]
 
 
@@ -102,15 +102,19 @@ async def password_link(caller: Caller, member: str | None) -> dict[str, Any]:
 
 @operation
 async def list_tokens(caller: Caller) -> list[dict[str, Any]]:
-    sql, now = caller.world.database.reader, caller.world.clock.now_us()
-    everyone = members.read_members(sql).by_id
-    return [
-        _described(token, everyone[token.principal])
-        for token in credentials.list_tokens(sql)
-        if token.principal in everyone
-        and _may_oversee(caller, everyone[token.principal])
-        and (token.expires_at is None or token.expires_at > now)
-    ]
+    now = caller.world.clock.now_us()
+
+    def read(sql: Sql) -> list[dict[str, Any]]:
+        everyone = members.read_members(sql).by_id
+        return [
+            _described(token, everyone[token.principal])
+            for token in credentials.list_tokens(sql)
+            if token.principal in everyone
+            and _may_oversee(caller, everyone[token.principal])
+            and (token.expires_at is None or token.expires_at > now)
+        ]
+
+    return await caller.gateway.scan(read)
 
 
 @operation

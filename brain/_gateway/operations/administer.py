@@ -21,7 +21,7 @@ _OWN_TYPES = (type_of(GRAPH), type_of(MEMBERSHIP_NEURON), CLIENT)
 
 @operation
 async def list_dead_letters(caller: Caller, after: int) -> tuple[list[dict[str, Any]], int | None]:
-    page = dead_letters.read_page(caller.world.database.reader, after)
+    page = await caller.world.database.scan(lambda sql: dead_letters.read_page(sql, after))
     letters = [
         {"delivery": d.id, "source": d.source if caller.may_know_of(d.source) else None}
         | {"target": d.target, "alias": d.alias}
@@ -47,10 +47,10 @@ async def change_neuron(caller: Caller, verb: str, act_id: str, target: str) -> 
 async def handle_dead_letter(
     caller: Caller, verb: str, act_id: str, delivery: str, force: bool = False
 ) -> None:
-    sql = caller.world.database.reader
-    letter = dead_letters.find(sql, storable_text(delivery))
+    database = caller.world.database
+    letter = await database.read(lambda sql: dead_letters.find(sql, storable_text(delivery)))
     if letter is None or not caller.may_see(letter.target, letter.actor):
-        if interventions.is_done(sql, storable_text(act_id)):
+        if await database.read(lambda sql: interventions.is_done(sql, storable_text(act_id))):
             return
         raise Refusal(
             "not_found", f"There is no dead letter {delivery[:80]!r}.", fix="See `brain dead-letters`."

@@ -12,6 +12,7 @@ from brain.contracts.core.ids import WORKSPACE, checked_name, split_private, typ
 from brain.kernel.clock import SECOND_US
 from brain.kernel.graph.routes import StoredConnection, declared_routes
 from brain.kernel.store.journals import overview
+from brain.kernel.store.sql import Sql
 from brain.kernel.store.turns.neurons import read_graph
 
 NEURONS_PER_PAGE = 1000
@@ -38,8 +39,8 @@ async def topology(caller: Caller, neuron_type: str | None, page: str | None) ->
         after, before = f"{alias}/", f"{alias}0"  # "0" is the character after "/".
     if page is not None and not (isinstance(page, str) and "/" in page and "\0" not in page):
         raise Refusal("invalid", "page must be the next_page of an earlier answer.")
-    neurons = _neurons(caller, max(after, page or ""), before, now)
-    connections = [] if page else connections_of(caller)
+    neurons = await _neurons(caller, max(after, page or ""), before, now)
+    connections = [] if page else await connections_of(caller)
     return {
         "modules": [{"name": each.name, "version": each.version} for each in catalog.modules.values()],
         "neurons": neurons[:NEURONS_PER_PAGE],
@@ -59,9 +60,10 @@ async def topology(caller: Caller, neuron_type: str | None, page: str | None) ->
     }
 
 
-def _neurons(caller: Caller, after: str, before: str, now_us: int) -> list[dict[str, Any]]:
-    """One more than a page, if there are that many."""
-    sql = caller.world.database.reader
+def _read_neurons(
+    sql: Sql, caller: Caller, after: str, before: str
+) -> tuple[list[tuple[str, int, int, str | None]], dict[str, int]]:
+    """One more than a page, if there are that many, and how much waits for each."""
     rows: list[tuple[str, int, int, str | None]] = []
     while len(rows) <= NEURONS_PER_PAGE and (
         some := overview.page_neurons(sql, after, before, NEURONS_PER_PAGE + 1)
@@ -71,7 +73,11 @@ def _neurons(caller: Caller, after: str, before: str, now_us: int) -> list[dict[
         if not caller.may_see(after):  # Past all of that member's, however many they are.
             after = f"{type_of(after)}/{caller.world.catalog.split(after)[0]}/"
     rows = rows[: NEURONS_PER_PAGE + 1]
-    pending = overview.count_pending(sql, [row[0] for row in rows])
+    return rows, overview.count_pending(sql, [row[0] for row in rows])
+
+
+async def _neurons(caller: Caller, after: str, before: str, now_us: int) -> list[dict[str, Any]]:
+    rows, pending = await caller.gateway.scan(lambda sql: _read_neurons(sql, caller, after, before))
     idle_us = caller.world.options.idle_after * SECOND_US
     return [
         {
@@ -89,9 +95,13 @@ def _neurons(caller: Caller, after: str, before: str, now_us: int) -> list[dict[
     ]
 
 
-def connections_of(caller: Caller) -> list[dict[str, Any]]:
+async def connections_of(caller: Caller) -> list[dict[str, Any]]:
+    return await caller.gateway.scan(lambda sql: _read_connections(sql, caller))
+
+
+def _read_connections(sql: Sql, caller: Caller) -> list[dict[str, Any]]:
     now_us = caller.world.clock.now_us()
-    stored = map(StoredConnection.model_validate_json, read_graph(caller.world.database.reader)[1])
+    stored = map(StoredConnection.model_validate_json, read_graph(sql)[1])
     found: list[tuple[str | None, StoredConnection]] = [
         (None, each)
         for each in stored

@@ -80,7 +80,7 @@ async def fire_contract(
     wait_seconds: float,
 ) -> Fired:
     """What one member fires through this gateway reaches a neuron in order."""
-    kind, item = _item(caller, alias, payload, target, scope, emit)
+    kind, item = await _item(caller, alias, payload, target, scope, emit)
     keys = None if key is None else [checked_name(key, "An idempotency key")]
     sender, number = caller.sender_for(caller.gateway.client_id), next(caller.gateway.fire_numbers)
     deliveries = validate(caller, sender, kind, [item], number, caller.world.new_id(), keys)
@@ -113,7 +113,7 @@ async def fire(
 async def rehearse(caller: Caller, items: list[Any], keys: list[str]) -> list[int]:
     """Whether the key of each send is new, or the refusal that sending them would get. Nothing is stored."""
     deliveries = validate(caller, "", SEND, items, 1, "0" * 32, keys)
-    used = deduplication.find_used_keys(caller.world.database.reader, deliveries)
+    used = await caller.world.database.scan(lambda sql: deduplication.find_used_keys(sql, deliveries))
     answers = {None: frames.KEY_IS_NEW, True: frames.KEY_REPEATS, False: frames.KEY_CONFLICTS}
     return [answers[used.get(delivery)] for delivery in deliveries]
 
@@ -122,7 +122,9 @@ async def rehearse(caller: Caller, items: list[Any], keys: list[str]) -> list[in
 async def count_keys(caller: Caller, target: str, is_of_type: bool, prefix: str) -> int:
     neuron = caller.resolve(target)
     targets = f"{type_of(neuron)}/" if is_of_type else neuron
-    return deduplication.count_keys(caller.world.database.reader, targets, caller.id, storable_text(prefix))
+    return await caller.gateway.scan(
+        lambda sql: deduplication.count_keys(sql, targets, caller.id, storable_text(prefix))
+    )
 
 
 def congested_names(caller: Caller) -> list[str]:
@@ -136,7 +138,7 @@ def congested_names(caller: Caller) -> list[str]:
     return spellings
 
 
-def _item(
+async def _item(
     caller: Caller, alias: str, payload: dict[str, Any], target: str | None, scope: Scope, emit: bool
 ) -> tuple[Kind, tuple[str, str, str]]:
     guarded = caller.world.catalog.guarded.get(alias)
@@ -147,7 +149,7 @@ def _item(
         raise Refusal("invalid", "Only a synapse with no target can be emitted.")
     if emit or (contract.kind == "fact" and target is None):
         return EMIT, ("", alias, dump_plain(payload, alias))
-    neuron = _target(caller, contract, target, scope)
+    neuron = await _target(caller, contract, target, scope)
     if contract.kind != "call":
         return ASK if contract.kind == "request" else SEND, (neuron, alias, dump_plain(payload, alias))
     neuron_type, _, method = alias.partition(METHOD_MARK)
@@ -156,7 +158,7 @@ def _item(
     return ASK, (neuron, CAPABILITY_REQUESTED, dump_plain({"method": method, "arguments": payload}, alias))
 
 
-def _target(caller: Caller, contract: Capability, given: str | None, scope: Scope) -> str:
+async def _target(caller: Caller, contract: Capability, given: str | None, scope: Scope) -> str:
     types = [receiver["alias"] for receiver in contract.receivers]
     target = contract.default_target if given is None else given
     if target is not None and "/" not in target and len(types) == 1:
@@ -164,10 +166,10 @@ def _target(caller: Caller, contract: Capability, given: str | None, scope: Scop
     if target is not None and "/" in target:
         head, _, name = target.partition("/")
         return address(head, name, scope)
-    sql = caller.world.database.reader
-    known = [
-        neuron for each in types for neuron, _ in list_neurons(sql, each, 1000) if caller.may_see(neuron)
-    ]
+    listed = await caller.gateway.scan(
+        lambda sql: [row for each in types for row in list_neurons(sql, each, 1000)]
+    )
+    known = [neuron for neuron, _ in listed if caller.may_see(neuron)]
     fix = f"Write it as {' or '.join(f'{each}/NAME' for each in types) or 'type/name'}."
     if known:
         fix += f" A new name makes a new neuron. These exist: {', '.join(known[:_INSTANCES_SHOWN])}."

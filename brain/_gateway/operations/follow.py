@@ -4,37 +4,26 @@ from __future__ import annotations
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from brain._gateway.caller import Caller
-from brain._gateway.operations.read import LONG_POLL_SECONDS, RECHECK_SECONDS
+from brain._gateway.operations.read import LONG_POLL_SECONDS
 from brain._gateway.operations.registry import operation
-from brain.contracts.core.errors import Refusal
+from brain._gateway.sharing.outcomes import RECHECK_SECONDS
 from brain.contracts.core.ids import WORKSPACE_MARK, check_id
-from brain.kernel.store.journals import overview, reads
+from brain.kernel.store.journals import reads
 
 _BACKLOG_COUNTED_PAST = 20_000
+# So that what follows every commit reads several of them at once.
+_GATHERING_SECONDS = 0.01
 
 
 @operation
 async def outcome(caller: Caller, request_id: str, wait_seconds: float) -> Any:
     check_id(request_id)
-    database, actor = caller.world.database, caller.id
-    give_up_at, is_known = caller.world.clock.elapsed() + wait_seconds, False
-    while True:
-        # The outbox first: a request leaves it in the commit that journals its outcome.
-        is_known = is_known or any(
-            (row[0], row[2]) == (request_id, actor) for row in reads.read_waiting(database.reader, request_id)
-        )
-        if found := reads.read_outcomes(database.reader, [request_id]).get((request_id, actor)):
-            return caller.world.catalog.upgraded_reply(found)
-        if not is_known:
-            reason = f"You have no request {request_id}, or its journal entries have been trimmed."
-            raise Refusal("not_found", reason)
-        if (left := give_up_at - caller.world.clock.elapsed()) <= 0:
-            return None
-        await caller.hub.wait_for_commit(None, min(left, RECHECK_SECONDS))
-        await asyncio.sleep(0.01)
+    found = await caller.gateway.outcomes.wait(request_id, caller.id, wait_seconds)
+    return caller.world.catalog.upgraded_reply(found) if found else None
 
 
 @operation
@@ -48,20 +37,32 @@ async def settle(caller: Caller, wait_seconds: float) -> bool:
 
 @operation
 async def stream(caller: Caller, name: str, cursor: int | None) -> tuple[int, list[Any]]:
-    answer = await caller.hub.read_stream(stream_name(caller, name), cursor, LONG_POLL_SECONDS)
-    caller.check()
-    return answer
+    name = stream_name(caller, name)
+    # Where a new follower starts is settled at once, since it may have to wait for its read.
+    cursor, items = (cursor, []) if cursor is not None else await caller.hub.read_stream(name, None, 0)
+    if not items:
+        wait = partial(caller.hub.read_stream, name, cursor, LONG_POLL_SECONDS)
+        with caller.gateway.followers.join(("stream", name), cursor, wait, lambda got: len(got[1])) as answer:
+            cursor, items = await answer
+    await caller.check()
+    return cursor, items
 
 
 @operation
 async def feed(caller: Caller, after: int) -> tuple[list[reads.EntryRow], int]:
     caller.require(to="follow every journal")
-    sql = caller.world.database.reader
-    if (last := reads.last_position(sql)) <= after:
-        await caller.hub.wait_for_commit(None, RECHECK_SECONDS)
+    database = caller.world.database
+
+    async def look() -> int | None:
+        return last if (last := await database.read(reads.last_position)) > after else None
+
+    if (last := await caller.hub.wait_for_commit(None, RECHECK_SECONDS, look)) is None:
         return [], after
-    await caller.world.database.wait_for_writers()
-    entries = reads.read_feed(sql, after, last)
+    if last - after < reads.PAGE_ENTRIES_MAX:
+        await asyncio.sleep(_GATHERING_SECONDS)
+        last = await database.read(reads.last_position)
+    await database.wait_for_writers()
+    entries = await database.scan(lambda sql: reads.read_feed(sql, after, last))
     return entries, entries[-1].position if entries else last
 
 
@@ -78,10 +79,15 @@ async def wait_for_backlog(caller: Caller, neuron_type: str, below: int, patienc
     caller.require(to="count every neuron's backlog")
     alias, clock = caller.world.catalog.type_named(neuron_type).alias, caller.world.clock
     lowest, fell_at = below + _BACKLOG_COUNTED_PAST, clock.elapsed()
-    while True:
-        backlog = overview.count_backlog(caller.world.database.reader, alias, below + _BACKLOG_COUNTED_PAST)
+
+    async def look() -> int | None:
+        nonlocal lowest, fell_at
+        backlog = await caller.gateway.backlogs.get((alias, below + _BACKLOG_COUNTED_PAST))
         if backlog < lowest:
             lowest, fell_at = backlog, clock.elapsed()
-        if backlog < below or (left := fell_at + patience_seconds - clock.elapsed()) <= 0:
-            return backlog
-        await caller.hub.wait_for_commit(None, left)
+        return backlog if backlog < below or clock.elapsed() >= fell_at + patience_seconds else None
+
+    backlog: int | None = None
+    while backlog is None:
+        backlog = await caller.hub.wait_for_commit(None, fell_at + patience_seconds - clock.elapsed(), look)
+    return backlog

@@ -13,7 +13,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 from argon2.profiles import RFC_9106_LOW_MEMORY
 
-from brain._gateway.caller import Caller
+from brain._gateway.caller import Caller, authenticate
 from brain._gateway.errors import TryLater
 from brain._gateway.gateway import Gateway
 from brain.contracts.core.errors import Refusal
@@ -62,7 +62,7 @@ class Passwords:
 
     async def choose(self, code: str, password: str) -> str:
         """Set a password with the code of a one-time link."""
-        holder = Caller(self._gateway, token_digest(code), kind="link")
+        holder = await authenticate(self._gateway, code, "link")
         _check_length(password)
         hashed = await self._hash(password)
 
@@ -85,13 +85,13 @@ class Passwords:
 
     async def _verify(self, username: str, password: str) -> tuple[Principal, str]:
         name, database = _tried_as(username), self._world.database
-        self._require_pause_over(database.reader, name)
+        await database.read(lambda sql: self._require_pause_over(sql, name))
         async with self._hashing():
             # Counted first, so that guesses sent together are counted too.
             await database.write(lambda sql: self._count_try(sql, name))
-            everyone = members.read_members(database.reader).by_id.values()
+            everyone = (await database.read(members.read_members)).by_id.values()
             member = next((each for each in everyone if _tried_as(each.username) == name), None)
-            hashed = member and credentials.read_password_hashes(database.reader).get(member.id)
+            hashed = member and (await database.read(credentials.read_password_hashes)).get(member.id)
             # An unknown name takes as long as a known one.
             self._decoy = self._decoy or await asyncio.to_thread(self._hasher.hash, secrets.token_hex())
             with suppress(VerificationError, InvalidHashError):

@@ -20,7 +20,9 @@ async def protect(caller: Caller, text: str, expires_at_us: int | None, member: 
 
 @operation
 async def reveal(caller: Caller, reference: str) -> str:
-    return caller.gateway.vault.reveal(Protected.model_validate_json(reference), _actor(caller))
+    return await caller.gateway.vault.reveal_off_loop(
+        Protected.model_validate_json(reference), _actor(caller)
+    )
 
 
 @operation

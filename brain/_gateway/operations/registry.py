@@ -29,7 +29,7 @@ async def perform(caller: Caller, name: str, arguments: Sequence[Any]) -> Any:
         raise Refusal("invalid", f"This brain does not know {name[:80]!r}.", fix="Upgrade it.")
     while True:
         try:
-            caller.check()
+            await caller.check()
             return await OPERATIONS[name](caller, *arguments)
         except Refusal:
             raise

@@ -2,74 +2,105 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from brain._gateway.caller import Caller
 from brain._gateway.operations.registry import operation
 from brain.contracts.core.errors import Refusal
+from brain.kernel.store.journals import overview
+from brain.kernel.store.sql import Sql, StoreUnavailable
 from brain.kernel.store.turns import backlogs, outbox
 from brain.kernel.store.turns.neurons import list_halted, list_neurons
 
 NEURONS_LISTED_PER_TYPE = 1000
 
 
+class _Stored(NamedTuple):
+    """The part of the status that is read from the database."""
+
+    counts: dict[str, int]
+    trimmed_entries: dict[str, int]
+    neurons: dict[str, list[tuple[str, int]]]
+    deliveries: dict[str, int]
+    held: list[str]
+    halted: list[tuple[str, str, str | None]]
+    used_bytes: int
+    old_reader: str | None
+
+
 @operation
 async def status(caller: Caller) -> dict[str, Any]:
     gateway, hub, world = caller.gateway, caller.hub, caller.world
-    counts = dict(await gateway.query("SELECT type, count(*) FROM neurons GROUP BY type"))
-    trimmed = "SELECT type, sum(entries) FROM _trimmed JOIN _neurons ON id = neuron GROUP BY type"
-    trimmed_entries = dict(await gateway.query(trimmed))
+    stored = await gateway.scan(lambda sql: _read(sql, caller))
     counters = dict(gateway.counters)
     for module in world.catalog.modules.values():
         for name, query in module.counters.items():
             try:
                 counters |= {f"{name}.{label}": value for label, value in await gateway.query(query) if value}
-            except (Refusal, ValueError) as error:
+            except (Refusal, ValueError, StoreUnavailable) as error:
                 counters[name] = f"failed: {error}"  # type: ignore[assignment]
 
-    sql = world.database.reader
+    waiting, lack = hub.waiting_for_actors
     actors = {actor["actor"]: actor for actor in hub.describe_hosts()}
     types, neurons = [], []
-    for alias in sorted({*world.catalog.types, *counts}):
+    for alias in sorted({*world.catalog.types, *stored.counts}):
         placement = hub.placement_of(alias)
         types.append(
             {
                 "type": alias,
-                "neurons": counts.get(alias, 0),
+                "neurons": stored.counts.get(alias, 0),
                 "placement": placement,
                 "packed": hub.is_packed(alias),
+                "busy": hub.is_busy(alias),
                 "retention": world.options.retention_of(alias).model_dump(),
-                "trimmed_entries": int(trimmed_entries.get(alias, 0)),
+                "trimmed_entries": stored.trimmed_entries.get(alias, 0),
             }
         )
-        for neuron, turns in list_neurons(sql, alias, NEURONS_LISTED_PER_TYPE) if placement else ():
-            if caller.may_see(neuron):
-                actor = actors.get(hub.host_of(neuron), {})
-                neurons.append(
-                    {"neuron": neuron, "turns": turns, "actor": actor.get("actor"), "pid": actor.get("pid")}
-                )
+        for neuron, turns in stored.neurons.get(alias, ()):
+            actor = actors.get(hub.host_of(neuron), {})
+            neurons.append(
+                {"neuron": neuron, "turns": turns, "actor": actor.get("actor"), "pid": actor.get("pid")}
+            )
     return gateway.facts | {
         "modules": [
             {"name": module.name, "version": module.version} for module in world.catalog.modules.values()
         ],
         "actor_budget": hub.actor_budget,
         "actors": [actor for name, actor in actors.items() if "/" not in name or caller.may_see(name)],
+        "waiting_for_actors": {"types": waiting, "lack": lack},
         "services": gateway.services.describe() if gateway.services else [],
         "types": types,
         "neurons": neurons,
-        "deliveries": outbox.count_deliveries(sql),
+        "deliveries": stored.deliveries,
         "congested": [neuron for neuron in hub.congested if caller.may_see(neuron)],
-        "held": sorted({neuron for neuron, _ in backlogs.read_held(sql) if caller.may_see(neuron)}),
+        "held": stored.held,
         "halted": [
-            {"neuron": neuron, "halted": halted, "reason": reason}
-            for neuron, halted, reason in list_halted(sql)
-            if caller.may_see(neuron)
+            {"neuron": neuron, "halted": halted, "reason": reason} for neuron, halted, reason in stored.halted
         ],
         "size": {
-            "bytes": world.database.used_bytes(sql),
+            "bytes": stored.used_bytes,
             "budget": world.options.database_size,
             "is_over": hub.is_over_size,
+            "wal_bytes": world.database.wal_bytes(),
+            "old_reader": stored.old_reader,
         },
         "counters": dict(sorted(counters.items())),
         "reports": gateway.reports,
     }
+
+
+def _read(sql: Sql, caller: Caller) -> _Stored:
+    database, may_see = caller.world.database, caller.may_see
+    return _Stored(
+        counts=overview.count_neurons(sql),
+        trimmed_entries=overview.count_trimmed(sql),
+        neurons={
+            alias: [row for row in list_neurons(sql, alias, NEURONS_LISTED_PER_TYPE) if may_see(row[0])]
+            for alias in caller.world.catalog.types
+        },
+        deliveries=outbox.count_deliveries(sql),
+        held=sorted({neuron for neuron, _ in backlogs.read_held(sql) if may_see(neuron)}),
+        halted=[row for row in list_halted(sql) if may_see(row[0])],
+        used_bytes=database.used_bytes(sql),
+        old_reader=database.old_reader(sql),
+    )

@@ -80,7 +80,7 @@ async def describe_neuron(caller: Caller, target: str) -> dict[str, Any]:
     """Every neuron exists, so one that has never taken a turn is described too."""
     neuron = caller.resolve(target)
     found = await _describe(caller, "AND id = :neuron", {"neuron": neuron})
-    return found[0] if found else _described(caller, [(neuron, 0, None, None, None)])[0]
+    return found[0] if found else (await _described(caller, [(neuron, 0, None, None, None)]))[0]
 
 
 async def count_traffic(caller: Caller, seconds: float) -> dict[str, Any]:
@@ -166,13 +166,13 @@ async def _visible_neurons(
 
 
 async def _describe(caller: Caller, rest: str, given: dict[str, str]) -> list[dict[str, Any]]:
-    return _described(
+    return await _described(
         caller, await _visible_neurons(caller, "id, turns, updated_at, halted, reason", rest, given)
     )
 
 
-def _described(caller: Caller, rows: list[Any]) -> list[dict[str, Any]]:
-    pending = overview.count_pending(caller.world.database.reader, [row[0] for row in rows])
+async def _described(caller: Caller, rows: list[Any]) -> list[dict[str, Any]]:
+    pending = await caller.gateway.scan(lambda sql: overview.count_pending(sql, [row[0] for row in rows]))
     return [
         {
             "neuron": neuron,

@@ -30,7 +30,8 @@ async def validate_patiently(caller: Caller, *submitted: Any) -> list[Delivery]:
     """It waits out an outage, since later input of the same client would move the mark past this."""
     while True:
         try:
-            caller.check(lazily=True)
+            if caller.is_check_due:
+                await caller.check()
             return validate(caller, *submitted)
         except Refusal:
             raise

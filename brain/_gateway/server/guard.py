@@ -16,7 +16,7 @@ from pydantic_core import from_json
 from starlette.requests import cookie_parser
 from starlette.types import Message, Receive, Scope, Send
 
-from brain._gateway.caller import Caller
+from brain._gateway.caller import Caller, authenticate
 from brain._gateway.gateway import Gateway
 from brain._gateway.http.applications import build_applications
 from brain._gateway.mcp.endpoint import McpEndpoint
@@ -27,13 +27,12 @@ from brain._gateway.web.cookies import renew_cookie
 from brain._gateway.web.problems import EXPECTED, HttpRefusal, refused
 from brain.contracts.core.errors import Refusal, Unavailable
 from brain.kernel.log import log
-from brain.kernel.store.accounts.credentials import token_digest
-from brain.kernel.store.sql import StoreUnavailable
 
 BODY_BYTES_MAX = 2**20
 MCP_PATH = "/mcp"
 
 _BODY_SECONDS = 30.0
+_HEALTH_PATHS = ("/alive", "/health")
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _SAID_ONCE = {"host", "origin", "authorization", "content-type", "idempotency-key"}
 _DEFAULT_HEADERS = {
@@ -72,7 +71,7 @@ class Guard:
             headers = _read_head(scope)
             if connections > CONNECTIONS_MAX:
                 raise Unavailable(f"More than {CONNECTIONS_MAX:,} HTTP connections are open.")
-            context = scope[SCOPE_KEY] = self._authenticate(scope, headers)
+            context = scope[SCOPE_KEY] = await self._authenticate(scope, headers)
             if scope["type"] == "http":
                 receive = await _with_checked_body(scope, headers, receive)
                 if cookie := await renew_cookie(context, cookie_parser(headers.get("cookie", ""))):
@@ -92,7 +91,7 @@ class Guard:
             if context:
                 await context.end()
 
-    def _authenticate(self, scope: Scope, headers: Headers) -> RequestContext:
+    async def _authenticate(self, scope: Scope, headers: Headers) -> RequestContext:
         host, public_url = headers.get("host", ""), self._gateway.public_url
         scheme = "https" if scope["scheme"] in ("https", "wss") else "http"
         check_host(host, scope["server"][0], public_url)
@@ -107,22 +106,20 @@ class Guard:
         port = urlsplit(f"//{host}").port
         cookie_name = f"{'__Host-' if is_secure else ''}brain{f'-{port}' if port else ''}"
         try:
-            holder: Caller | Refusal = self._holder(scope, headers, cookie_name)
+            holder: Caller | Refusal = await self._holder(scope, headers, cookie_name)
         except Refusal as refusal:
             holder = refusal
-        except StoreUnavailable:
-            if scope["path"] != "/alive":
-                raise
-            holder = Refusal("unauthenticated", "The credential cannot be checked now.")
         return RequestContext(self._gateway, holder, cookie_name, is_secure)
 
-    def _holder(self, scope: Scope, headers: Headers, cookie_name: str) -> Caller:
+    async def _holder(self, scope: Scope, headers: Headers, cookie_name: str) -> Caller:
+        if scope["path"] in _HEALTH_PATHS and scope.get("method") == "GET":
+            raise Refusal("unauthenticated", "A health check does not wait for a credential to be read.")
         is_mcp = scope["path"].rstrip("/") == MCP_PATH
         kind, _, token = headers.get("authorization", "").partition(" ")
         if kind.lower() == "bearer":
-            return Caller(self._gateway, token_digest(token.strip()), is_agent=is_mcp)
+            return await authenticate(self._gateway, token.strip(), is_agent=is_mcp)
         if not is_mcp and (cookie := cookie_parser(headers.get("cookie", "")).get(cookie_name)):
-            return Caller(self._gateway, token_digest(cookie), kind="cookie")
+            return await authenticate(self._gateway, cookie, "cookie")
         fix = "Send the header Authorization: Bearer TOKEN. `brain tokens create NAME` makes a token."
         raise Refusal("unauthenticated", "This needs a credential.", fix=fix)
 

@@ -7,14 +7,13 @@ from contextlib import suppress
 from http import HTTPStatus
 from typing import TYPE_CHECKING
 
-from brain._gateway.caller import Caller
+from brain._gateway.caller import authenticate
 from brain._gateway.errors import DATABASE_FAILING
 from brain._gateway.gateway import Gateway
 from brain._gateway.origins import check_host
 from brain._gateway.socket.session import CLIENT_ID, Session
 from brain._protocol import frames
 from brain.contracts.core.errors import Refusal
-from brain.kernel.store.accounts.credentials import token_digest
 from brain.kernel.store.sql import StoreUnavailable
 
 if TYPE_CHECKING:  # Scripts are served before Starlette is imported.
@@ -26,7 +25,7 @@ _PROTOCOL_ERROR = 1002
 async def serve_script(gateway: Gateway, scope: Scope, receive: Receive, send: Send) -> None:
     await receive()
     try:
-        session = _open_session(gateway, scope)
+        session = await _open_session(gateway, scope)
     except Refusal as refusal:
         return await _refuse(send, refusal.http_status, refusal.text)
     except StoreUnavailable:
@@ -51,12 +50,12 @@ async def serve_script(gateway: Gateway, scope: Scope, receive: Receive, send: S
     return None
 
 
-def _open_session(gateway: Gateway, scope: Scope) -> Session:
+async def _open_session(gateway: Gateway, scope: Scope) -> Session:
     headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in reversed(scope["headers"])}
     check_host(headers.get("host", ""), scope["server"][0], gateway.public_url)
     if "origin" in headers:
         raise Refusal("forbidden", "Web pages may not connect.")
-    caller = Caller(gateway, token_digest(headers.get("authorization", "").removeprefix("Bearer ")))
+    caller = await authenticate(gateway, headers.get("authorization", "").removeprefix("Bearer "))
     client_id = headers.get(frames.CLIENT_HEADER.lower(), "")
     if headers.get(frames.VERSION_HEADER.lower()) != frames.VERSION or not CLIENT_ID.fullmatch(client_id):
         reason = f"This brain speaks protocol {frames.VERSION}. Use the same release on both sides."

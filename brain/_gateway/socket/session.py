@@ -46,6 +46,7 @@ class Session:
         """Raises `ValueError` or `TypeError` if the frame is not of this protocol."""
         while self._unstored_bytes > _UNSTORED_BYTES_MAX or len(self._unsent) > _UNSENT_MESSAGES_MAX:
             await asyncio.sleep(0.01)
+        self._caller.note_frame()
         for tag, operation, *arguments in msgpack.unpackb(frame):
             if operation == "submit":
                 await self._submit(tag, *arguments)

@@ -43,6 +43,11 @@ async def read_trace(caller: Caller, correlation_id: str, with_payloads: bool) -
     if not flow["entries"] and not flow["waiting"]:
         fix = "Give a request_id or a correlation_id. Its journals may also have been trimmed."
         raise Refusal("not_found", f"There is no flow {correlation_id} for you.", fix=fix)
+    synapses = await caller.gateway.off_loop(_synapses_of, flow, with_payloads)
+    return {"correlation_id": correlation_id, "synapses": synapses, "is_whole": flow["is_whole"]}
+
+
+def _synapses_of(flow: dict[str, Any], with_payloads: bool) -> list[dict[str, Any]]:
     synapses: dict[str, dict[str, Any]] = {}
     for entry in flow["entries"]:
         fields = entry_fields(entry, with_payloads)
@@ -60,8 +65,4 @@ async def read_trace(caller: Caller, correlation_id: str, with_payloads: bool) -
     for synapse in synapses.values():
         cause = synapse.get("causation_id")
         synapse["cause_is_missing"] = cause is not None and cause not in synapses
-    return {
-        "correlation_id": correlation_id,
-        "synapses": list(synapses.values()),
-        "is_whole": flow["is_whole"],
-    }
+    return list(synapses.values())

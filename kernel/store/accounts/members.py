@@ -35,6 +35,10 @@ def read_members(sql: Sql) -> Members:
     return Members(revision, {row[0]: Principal(*row) for row in sql.rows(_ALL)})
 
 
+def read_members_if_changed(sql: Sql, known: Members) -> Members:
+    return known if sql.value(_REVISION) == known.revision else read_members(sql)
+
+
 def authenticate(sql: Sql, digest: str) -> Principal | None:
     found = credentials.find(sql, digest)
     return found[0] if found else None

@@ -27,6 +27,9 @@ _FIND = Statement(
         protected.c.id == bindparam("id"), protected.c.text != REVOKED
     )
 )
+_HOLDER = Statement(
+    select(protected.c.principal).where(protected.c.id == bindparam("id"), protected.c.size > 0)
+)
 _HELD = Statement(select(func.sum(protected.c.size)).where(protected.c.principal == bindparam("principal")))
 _REMOVE = Statement(delete(protected).where(protected.c.id == bindparam("id")))
 _REVOKE = Statement(
@@ -48,6 +51,11 @@ def bytes_held(sql: Sql, principal_id: str) -> int:
 
 def find(sql: Sql, reference_id: str) -> Sealed | None:
     return next((Sealed(*row) for row in sql.rows(_FIND, id=reference_id)), None)
+
+
+def is_held(sql: Sql, reference_id: str, principal_id: str | None) -> bool:
+    """Whether there is such a text, of that principal or with None of anyone. A revoked one has no size."""
+    return any(principal_id in (None, holder) for (holder,) in sql.rows(_HOLDER, id=reference_id))
 
 
 def remove(sql: Sql, reference_id: str) -> None:

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 from sqlalchemy import bindparam, func, select
 
-from brain.kernel.store.schema import INCOMING, deliveries, entries, neurons
+from brain.kernel.store.schema import INCOMING, deliveries, entries, neurons, trimmed
 from brain.kernel.store.sql import Sql, Statement, one_of
+
+_exists = (neurons.c.turns > 0) | neurons.c.halted.is_not(None)
 
 _NEURONS = Statement(
     select(neurons.c.id, neurons.c.turns, neurons.c.updated_at, neurons.c.halted)
     .where(neurons.c.id > bindparam("after"), neurons.c.id < bindparam("before"))
-    .where((neurons.c.turns > 0) | neurons.c.halted.is_not(None))
+    .where(_exists)
     .order_by(neurons.c.id)
     .limit(bindparam("limit"))
+)
+_COUNTS = Statement(select(neurons.c.type, func.count()).where(_exists).group_by(neurons.c.type))
+_TRIMMED = Statement(
+    select(neurons.c.type, func.sum(trimmed.c.entries))
+    .join_from(trimmed, neurons, neurons.c.id == trimmed.c.neuron)
+    .group_by(neurons.c.type)
 )
 _PENDING = Statement(
     select(deliveries.c.target, func.count())
@@ -39,6 +47,16 @@ _SETTLED = Statement(
 def page_neurons(sql: Sql, after: str, before: str, limit: int) -> list[tuple[str, int, int, str | None]]:
     """Id, turns, time of the last turn and what halts it, for the ids between these two."""
     return sql.rows(_NEURONS, after=after, before=before, limit=limit)
+
+
+def count_neurons(sql: Sql) -> dict[str, int]:
+    """By type."""
+    return dict(sql.rows(_COUNTS))
+
+
+def count_trimmed(sql: Sql) -> dict[str, int]:
+    """Entries, by the type of their neuron."""
+    return {alias: int(count) for alias, count in sql.rows(_TRIMMED)}
 
 
 def count_pending(sql: Sql, ids: list[str]) -> dict[str, int]:

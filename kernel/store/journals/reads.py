@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, func, select
@@ -9,7 +10,7 @@ from sqlalchemy import bindparam, func, select
 from brain.contracts.core.outcomes import Outcome
 from brain.kernel.store.schema import INCOMING, OUTGOING, delayed, deliveries, entries, restores, trimmed
 from brain.kernel.store.sql import Sql, Statement, one_of
-from brain.kernel.store.turns.neurons import read_neurons
+from brain.kernel.store.turns.neurons import read_without_state
 
 PAGE_ENTRIES_MAX = 1000
 TRACE_ENTRIES_MAX = 10_000
@@ -91,29 +92,40 @@ _WAITING = [
     )
     for table in (deliveries, delayed)
 ]
+_WAITING_REQUESTS = [
+    Statement(
+        select(table.c.synapse_id, table.c.actor)
+        .where(one_of(table.c.correlation_id, "ids"))
+        .where(table.c.synapse_id == table.c.correlation_id)
+    )
+    # In the order in which a delivery passes through them.
+    for table in (delayed, deliveries)
+]
 
 # Entries that one read may pass over, so that a rare alias cannot keep the reader busy for long.
 _SCANNED_MAX = 20_000
-
+_SHORT_PAGE_ENTRIES_MAX = 64
 
 _RESTORES = Statement(select(restores.c.at, restores.c.position).order_by(restores.c.at))
 
 
 def read_page(
-    sql: Sql, neuron: str, direction: int, after: int, limit: int, aliases: list[str], generation: int | None
+    sql: Sql,
+    neuron: str,
+    direction: int,
+    after: int,
+    limit: int,
+    aliases: Sequence[str],
+    generation: int | None,
 ) -> Page:
-    row = read_neurons(sql, [neuron]).get(neuron)
-    last = 0 if row is None else row.incoming if direction == INCOMING else row.outgoing
+    last = _last_sequence(sql, neuron, direction)
     journal = {"neuron": neuron, "direction": direction}
     generation, common = undone_after(sql, generation)
     kept = after if common is None else sql.value(_LAST_KEPT, **journal, position=common) or 0
     is_undone, after = kept < after, min(after, kept)
     start = max(after, (sql.value(_EARLIEST, **journal) or last + 1) - 1)
     until = min(last, start + _SCANNED_MAX)
-    statement = _PAGE_OF if aliases else _PAGE
-    rows, whole = sql.page(statement, -1, **journal, after=start, until=until, limit=limit, aliases=aliases)
-    page = [EntryRow(*row) for row in rows]
-    resume = until if whole and len(page) < limit else page[-1].sequence
+    page, resume = _read_between(sql, journal, start, until, limit, aliases)
 
     # Read again, since trimming may have overtaken the cursor while the page was read.
     earliest = sql.value(_EARLIEST, **journal) or last + 1
@@ -133,6 +145,46 @@ def read_page(
     return Page(page, resume, last, reset, generation)
 
 
+def read_short_page(
+    sql: Sql,
+    neuron: str,
+    direction: int,
+    after: int,
+    limit: int,
+    aliases: Sequence[str],
+    generation: int | None,
+) -> Page | None:
+    """As `read_page` for a cursor near the end, where that takes few rows. None for any other cursor."""
+    last = _last_sequence(sql, neuron, direction)
+    generation, common = undone_after(sql, generation)
+    if common is not None or not 0 <= last - after <= _SHORT_PAGE_ENTRIES_MAX:
+        return None
+    if after == last:
+        return Page([], last, last, None, generation)
+    journal = {"neuron": neuron, "direction": direction}
+    page, resume = _read_between(sql, journal, after, last, limit, aliases)
+    is_trimmed = (sql.value(_EARLIEST, **journal) or last + 1) - 1 > after
+    return None if is_trimmed else Page(page, resume, last, None, generation)
+
+
+def _last_sequence(sql: Sql, neuron: str, direction: int) -> int:
+    for row in read_without_state(sql, [neuron]):
+        return row.incoming if direction == INCOMING else row.outgoing
+    return 0
+
+
+def _read_between(
+    sql: Sql, journal: dict[str, Any], after: int, until: int, limit: int, aliases: Sequence[str]
+) -> tuple[list[EntryRow], int]:
+    """The entries, and the sequence to go on from."""
+    statement = _PAGE_OF if aliases else _PAGE
+    rows, whole = sql.page(
+        statement, -1, **journal, after=after, until=until, limit=limit, aliases=list(aliases)
+    )
+    page = [EntryRow(*row) for row in rows]
+    return page, until if whole and len(page) < limit else page[-1].sequence
+
+
 def last_position(sql: Sql) -> int:
     return sql.value(_LAST_POSITION) or 0
 
@@ -150,6 +202,11 @@ def read_flow(sql: Sql, correlation_id: str) -> tuple[list[EntryRow], bool]:
 def read_waiting(sql: Sql, correlation_id: str) -> list[tuple[str, str, str | None, int, str | None]]:
     """Synapse id, target, actor, tries and last error of a flow's deliveries that are not yet settled."""
     return [row for statement in _WAITING for row in sql.rows(statement, id=correlation_id)]
+
+
+def find_waiting_requests(sql: Sql, request_ids: list[str]) -> set[tuple[str, str | None]]:
+    """Id and actor of those that are not yet settled. It reads the whole outbox."""
+    return {row for statement in _WAITING_REQUESTS for row in sql.rows(statement, ids=request_ids)}
 
 
 def read_outcomes(sql: Sql, request_ids: list[str]) -> dict[tuple[str, str | None], Outcome]:

@@ -11,10 +11,9 @@ from running import ROOT
 
 from brain import AsyncBrain, Module, Refusal
 from brain._console.pages import ASSETS, file_in, gather_pages
-from brain._gateway.caller import Caller
+from brain._gateway.caller import authenticate
 from brain._gateway.operations import survey
 from brain.contracts.sensors import Frames
-from brain.kernel.store.accounts.credentials import token_digest
 from brain.modules.execution.listing import list_executions, read_operations
 from brain.modules.sensors.device.routes import list_devices
 from brain.native.codec import Encoder, scaled
@@ -34,8 +33,7 @@ def owner_of(simulation):
 
 
 def caller_of(simulation, username):
-    gateway = simulation._gateway
-    return Caller(gateway, token_digest(simulation._tokens[username]))
+    return simulation._driver.run(authenticate(simulation._gateway, simulation._tokens[username]))
 
 
 def test_a_survey_counts_and_lists_only_what_its_member_may_see(simulation, monkeypatch):

@@ -16,7 +16,7 @@ def inside(simulate):
 
     def run(work, **options):
         async def with_client():
-            async with open_client(Caller(simulation._gateway, None, "test")) as brain:
+            async with open_client(Caller(simulation._gateway, "test")) as brain:
                 return await work(brain)
 
         simulation = simulate(Notebook, **options)

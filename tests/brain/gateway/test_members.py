@@ -6,9 +6,8 @@ from desk import Approve, Audit, Clerk, Command, Nod, Sealed
 from notes import Archive, Diary, Notebook, Noted, Write
 
 from brain import Refusal, Restored
-from brain._gateway.caller import Caller
+from brain._gateway.caller import authenticate
 from brain.contracts.workspace import MEMBERSHIP_NEURON, MemberRemoved, ReadMembership
-from brain.kernel.store.accounts.credentials import token_digest
 
 ROLES = ("viewer", "builder", "admin", "owner")
 
@@ -113,7 +112,7 @@ def test_a_token_expires_is_revoked_and_is_listed_only_to_those_who_oversee_it(s
 
     def works(token):
         try:
-            return bool(Caller(simulation._gateway, token_digest(token["token"])))
+            return bool(simulation._driver.run(authenticate(simulation._gateway, token["token"])))
         except Refusal:
             return False
 

@@ -34,7 +34,11 @@ export default async function (page) {
     const neurons = types.reduce((sum, each) => sum + (each.type === "db.client" ? 0 : each.neurons), 0);
     const perSecond = recent.traffic.reduce((sum, each) => sum + each.deliveries, 0) / recent.seconds;
     const { pending, delayed, dead_letters } = status.deliveries;
-    page.draw(alerts, [status.halted, status.congested, status.size.is_over], () => alertsOf(status, problems));
+    const { halted, congested, waiting_for_actors, size } = status;
+    const busy = status.types.filter((each) => each.busy).map((each) => each.type);
+    page.draw(alerts, [halted, congested, waiting_for_actors, busy, size.is_over, size.old_reader], () =>
+      alertsOf(status, busy, problems),
+    );
     page.draw(tiles, [neurons, rate(perSecond), status.deliveries], () => [
       tile("Neurons", number(neurons), { to: href("neurons") }),
       tile("Deliveries", rate(perSecond), { to: href("traces") }),
@@ -50,7 +54,9 @@ export default async function (page) {
   });
 }
 
-function alertsOf({ halted, congested, size }, problems) {
+function alertsOf({ halted, congested, waiting_for_actors: waiting, size }, busy, problems) {
+  const type = (alias) => link(alias, "neurons", { type: alias });
+  const senders = (id) => (halted.some((each) => each.neuron === id) ? "scripts" : "scripts and neurons");
   return [
     problems.map((text) => notice("bad", text)),
     halted
@@ -60,8 +66,20 @@ function alertsOf({ halted, congested, size }, problems) {
       ),
     congested
       .slice(0, ROWS_SHOWN)
-      .map((id) => notice("warn", h("p", neuronLink(id), " is congested, so its senders are held back."))),
-    size.is_over && notice("warn", "The database is over its budget, and no entry is left that may be trimmed."),
+      .map((id) =>
+        notice("warn", h("p", neuronLink(id), ` is congested, so ${senders(id)} that send to it are held back.`)),
+      ),
+    Object.entries(waiting.lack ? waiting.types : {}).map(([alias, neurons]) =>
+      notice(
+        "warn",
+        h("p", type(alias), ` has ${count(neurons, "neuron")} waiting for an actor, for lack of ${waiting.lack}.`),
+      ),
+    ),
+    busy.map((alias) =>
+      notice("warn", h("p", type(alias), " took most of a shared actor's time, so it runs on the actors named busy-N.")),
+    ),
+    size.is_over && notice("warn", "The database is over its budget, and trimming cannot mend that."),
+    size.old_reader && notice("warn", size.old_reader),
   ];
 }
 
@@ -99,6 +117,7 @@ function about(status, version) {
     Version: version,
     Role: status.role,
     Size: mebibytes(status.size.bytes) + (status.size.budget ? ` of ${mebibytes(status.size.budget)}` : ""),
+    ...(status.size.wal_bytes > 0 && { "Write-ahead log": mebibytes(status.size.wal_bytes) }),
     ...status.reports,
     Database: h("span.mono", status.database),
     Modules: h(

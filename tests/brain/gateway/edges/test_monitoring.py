@@ -33,6 +33,9 @@ def test_metrics_count_turns_latency_backlog_dead_letters_and_frames(brain):
     assert grew("brain_delivery_seconds_count") == 22  # The pause is journaled too.
     assert 0.3 < grew("brain_delivery_seconds_sum") < 600  # The dead letter was tried three times.
     assert after["brain_backlog_age_seconds",] > 0 and after["brain_leader",] == 1
+    assert after["brain_database_wal_bytes",] > 0 and after["brain_database_old_reader",] == 0
+    assert after["brain_busy", "notes.diary"] == after["brain_neurons_waiting_for_actors", "notes.diary"] == 0
+    assert after["brain_actors_lack_room",] == 0
 
     port = int(brain.up.ready_line.partition("udp=")[2].split()[0].rpartition(":")[2])
     with socket.socket(type=socket.SOCK_DGRAM) as device:
