@@ -170,20 +170,8 @@ class Activation(LoadedNeuron):
             if turn.needs:
                 await self.environment.resources.open_async(turn.needs)
             await self.environment.quarantine.enter(turn)
-            if threads := self.environment.threads[self.type.alias] if self._has_thread(turn) else None:
-                await threads.free.acquire()
-            neuron = self._begin(turn, is_for_thread=bool(threads))
-            async with asyncio.timeout(turn.handler.timeout_seconds) as turn.timer:
-                if threads:
-                    self._host.blocking = None
-                    returned = await threads.run(partial(invoke, turn.handler, neuron, turn.inputs))
-                else:
-                    returned = invoke(turn.handler, neuron, turn.inputs)
-                    self._host.blocking = None
-                if turn.handler.is_async:
-                    returned = await returned
-                    assert turn.unawaited is not None
-                    await turn.unawaited.finish_gathered(neuron, neuron.state)
+            run = self._run_on_thread if self._has_thread(turn) else self._run_on_loop
+            neuron, returned = await run(turn)
             if not self.is_dropped:
                 self._succeed(turn, neuron, returned)
         except NotOpen as closed:
@@ -199,6 +187,25 @@ class Activation(LoadedNeuron):
             self.waiters.clear()
             self.environment.quarantine.leave(turn)
         return None
+
+    async def _run_on_loop(self, turn: Turn) -> tuple[Any, Any]:
+        """Returns the instance, and what its handler has returned."""
+        neuron = self._begin(turn)
+        async with asyncio.timeout(turn.handler.timeout_seconds) as turn.timer:
+            returned = invoke(turn.handler, neuron, turn.inputs)
+            self._host.blocking = None
+            if turn.handler.is_async:
+                returned = await returned
+                assert turn.unawaited is not None
+                await turn.unawaited.finish_gathered(neuron, neuron.state)
+        return neuron, returned
+
+    async def _run_on_thread(self, turn: Turn) -> tuple[Any, Any]:
+        async with self.environment.threads[self.type.alias].reserved() as run:
+            neuron = self._begin(turn, is_for_thread=True)
+            self._host.blocking = None
+            async with asyncio.timeout(turn.handler.timeout_seconds) as turn.timer:
+                return neuron, await run(partial(invoke, turn.handler, neuron, turn.inputs))
 
     def _next_turn(self) -> Turn | None:
         """Takes the next input off the queue. None if it was settled without a handler."""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from contextvars import copy_context
 from functools import partial
 from typing import Any
@@ -18,16 +19,28 @@ class Threads:
 
     def __init__(self, count: int) -> None:
         self._executor = ThreadPoolExecutor(count, "brain-handler")
-        self.free = asyncio.Semaphore(count)
+        self._free = asyncio.Semaphore(count)
 
-    async def run(self, work: Callable[[], Any]) -> Any:
-        """On a thread that the caller has taken from `free`."""
-        ended = asyncio.get_running_loop().run_in_executor(self._executor, copy_context().run, _caught, work)
-        ended.add_done_callback(lambda _: self.free.release())
-        returned, error = await asyncio.shield(ended)
-        if error:
-            raise error
-        return returned
+    @asynccontextmanager
+    async def reserved(self) -> AsyncIterator[Callable[[Callable[[], Any]], Awaitable[Any]]]:
+        """Waits for a free thread, and yields what runs one piece of work on it."""
+        ended: asyncio.Future[Any] | None = None
+
+        async def run(work: Callable[[], Any]) -> Any:
+            nonlocal ended
+            ended = asyncio.get_running_loop().run_in_executor(
+                self._executor, copy_context().run, _caught, work
+            )
+            return _unpacked(*await asyncio.shield(ended))
+
+        await self._free.acquire()
+        try:
+            yield run
+        finally:
+            if ended:
+                ended.add_done_callback(lambda _: self._free.release())
+            else:
+                self._free.release()
 
 
 class OnLoop:
@@ -58,10 +71,7 @@ class OnLoop:
             return call()
         answer = Future[tuple[Any, BaseException | None]]()
         self._loop.call_soon_threadsafe(lambda: answer.set_result(_caught(call)))
-        returned, error = answer.result()
-        if error:
-            raise error
-        return returned
+        return _unpacked(*answer.result())
 
 
 def _caught(work: Callable[[], Any]) -> tuple[Any, BaseException | None]:
@@ -70,3 +80,9 @@ def _caught(work: Callable[[], Any]) -> tuple[Any, BaseException | None]:
         return work(), None
     except BaseException as error:
         return None, error
+
+
+def _unpacked(returned: Any, error: BaseException | None) -> Any:
+    if error:
+        raise error
+    return returned

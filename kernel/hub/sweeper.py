@@ -89,6 +89,8 @@ class Sweeper:
         if is_check_due := now - self._checked_at >= _BUSY_SECONDS / 2:
             self._checked_at = now
             await self._intake.recover_outcomes()
+        else:
+            self._wakeup.after(_BUSY_SECONDS / 2)
         if is_check_due or self._backpressure.congested:
             await self._backpressure.measure()
             if self._router.is_open:

@@ -95,7 +95,7 @@ class Trimmer:
         self.is_over_budget = is_over
 
     async def _warn_of_old_reader(self) -> None:
-        told = await self._world.database.read(self._world.database.old_reader)
+        told = await self._world.database.scan(self._world.database.old_reader)
         if told and not self._has_old_reader:
             log.warning("%s", told)
         self._has_old_reader = told is not None

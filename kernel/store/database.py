@@ -102,7 +102,7 @@ class Database(ABC):
 
     @abstractmethod
     def old_reader(self, sql: Sql) -> str | None:
-        """What an open transaction keeps the database from cleaning up, once that is much."""
+        """What an open transaction keeps the database from cleaning up, once that is much. It may be slow."""
 
     def spare_connections(self, sql: Sql) -> int | None:
         """How many more the server would take, or None if there is no limit that it knows of."""

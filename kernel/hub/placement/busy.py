@@ -92,7 +92,7 @@ class BusyPool:
             return False
         if not spread.hosts and not spread.width:
             log.warning(
-                "%s takes %.0f%% of the time of %s, at %.3g ms a turn, and moves to actors for busy types.%s",
+                "%s takes %.0f%% of the time of %s, at %.3g ms a turn, and is to move to other actors.%s",
                 *(
                     worst.type,
                     100 * worst.seconds / seconds,

@@ -78,6 +78,7 @@ class Router:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+            self._retiring.clear()
             self._pool, self.busy = self._new_pools()
             self.waiting = WaitingList(self.world.clock, self.capacity)
             self.own, self._moving, self._settled_in, self._placed = {}, {}, set(), {}

@@ -59,7 +59,8 @@ _USED_BYTES = f"""SELECT
     + (SELECT sum(pg_total_relation_size(CAST('{{0}}' || name AS regclass))) FROM unnest(
         ARRAY['_neurons', '_items', '_delayed', '_dead', '_receipts', '_marks', '_trimmed']) AS name)"""
 _OLD_READER = """SELECT pid, age(backend_xmin) FROM pg_stat_activity
-    WHERE datname = current_database() AND age(backend_xmin) > 5000 ORDER BY 2 DESC LIMIT 1"""
+    WHERE datname = current_database() AND usesysid IS NOT NULL AND age(backend_xmin) > 5000
+    ORDER BY 2 DESC LIMIT 1"""
 _SPARE_CONNECTIONS = """SELECT least(
         CAST(current_setting('max_connections') AS int) - count(datid)
             - CAST(current_setting('superuser_reserved_connections') AS int)

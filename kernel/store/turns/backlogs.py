@@ -12,7 +12,9 @@ Pair = tuple[str, str]
 _lowest, _highest = (select(end(deliveries.c.serial)).scalar_subquery() for end in (func.min, func.max))
 _SPAN = Statement(select(_highest - _lowest))
 _BACKLOGS = Statement(
-    select(deliveries.c.target).group_by(deliveries.c.target).having(func.count() > bindparam("over"))
+    select(deliveries.c.target, func.count())
+    .group_by(deliveries.c.target)
+    .having(func.count() > bindparam("over"))
 )
 _SENDERS = Statement(
     select(deliveries.c.sender, func.max(deliveries.c.serial))
@@ -35,10 +37,11 @@ _RELEASE = Statement(
 )
 
 
-def congested(sql: Sql, backlog_max: int) -> list[str]:
+def congested(sql: Sql, backlog_max: int) -> dict[str, int]:
+    """The neurons with more than that waiting, and how much."""
     if (sql.value(_SPAN) or 0) < backlog_max:
-        return []
-    return sorted(row[0] for row in sql.rows(_BACKLOGS, over=backlog_max))
+        return {}
+    return dict(sorted(sql.rows(_BACKLOGS, over=backlog_max)))
 
 
 class Senders:

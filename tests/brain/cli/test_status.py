@@ -18,7 +18,6 @@ def test_status_names_busy_types_waiting_neurons_an_old_reader_and_who_is_held(s
     assert quiet["waiting_for_actors"] == {"types": {}, "lack": None}
     assert not any(each["busy"] for each in quiet["types"])
 
-    simulation.advance(2)
     brain.get(Notebook, "a").pause()
     brain.get(Notebook, "a").send_many([Note()] * 5)
     simulation.advance(2)

@@ -102,7 +102,7 @@ def test_a_full_neuron_holds_up_no_input_for_another(simulate):
     assert brain.get(Slow, "b").state().jobs == 1
 
 
-def test_a_paused_neuron_holds_back_no_neuron_that_sends_to_it(simulate):
+def test_a_paused_neuron_lets_the_neurons_that_send_to_it_go_on(simulate):
     simulation = simulate(Slow, Feeder, settings=TIGHT)
     brain = simulation.client()
     brain.get(Feeder, "a").send_many([Job()] * 200)

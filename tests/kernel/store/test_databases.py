@@ -6,6 +6,7 @@ import sqlite3
 import threading
 from contextlib import AsyncExitStack, ExitStack, closing
 from random import Random
+from types import SimpleNamespace
 
 import psycopg
 import pytest
@@ -17,9 +18,10 @@ from benchmarks.servers import NotInstalled, PgBouncer, Postgres
 from brain import DurableMap, ModuleError, Neuron, Refusal, Shared, Unavailable, capability
 from brain._runtime.settings import core_settings
 from brain.contracts.graph import GRAPH
+from brain.kernel.hub.placement.capacity import Capacity
 from brain.kernel.store.accounts import members
 from brain.kernel.store.accounts.principals import Principal
-from brain.kernel.store.engines import open_database
+from brain.kernel.store.engines import open_database, sqlite
 from brain.kernel.store.engines.sqlite_arrows import without_arrows
 from brain.kernel.store.journals.query import run_query
 from brain.kernel.store.maintenance.setup import migrate, prepare
@@ -319,3 +321,39 @@ def test_arrows_written_as_functions_give_the_same(expression):
             db_connection.execute(each, {"body": body, "key": "s"}).fetchall() for each in (query, plain)
         )
     assert given == rewritten
+
+
+def test_a_reader_that_keeps_sqlites_log_from_being_emptied_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite, "_WAL_BYTES_MAX", 50_000)
+    with closing(sqlite.Sqlite(str(tmp_path / "brain.db"), is_synced=False)) as database:
+        prepare(database)
+        sql = database.reader
+        assert (database.wal_bytes() > 100_000, database.old_reader(sql)) == (True, None)
+        with closing(sqlite3.connect(database.path)) as reader:
+            reader.execute("BEGIN")
+            reader.execute("SELECT * FROM _counters").fetchall()
+            for _ in range(500):
+                sql.run_text("UPDATE _counters SET value = value + 1")
+            assert "since a transaction is open" in database.old_reader(sql)
+        assert database.old_reader(sql) is None
+
+
+def test_a_reader_that_keeps_postgresqls_dead_rows_is_named(postgres):
+    with closing(open_database(url := postgres.new_database())) as database, psycopg.connect(url) as reader:
+        reader.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        reader.execute("SELECT 1")
+        assert database.old_reader(database.reader) is None
+        run(url, "DO $$ BEGIN FOR n IN 1..5001 LOOP PERFORM txid_current(); COMMIT; END LOOP; END $$")
+        assert f"pg_terminate_backend({reader.info.backend_pid})" in database.old_reader(database.reader)
+
+
+def test_hosts_start_only_while_connections_are_to_spare(postgres):
+    async def room(database):
+        capacity = Capacity(SimpleNamespace(database=database), SimpleNamespace(spare_hosts=lambda _: 100))
+        await capacity.measure(running=0, starting=1)
+        return sum(capacity.take() for _ in range(100)), capacity.lack
+
+    url = postgres.new_database()
+    run(url, f"ALTER DATABASE {url.rpartition('/')[2]} CONNECTION LIMIT 20")
+    with closing(open_database(url)) as database:
+        assert asyncio.run(room(database)) == (3, "PostgreSQL's connections")

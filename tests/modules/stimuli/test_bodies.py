@@ -254,7 +254,7 @@ def test_a_subscription_ends_when_its_member_leaves():
 
 
 def test_a_full_backlog_refuses_new_input_and_discards_nothing():
-    with Simulation("stimuli", robots, settings={"backlog_max": 10}) as simulation:
+    with Simulation("stimuli", robots, settings={"backlog_max": 1}) as simulation:
         brain, accepted = simulation.client(), 0
         BodyClient(brain, "rover", SENSES)
         brain.get(Reader, "all").pause()
@@ -265,7 +265,7 @@ def test_a_full_backlog_refuses_new_input_and_discards_nothing():
                 accepted += 1
                 # Lets a second pass. `advance` would wait for the backlog to clear.
                 assert not list(brain.get(Body, "idle").outgoing(follow=1))
-        assert refusal.value.code == "limit"
+        assert (refusal.value.code, accepted > 50) == ("limit", True)
         brain.get(Reader, "all").resume()
         simulation.advance(10)
         assert list(chain(*runs(brain, "all"))) == list(range(accepted))
