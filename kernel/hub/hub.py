@@ -201,6 +201,7 @@ class Hub:
             began, commits = self.world.clock.elapsed(), self._commits
             if await self._is_at_rest():
                 return await self._trimmer.trim_now()
+            self._sweeper.look_soon()
             await asyncio.sleep(0.002 + min(4 * (self.world.clock.elapsed() - began), 0.25))
             if commits == self._commits:
                 await self.wait_for_commit(None, 0.05)

@@ -38,7 +38,9 @@ class Scheduler:
 
     async def run(self) -> None:
         while True:
-            await self._wakeup.wait()
+            if await self._wakeup.wait():
+                # If nothing is due after all, a turn has seen to that, and its hints may be lost.
+                self._on_work()
             try:
                 if self._router.is_open:
                     await self._clock_steps.follow()

@@ -11,6 +11,7 @@ class Wakeup:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._is_due = asyncio.Event()
+        self._has_come = False
         self._planned: asyncio.TimerHandle | None = None
 
     def now(self) -> None:
@@ -24,17 +25,22 @@ class Wakeup:
         if self._planned is None or loop.time() + seconds < self._planned.when():
             if self._planned:
                 self._planned.cancel()
-            self._planned = loop.call_later(seconds, self._is_due.set)
+            self._planned = loop.call_later(seconds, self._come)
 
-    async def wait(self) -> None:
-        """Forgets all times that were asked for, so the task must ask again for those that still matter."""
+    def _come(self) -> None:
+        self._has_come = True
+        self._is_due.set()
+
+    async def wait(self) -> bool:
+        """Returns whether a time has come. It forgets them all, so the task must ask again."""
         try:
             await self._is_due.wait()
+            return self._has_come
         finally:
             self._is_due.clear()
             if self._planned:
                 self._planned.cancel()
-            self._planned = None
+            self._planned, self._has_come = None, False
 
 
 def rest_after(seconds: float) -> float:

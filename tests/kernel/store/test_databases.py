@@ -328,6 +328,7 @@ def test_a_reader_that_keeps_sqlites_log_from_being_emptied_is_named(tmp_path, m
     with closing(sqlite.Sqlite(str(tmp_path / "brain.db"), is_synced=False)) as database:
         prepare(database)
         sql = database.reader
+        sql.run_text(f"INSERT INTO _paths VALUES ('large', '{'x' * 200_000}')")
         assert (database.wal_bytes() > 100_000, database.old_reader(sql)) == (True, None)
         with closing(sqlite3.connect(database.path)) as reader:
             reader.execute("BEGIN")

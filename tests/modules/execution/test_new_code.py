@@ -120,7 +120,7 @@ def test_a_grant_counts_for_its_own_question_and_a_changed_one_is_asked_again(st
     asked = []
     while blocker := execution.wait().blocker:
         asked.append(blocker.text)
-        execution.unblock(), simulation.restart()
+        execution.unblock(), simulation.advance(), simulation.restart()
     assert (asked, done) == (["Bill?", "Delete?", "Bill now?"], ["a"])
 
 

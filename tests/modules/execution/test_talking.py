@@ -97,6 +97,7 @@ def test_a_join_and_a_command_allow_for_a_start_that_they_have_overtaken(monkeyp
         brain = simulation.client()
         delay_the_next_start(monkeypatch, 5)
         brain.get("db.execution/late").send(Start(worker="oracle.ponder"))
+        simulation.advance()
         follower = follow.start(brain, ("db.execution/late", False))
         assert attend(brain, follower.id) is None and "What now?" in capsys.readouterr().err
         brain.get("db.execution/late").ask("db.execution.cancel")
@@ -109,6 +110,7 @@ def test_a_cancel_reaches_a_joined_execution_whose_start_is_on_its_way(monkeypat
         brain = simulation.client()
         delay_the_next_start(monkeypatch, held_up)
         brain.get("db.execution/late").send(Start(worker="oracle.ponder"))
+        simulation.advance()
         follower = follow.start(brain, ("db.execution/late", True))
         simulation.advance(cancelled_after)  # After 25 s it has given up by itself.
         follower.cancel()
