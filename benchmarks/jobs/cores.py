@@ -19,7 +19,7 @@ from benchmarks.servers import Postgres
 _NEURONS = 200
 _ROUNDS = 3
 _BACKLOG_MIN = 6000
-_TOP_UP_SECONDS = 0.5
+_TOP_UP_SECONDS_MAX = 2.0  # Each count costs the database a new connection, on the cores that are measured.
 
 
 async def on_sqlite(bench: Bench) -> None:
@@ -46,7 +46,7 @@ async def _steady_rates(
     bench: Bench, server: Postgres | None, module: ModuleType, neuron_type: Any
 ) -> list[float]:
     """Committed turns a second in each round, after a warm-up, while work always waits."""
-    warming_seconds, round_seconds = bench.size((6.0, 3.0), (1.0, 0.5))
+    warming_seconds, round_seconds = bench.size((6.0, 6.0), (1.0, 0.5))
     alias, targets = neuron_type.__alias__, cycle(counter_ids(_NEURONS, neuron_type))
     totals = "select sum(cast(state ->> 'total' as bigint)) from neurons where type = ?"
     sent, handled, backlog = 0, 0, _BACKLOG_MIN
@@ -57,7 +57,7 @@ async def _steady_rates(
         while (elapsed := time.monotonic() - began) < seconds:
             wanted = max(0, handled + backlog - sent)
             sent += await brain.send_many((target, Add()) for target in islice(targets, wanted))
-            await asyncio.sleep(_TOP_UP_SECONDS)
+            await asyncio.sleep(min(seconds, _TOP_UP_SECONDS_MAX))
             before, handled = handled, await scalar(brain, totals, alias)
             backlog = max(backlog, 3 * (handled - before))
         return (handled - first) / elapsed

@@ -43,8 +43,12 @@ from brain.kernel.world import World
 # How long turns may run before what they did is committed: briefly, if scripts have been waiting of late.
 _SLICE_SECONDS = 0.025
 _BULK_SLICE_SECONDS = 0.1
+# A host for busy types holds up no others, and its turns are so slow that a slice has few of them.
+_BUSY_SLICE_SECONDS = 0.4
+_BUSY_SLICE_TURNS = 200
 _OF_LATE_SECONDS = 1.0
 _STAYING_CHECK_SECONDS = 0.5
+_ROUNDS_BETWEEN_CYCLES = 6
 _COMMIT_ATTEMPTS = 5
 _OUTAGE_PAUSE_SECONDS = 0.25
 
@@ -75,7 +79,7 @@ class Host:
             lambda row: Activation(self, self._environment, row),
         )
         self._asked_at = -_OF_LATE_SECONDS
-        self._is_closing = False
+        self._is_closing = self._is_for_busy_types = False
 
         self._offers: list[tuple[list[Delivery], asyncio.Future[Notices]]] = []
         self._commit_waiters: list[asyncio.Future[None]] = []
@@ -87,7 +91,7 @@ class Host:
     async def exchange(self, packed_orders: bytes) -> bytes:
         """If the orders offer asks, it returns after the commit that had the chance to settle them."""
         orders = Orders.unpack(packed_orders)
-        self._environment.own_neuron = orders.own
+        self._environment.own_neuron, self._is_for_busy_types = orders.own, orders.is_for_busy_types
         if orders.deaths:
             self._quarantine.begin(orders.deaths)
         if orders.reshuffled:
@@ -117,7 +121,12 @@ class Host:
             while True:
                 await self._has_work.wait()
                 self._has_work.clear()
+                began = self.world.clock.elapsed()
                 await self._cycle()
+                if self.world.clock.elapsed() - began > _SLICE_SECONDS:
+                    # A call from the hub takes several rounds of the loop, and each would wait for a cycle.
+                    for _ in range(_ROUNDS_BETWEEN_CYCLES):
+                        await asyncio.sleep(0)
         finally:
             if self._idle_check:
                 self._idle_check.cancel()
@@ -236,12 +245,11 @@ class Host:
             self.notify()
 
     def _run(self, asked: list[Activation]) -> None:
-        is_awaited = self.world.clock.elapsed() - self._asked_at < _OF_LATE_SECONDS
         with_work = (lane for lane in self.lanes.values() if lane.ready)
         # Work under way goes before new work, which keeps less of it in memory. But it must not starve that.
         self._cycles += 1
         posted = self._between.posted if self._cycles % 4 else ()
-        for lane in self.lanes.share(_SLICE_SECONDS if is_awaited else _BULK_SLICE_SECONDS, with_work):
+        for lane in self.lanes.share(self._slice_seconds(), with_work):
             ready = lane.ready
             first = (
                 *(a for a in asked if a.lane is lane),
@@ -254,6 +262,12 @@ class Host:
                 if activation in ready:  # The slice is over. This one now stands behind those that had none.
                     break
             self.lanes.leave(lane)
+
+    def _slice_seconds(self) -> float:
+        if self.world.clock.elapsed() - self._asked_at < _OF_LATE_SECONDS:
+            return _SLICE_SECONDS
+        wanted = _BUSY_SLICE_TURNS * self.lanes.seconds_per_input if self._is_for_busy_types else 0
+        return min(max(wanted, _BULK_SLICE_SECONDS), _BUSY_SLICE_SECONDS)
 
     def _excuse_awaited_turns(self, seconds: float) -> None:
         culprit = asyncio.current_task()

@@ -58,6 +58,7 @@ class Lanes(dict[str, Lane[NeuronT]]):
         self._on_stall = on_stall
         self._entered_at = self.deadline = 0.0  # Of the lane that has the thread.
         self._counted_from: float | None = None
+        self.seconds_per_input = 0.0  # As of the last report.
 
     def __missing__(self, neuron_type: str) -> Lane[NeuronT]:
         self[neuron_type] = lane = Lane[NeuronT]()
@@ -121,9 +122,8 @@ class Lanes(dict[str, Lane[NeuronT]]):
             for name, lane in self.items()
             if lane.seconds
         ]
-        self._counted_from = None
+        spent, self._counted_from = sum(load.seconds for load in loads), None
+        self.seconds_per_input = spent / (sum(load.inputs for load in loads) or 1)
         for lane in self.values():
             lane.seconds, lane.inputs, lane.neurons = 0.0, 0, set()
-        return (
-            (seconds, loads) if sum(load.seconds for load in loads) > seconds * _REPORTED_SHARE_MIN else None
-        )
+        return (seconds, loads) if spent > seconds * _REPORTED_SHARE_MIN else None

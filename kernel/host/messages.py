@@ -19,6 +19,7 @@ class Orders:
     deaths: int = 0  # How often this host has died of late. Told once, when it starts.
     own: str | None = None  # The neuron whose own actor it is.
     handovers: list[str] = field(default_factory=list)  # Types that are to move to other hosts.
+    is_for_busy_types: bool = False
 
     def pack(self) -> bytes:
         packed: bytes = msgpack.packb({**vars(self), "asks": [all_values(ask) for ask in self.asks]})

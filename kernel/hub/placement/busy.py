@@ -84,7 +84,8 @@ class BusyPool:
         reports = reports + 1 if now - seconds - last_at < _IN_A_ROW_SECONDS else 1
         self._overloads[link] = reports, now
         worst = max(loads, key=lambda load: load.seconds)
-        is_worth_it = worst.seconds > _COSTLY_SECONDS * worst.inputs or len(self._nodes) > 2
+        turn_seconds = worst.seconds / (worst.inputs or 1)
+        is_worth_it = turn_seconds > _COSTLY_SECONDS or len(self._nodes) > 2
         if reports < _REPORTS_MIN or not is_worth_it or not packed(worst.type):
             return False
         spread = self._types.setdefault(worst.type, _Spread(now))
@@ -93,13 +94,8 @@ class BusyPool:
         if not spread.hosts and not spread.width:
             log.warning(
                 "%s takes %.0f%% of the time of %s, at %.3g ms a turn, and is to move to other actors.%s",
-                *(
-                    worst.type,
-                    100 * worst.seconds / seconds,
-                    link.name,
-                    1000 * worst.seconds / (worst.inputs or 1),
-                ),
-                " If its handler waits for I/O, make it async or add blocking=True.",
+                *(worst.type, 100 * worst.seconds / seconds, link.name, 1000 * turn_seconds),
+                " If it waits for I/O, make it async or add blocking=True." if turn_seconds > 0.005 else "",
             )
         hosts = len(spread.hosts)
         spread.width = max(hosts, min(max(2 * hosts, 2), len(self._nodes), worst.neurons * (hosts or 1)), 1)
@@ -176,8 +172,9 @@ class BusyPool:
             nodes = self._nodes.copy()
             for link in self.links:
                 nodes.remove(link.node) if link.node in nodes else None
-            more.append(self._start(name, nodes[0]))
-            self.links.append(more[-1])
+            more.append(link := self._start(name, nodes[0]))
+            link.is_for_busy_types = True
+            self.links.append(link)
         others = [link for link in self.links if link not in (*spread.hosts, *more)]
         others.sort(key=lambda link: sum(link in each.hosts for each in self._types.values()))
         return [*more, *others][:wanted]

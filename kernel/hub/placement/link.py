@@ -51,7 +51,7 @@ class HostLink:
         self.is_late = False  # Its last offer has not been answered in time.
         self.used_at = router.world.clock.elapsed()
         self.committed_at = self.used_at  # Or when it came up.
-        self.has_background_work = False
+        self.has_background_work = self.is_for_busy_types = False
         self._handovers: dict[str, None] = {}
         self._wakes: dict[str, None] = {}
         self._releases: dict[str, None] = {}
@@ -140,6 +140,7 @@ class HostLink:
             asks = offer.send_off() if offer else []
             own = None if self.node else self.name
             orders = Orders(asks, list(self._wakes), list(self._releases), self._is_reshuffled, deaths, own)
+            orders.is_for_busy_types = self.is_for_busy_types
             orders.handovers, self._handovers = list(self._handovers), {}
             self._wakes, self._releases, self._is_reshuffled, deaths = {}, {}, False, 0
             notices = Notices()
