@@ -28,8 +28,9 @@ from brain.kernel.cluster.start import NAMESPACE
 from brain.kernel.transport import ActorFailed, ActorLost, shared_host
 
 _HOST_BYTES = 200 * 2**20
-# The rest is for the hosts that run to grow into. Ray kills actors at 95%.
-_MEMORY_SHARE_MAX = 0.8
+# What stays free is for the hosts that run to grow into. Ray kills actors at 95%.
+_MEMORY_SHARE_MAX = 0.9
+_MEMORY_BYTES_KEPT = 500 * 2**20
 _PULSE_SECONDS = 2.0
 _TICK_SECONDS = 0.5
 _START_SECONDS = 60.0
@@ -170,7 +171,7 @@ class RayTransport:
         if self._nodes.may_spread and len(self._nodes.working) > 1:
             return self._nodes.memory_bytes // _HOST_BYTES - running  # Other nodes' use is not known here.
         used: int = get_used_memory()  # type: ignore[no-untyped-call]
-        return int(_MEMORY_SHARE_MAX * get_system_memory() - used) // _HOST_BYTES
+        return int(_MEMORY_SHARE_MAX * get_system_memory() - _MEMORY_BYTES_KEPT - used) // _HOST_BYTES
 
     async def start_host(self, name: str, ray_options: Mapping[str, Any], node: str | None) -> RayActor:
         if name in self._begun:

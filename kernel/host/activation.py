@@ -40,6 +40,7 @@ from brain.kernel.host.lanes import Lanes
 from brain.kernel.host.loaded import LoadedNeuron
 from brain.kernel.host.resources import NotOpen
 from brain.kernel.host.state import HeldState
+from brain.kernel.host.threads import Threads
 from brain.kernel.host.turn import Turn
 from brain.kernel.host.unawaited import Unawaited
 from brain.kernel.host.write_buffer import WriteBuffer
@@ -63,6 +64,8 @@ class TurnRunner(Protocol):
     lanes: Lanes[Activation]
 
     def may_start_turn(self, activation: Activation) -> bool: ...
+    def is_giving_up(self, activation: Activation) -> bool: ...
+    def threads_of(self, neuron_type: str) -> Threads: ...
     def has_changes(self, activation: Activation) -> None: ...
     def drop(self, activation: Activation) -> None: ...
     def move(self, activation: Activation, placement: Own) -> None: ...
@@ -172,7 +175,7 @@ class Activation(LoadedNeuron):
             await self.environment.quarantine.enter(turn)
             run = self._run_on_thread if self._has_thread(turn) else self._run_on_loop
             neuron, returned = await run(turn)
-            if not self.is_dropped:
+            if neuron is not None and not self.is_dropped:
                 self._succeed(turn, neuron, returned)
         except NotOpen as closed:
             return turn.rerun_with(closed.resource)
@@ -201,7 +204,10 @@ class Activation(LoadedNeuron):
         return neuron, returned
 
     async def _run_on_thread(self, turn: Turn) -> tuple[Any, Any]:
-        async with self.environment.threads[self.type.alias].reserved() as run:
+        async with self._host.threads_of(self.type.alias).reserved() as run:
+            if not turn.is_suspect and self._host.is_giving_up(self):
+                self.queue.clear()  # The outbox has all of it, for the next host.
+                return None, None
             neuron = self._begin(turn, is_for_thread=True)
             self._host.blocking = None
             async with asyncio.timeout(turn.handler.timeout_seconds) as turn.timer:
@@ -285,7 +291,7 @@ class Activation(LoadedNeuron):
         self._host.blocking = turn
         turn.deadline = self.world.clock.elapsed() + turn.handler.timeout_seconds
         neuron = self.type.cls()
-        neuron._turn = turn.for_thread(turn) if is_for_thread else turn
+        neuron._turn = turn.for_thread() if is_for_thread else turn
         neuron.state = self._state.take() if self._state else None
         for name in self.type.collections:
             setattr(neuron, name, turn.collection(name, is_for_thread))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -11,7 +10,6 @@ from brain.kernel.graph.routing import Routing
 from brain.kernel.host.outside import BetweenTurns
 from brain.kernel.host.quarantine import Quarantine
 from brain.kernel.host.resources import Resources
-from brain.kernel.host.threads import Threads
 from brain.kernel.store.accounts.members import read_members
 from brain.kernel.store.accounts.principals import Members
 from brain.kernel.world import World
@@ -35,7 +33,6 @@ class Environment:
         declared = [route.connection for route in self.routing.declared]
         self._graph = GraphContext(world.catalog, declared, self.members)
         self.resources = Resources({**world.catalog.settings, GraphContext: self._graph, **overrides})
-        self.threads: dict[str, Threads] = defaultdict(lambda: Threads(world.threads_per_type))
         self.own_neuron: str | None = None  # Set if the host is one neuron's own actor.
 
     def set_members(self, members: Members) -> None:

@@ -30,6 +30,7 @@ from brain.kernel.host.lanes import Lanes
 from brain.kernel.host.messages import Notices, Orders
 from brain.kernel.host.outside import PUBLISHED_MAX, BetweenTurns
 from brain.kernel.host.quarantine import Quarantine
+from brain.kernel.host.threads import Threads
 from brain.kernel.host.turn import Turn
 from brain.kernel.log import log
 from brain.kernel.store.accounts.members import read_members
@@ -65,6 +66,7 @@ class Host:
         self.blocking: Turn | None = None
         self.awaited_turns: dict[asyncio.Task[None] | None, Turn] = {}
         # Dicts stand in for ordered sets, so that a seed replays.
+        self._threads: dict[str, Threads] = {}
         self._changed: list[Activation] = []
         self._leaving: dict[str, None] = {}
         self._handovers: dict[str, None] = {}
@@ -187,6 +189,18 @@ class Host:
             return True
         activation.lane.ready[activation] = activation.weight
         return False
+
+    def is_giving_up(self, activation: Activation) -> bool:
+        return self._is_closing or activation.id in self._leaving
+
+    def threads_of(self, neuron_type: str) -> Threads:
+        def charge(seconds: float) -> None:
+            self.lanes.charge(self.lanes[neuron_type], seconds)
+            self.notify()  # A cycle reports it.
+
+        if neuron_type not in self._threads:
+            self._threads[neuron_type] = Threads(neuron_type, self.world.threads_per_type, charge)
+        return self._threads[neuron_type]
 
     def drop(self, activation: Activation) -> None:
         """Forget a neuron, with all that it has not committed. The hub decides where it goes on."""

@@ -89,6 +89,12 @@ class Lanes(dict[str, Lane[NeuronT]]):
         if took > _STALL_SECONDS:
             self._on_stall(took)
 
+    def charge(self, lane: Lane[NeuronT], seconds: float) -> None:
+        """For CPU time that its handlers have just taken on other threads."""
+        lane.seconds += seconds
+        if self._counted_from is None:
+            self._counted_from = self._elapsed() - seconds
+
     @types.coroutine
     def charged(
         self, lane: Lane[NeuronT], work: Coroutine[Any, Any, None], on_wait: Callable[[], None]
@@ -118,7 +124,9 @@ class Lanes(dict[str, Lane[NeuronT]]):
         if self._counted_from is None or (seconds := self._elapsed() - self._counted_from) < _REPORT_SECONDS:
             return None
         loads = [
-            Load(name, lane.seconds, lane.inputs, len(lane.neurons))
+            Load(
+                name, lane.seconds, lane.inputs, max(len(lane.neurons), len(lane.ready) + len(lane.awaiting))
+            )
             for name, lane in self.items()
             if lane.seconds
         ]

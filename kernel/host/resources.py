@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
@@ -25,11 +26,12 @@ class Resources:
         """`provided` holds what needs no opening: settings by their class, and a test's stand-ins."""
         self.open = dict(provided)
         self._opening: dict[Resource[Any], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._locks: dict[Resource[Any], threading.RLock] = {}
         self._exits = AsyncExitStack()
 
     @property
     def backgrounds(self) -> list[Background]:
-        return [opened for opened in self.open.values() if isinstance(opened, Background)]
+        return [opened for opened in list(self.open.values()) if isinstance(opened, Background)]
 
     def neurons_at_work(self) -> Iterator[str]:
         return (neuron for background in self.backgrounds for neuron in background.neurons())
@@ -43,9 +45,11 @@ class Resources:
                 raise Refusal("unconfigured", reason, fix="Declare it with Module(..., settings=...).")
             if inspect.isasyncgenfunction(wanted.opener):
                 raise NotOpen(wanted)
-            self.open[wanted] = self._exits.enter_context(
-                contextmanager(wanted.opener)(**self._needs(wanted))
-            )
+            # Handlers on threads open them too.
+            with self._locks.setdefault(wanted, threading.RLock()):
+                if wanted not in self.open:
+                    opening = contextmanager(wanted.opener)(**self._needs(wanted))
+                    self.open[wanted] = self._exits.enter_context(opening)
         return self.open[wanted]
 
     async def open_async(self, wanted: Resource[Any]) -> None:

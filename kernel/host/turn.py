@@ -124,14 +124,23 @@ class Turn:
             return resources.open[wanted]
         if wanted is TurnControl:
             return Control(self, self._environment)
-        # Opening is outside the time limit.
-        left, self.deadline = self.deadline - self._world.clock.elapsed(), float("inf")
+        left = self.pause_clock()  # Opening is outside the time limit.
         try:
             return resources.get(wanted)
         finally:
-            self.deadline = self._world.clock.elapsed() + left
-            if self.timer:
-                self.timer.reschedule(asyncio.get_running_loop().time() + left)
+            self.resume_clock(left)
+
+    def pause_clock(self) -> float:
+        """Returns the seconds that are left."""
+        left, self.deadline = self.deadline - self._world.clock.elapsed(), float("inf")
+        if self.timer and not self.timer.expired():
+            self.timer.reschedule(None)
+        return left
+
+    def resume_clock(self, left: float) -> None:
+        self.deadline = self._world.clock.elapsed() + left
+        if self.timer and not self.timer.expired():
+            self.timer.reschedule(asyncio.get_running_loop().time() + left)
 
     def act_for(self, principal_id: str | None) -> None:
         if principal_id is not None and not SYNAPSE_ID.fullmatch(principal_id):
@@ -146,11 +155,27 @@ class Turn:
     def collection(self, name: str, is_for_thread: bool) -> Any:
         declared = self.neuron.type.collections[name]
         self.collections[name] = TurnRows(self, self.neuron.buffer, name, declared)
-        rows = self.for_thread(self.collections[name]) if is_for_thread else self.collections[name]
+        rows: Any = self.collections[name]
+        rows = OnLoop(rows, lambda: self.ended) if is_for_thread else rows
         return DurableMap(rows, declared.key_type) if declared.key_type else DurableList(rows)
 
-    def for_thread(self, part: object) -> Any:
-        return OnLoop(part, lambda: self.ended)
+    def for_thread(self) -> Any:
+        """This turn, for a handler on a thread. That thread opens resources, since it may block."""
+
+        def use(wanted: Any) -> Any:
+            if isinstance(wanted, Resource) and wanted not in self._environment.resources.open:
+                left = on_loop.pause_clock()
+                try:
+                    self._environment.resources.get(wanted)
+                finally:
+                    on_loop.resume_clock(left)
+            return on_loop.use(wanted)
+
+        def refuse(*_: object) -> None:
+            raise TypeError("A blocking handler cannot await a call. Use self.send, or an async def.")
+
+        on_loop = OnLoop(self, lambda: self.ended)
+        return OnLoop(self, lambda: self.ended, use=use, ask=refuse, call=refuse)
 
     def excuse(self, seconds: float) -> None:
         """Time in which another turn had the host's thread does not count against this one's limit."""

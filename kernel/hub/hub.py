@@ -124,9 +124,7 @@ class Hub:
         return self._router.waiting.counts(), self._router.capacity.lack
 
     def host_of(self, neuron: str) -> str | None:
-        is_served = (
-            self.is_leading and self.world.catalog.knows(neuron) and neuron not in self._router.waiting
-        )
+        is_served = self.is_leading and self.world.catalog.knows(neuron) and self._router.has_host(neuron)
         return self._router.serving(neuron).name if is_served else None
 
     def describe_hosts(self) -> list[dict[str, Any]]:

@@ -223,7 +223,7 @@ class Executor(Background):
         self.is_stopping = True
         if self.running:
             log.warning("Stopping: %d running Operations get %g s.", len(self.running), self.settings.drain)
-        return self.settings.drain
+        return self.settings.drain if any(work.effects for work in self.loaded.values()) else 0
 
     async def drain(self) -> None:
         with suppress(TimeoutError):

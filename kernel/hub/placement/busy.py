@@ -92,11 +92,8 @@ class BusyPool:
         if spread.next_hosts is not None or (spread.hosts and link not in spread.hosts):
             return False
         if not spread.hosts and not spread.width:
-            log.warning(
-                "%s takes %.0f%% of the time of %s, at %.3g ms a turn, and is to move to other actors.%s",
-                *(worst.type, 100 * worst.seconds / seconds, link.name, 1000 * turn_seconds),
-                " If it waits for I/O, make it async or add blocking=True." if turn_seconds > 0.005 else "",
-            )
+            told = "%s takes %.0f%% of the time of %s, and is to move to other actors."
+            log.warning(told, worst.type, min(100 * worst.seconds / seconds, 100), link.name)
         hosts = len(spread.hosts)
         spread.width = max(hosts, min(max(2 * hosts, 2), len(self._nodes), worst.neurons * (hosts or 1)), 1)
         return spread.width > hosts
@@ -186,3 +183,4 @@ class BusyPool:
             spread.width = len(spread.hosts)
             if not spread.hosts:
                 del self._types[neuron_type]
+                log.info("%s is back on the shared actors.", neuron_type)

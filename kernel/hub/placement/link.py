@@ -50,7 +50,7 @@ class HostLink:
         self.offer: Offer | None = None
         self.is_late = False  # Its last offer has not been answered in time.
         self.used_at = router.world.clock.elapsed()
-        self.committed_at = self.used_at  # Or when it came up.
+        self.came_up_at = self.committed_at = self.used_at
         self.has_background_work = self.is_for_busy_types = False
         self._handovers: dict[str, None] = {}
         self._wakes: dict[str, None] = {}
@@ -109,7 +109,8 @@ class HostLink:
                 await asyncio.sleep(min(0.1 * 2 ** min(failures, 10), _RESTART_PAUSE_SECONDS_MAX))
                 continue
             self.actor, self.error, self.is_late, failures = actor, None, False, 0
-            self.committed_at, self.has_background_work = clock.elapsed(), False
+            self.came_up_at = self.committed_at = clock.elapsed()
+            self.has_background_work = False
             self._deaths = [at for at in self._deaths if clock.elapsed() - at < _DEATHS_REMEMBERED_SECONDS]
             # Not a TaskGroup, which swallows a cancellation that comes together with the actor's death.
             talks = [asyncio.create_task(talk(actor)) for talk in (self._give_orders, self._listen)]

@@ -109,6 +109,9 @@ class Router:
             self._decide_soon()
         return None if self.busy and self.busy.is_moving(neuron) else self.serving(neuron)
 
+    def has_host(self, neuron: str) -> bool:
+        return neuron in self.own or not self._is_own_type(neuron)
+
     def serving(self, neuron: str) -> HostLink:
         if neuron in self._settled_in or (neuron in self.own and self._is_own_type(neuron)):
             return self.own[neuron]

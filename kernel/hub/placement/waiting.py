@@ -14,6 +14,8 @@ from brain.kernel.log import log
 
 # When there is no room for more actors, one that has been quiet for this long makes way.
 _QUIET_SECONDS = 2.0
+# So does one that has been up for this long, or others might wait for ever.
+_TENURE_SECONDS = 30.0
 # After such a lack, the room goes to `Own` neurons alone for this long.
 _LACK_SECONDS = 60.0
 
@@ -63,12 +65,14 @@ class WaitingList:
         now, waiting = self._clock.elapsed(), sum(self.counts().values())
         if not self.has_lacked_room:
             first = next(iter(next(iter(self._by_type.values()))))
-            told = "%s and %d more wait for actors of their own, for lack of %s."
-            log.warning(told, first, waiting - 1, self._capacity.lack)
+            told = "Neurons such as %s wait for actors of their own, for lack of %s."
+            log.warning(told, first, self._capacity.lack)
         self._lacked_at = now
         quiet = [
             link
             for link in sorted(owns, key=lambda link: link.used_at)
-            if link.actor and now - link.committed_at >= _QUIET_SECONDS and not link.has_background_work
+            if link.actor
+            and (now - link.committed_at >= _QUIET_SECONDS or now - link.came_up_at >= _TENURE_SECONDS)
+            and not link.has_background_work
         ]
         return quiet[: max(0, waiting - retiring)]

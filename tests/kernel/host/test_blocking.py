@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -11,6 +12,7 @@ from running import wait_until
 
 from brain import DurableMap, HandlerFailed, Neuron, Refusal, Shared, Synapse, capability, handles, resource
 from brain.contracts.core.errors import ModuleError
+from brain.kernel.host.threads import Threads
 from brain.testing import _time
 
 shared = {}
@@ -32,6 +34,11 @@ async def greeting():
     yield "hello"
 
 
+@resource
+def opener():
+    yield threading.current_thread().name
+
+
 class Renderer(Neuron[Count], alias="blocking.renderer", placement=Shared()):
     pages: DurableMap[int, str]
 
@@ -48,6 +55,14 @@ class Renderer(Neuron[Count], alias="blocking.renderer", placement=Shared()):
         if error:
             raise {"refuse": Refusal("conflict", "No."), "stop": StopIteration(), "exit": SystemExit()}[error]
         return [threading.current_thread().name, *self.pages.values()]
+
+    @capability(blocking=True)
+    def open(self) -> str:
+        return self.use(opener)
+
+    @capability(blocking=True)
+    def relay(self) -> None:
+        asyncio.run(self.call(Renderer.at("other"), Renderer.open))
 
     @handles(blocking=True, timeout=1, tries=1)
     def linger(self, _: Linger) -> None:
@@ -119,3 +134,31 @@ def test_an_async_handler_cannot_be_blocking(simulate):
 
     with pytest.raises(ModuleError, match=r"is for a plain def.*asyncio.to_thread"):
         simulate(Both)
+
+
+def test_its_own_thread_opens_a_resource_and_a_call_is_refused_at_once(simulation):
+    renderer = simulation.client().get(Renderer, "a")
+    assert renderer.call(Renderer.open).startswith("brain-handler")
+    with pytest.raises(HandlerFailed, match="cannot await a call"):
+        renderer.call(Renderer.relay)
+
+
+@pytest.mark.parametrize(("share", "at_once"), [(0, 64), (1, 1)])
+def test_threads_grow_many_while_they_wait_and_few_while_they_compute(monkeypatch, share, at_once):
+    async def most_at_once_in_the_end():
+        loop, counts, running, charged = asyncio.get_running_loop(), [], set(), []
+        monkeypatch.setattr(Threads, "_cpu_seconds", lambda _: share * loop.time())
+        threads = Threads("a.type", 64, charged.append)
+
+        async def take(number):
+            async with threads.reserved():
+                running.add(number)
+                counts.append(len(running))
+                await asyncio.sleep(0.2)
+                running.remove(number)
+
+        await asyncio.gather(*map(take, range(300)))
+        return max(counts[-100:]), sum(charged) > 0
+
+    with closing(_time.VirtualLoop(_time.VirtualClock(0))) as loop:
+        assert loop.run_until_complete(most_at_once_in_the_end()) == (at_once, bool(share))

@@ -129,3 +129,16 @@ def test_own_neurons_that_await_others_make_way_for_them(simulate, monkeypatch):
     brain.settle(600)
     assert [brain.get(Vault, str(name)).state().texts for name in range(6)] == [["once"]] * 6
     assert brain.sql("select (select count(*) from outbox), count(*) from dead_letters") == [(0, 0)]
+
+
+def test_own_neurons_that_are_never_quiet_make_way_too(simulate, monkeypatch):
+    class Ticker(Neuron, alias="placement.ticker", placement=Own()):
+        @handles
+        def note(self, note: Note) -> None:
+            self.set_alarm("next", note, after=1)
+
+    monkeypatch.setattr(_hosts, "_HOSTS_MAX", 3)
+    simulation = simulate(Ticker)
+    simulation.client().send_many((Ticker.at(str(name)), Note()) for name in range(6))
+    simulation._driver.run(asyncio.sleep(80))
+    assert simulation.client().sql("select count(*) from neurons where turns > 5") == [(6,)]
