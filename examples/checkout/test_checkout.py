@@ -9,6 +9,7 @@ from checkout import Paid
 def test_an_order_is_shipped_once_it_is_paid_in_full(simulate, minutes, cents, result):
     simulation = simulate(checkout)
     execution = checkout.order.start(simulation.client(), 500)
+    simulation.advance()
     simulation.restart(downtime=60 * minutes)
     execution.send(Paid(cents=cents))
     assert execution.result() == result
