@@ -35,10 +35,13 @@ _next_try = func.coalesce(_failing.c.retry_at, constant(0))
 _is_failing = (_next_try > constant(0)) & (_next_try > bindparam("now"))
 
 
-def _any(table: Any, *conditions: Any) -> Any:
-    """Not EXISTS or IN, for which either database may read the whole table."""
+def _count(table: Any, *conditions: Any) -> Any:
+    """1 if the table has such a row, or 0. Not EXISTS or IN, for which a database may read the whole table.
+
+    Compare it with `!=`. PostgreSQL takes other tests to leave few rows, and then sorts a whole backlog.
+    """
     found = select(constant(1)).select_from(table).where(*conditions).correlate_except(table)
-    return found.limit(constant(1)).scalar_subquery().is_not(None)
+    return func.coalesce(found.limit(constant(1)).scalar_subquery(), constant(0))
 
 
 def _backlog(target: Any, *columns: Any) -> Any:
@@ -49,11 +52,18 @@ def _backlog(target: Any, *columns: Any) -> Any:
         # As a range, or PostgreSQL may walk all backlogs in the order of their serials.
         .where(deliveries.c.target.between(target, target))
         .where(
-            ~_any(
-                _failing, _failing.c.target == deliveries.c.target, _failing.c.sender == sender, _is_failing
+            _count(
+                _failing,
+                _failing.c.target == deliveries.c.target,
+                _failing.c.sender == sender,
+                _is_failing,
             )
+            != constant(1)
         )
-        .where(~_any(held, is_its) | _any(held, is_its, held.c.sender == sender))
+        .where(
+            (_count(held, is_its) != constant(1))
+            | (_count(held, is_its, held.c.sender == sender) != constant(0))
+        )
         .order_by(deliveries.c.target, deliveries.c.serial)
         .correlate(target.table)
     )
@@ -100,7 +110,8 @@ _oldest = _backlog(_targets.c.target, deliveries.c.serial).limit(constant(1)).sc
 _TARGETS = Statement(
     select(_targets.c.target)
     .where(
-        _oldest.is_not(None), ~_any(neurons, neurons.c.id == _targets.c.target, neurons.c.halted.is_not(None))
+        _oldest.is_not(None),
+        (_count(neurons, neurons.c.id == _targets.c.target, neurons.c.halted.is_not(None)) != constant(1)),
     )
     .limit(bindparam("limit"))
 )
