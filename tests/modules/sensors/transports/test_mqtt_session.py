@@ -128,6 +128,7 @@ def test_a_new_topic_ends_the_old_subscription_and_loses_nothing(broker, version
     with hub_at(broker.url, version=version, **({"topic": "old/#"} if was_recorded else {})) as hub:
         hub.stop()
         if not was_recorded:
+            hub.client.settle()  # Or a note that is on its way would record the topic again.
             hub.client.get("sensors.transport/way").delete()
         publish(broker, 1, topic=old_topic)
         restart(hub, topic="new/#")
@@ -136,7 +137,10 @@ def test_a_new_topic_ends_the_old_subscription_and_loses_nothing(broker, version
         publish(broker, 2, topic=old_topic)
         publish(broker, 3, topic="new/a")
         wait_until(lambda: hub.values(3))
-        assert (hub.devices(), warnings(hub)) == ([1, 3], [])
+        # The deleted record also held the mark by which MQTT 5 knows the old subscription as its own.
+        is_mark_lost = version == "5" and not was_recorded
+        assert hub.devices() == [1, 3]
+        assert ["has used the session" in each for each in warnings(hub)] == [True] * is_mark_lost
 
 
 def test_an_old_subscription_that_the_broker_will_not_end_is_named(broker):
