@@ -7,7 +7,8 @@ if TYPE_CHECKING:
     from brain._client.asynchronous import AsyncBrain, AsyncHandle
     from brain._client.blocking import Brain, Handle
     from brain._client.clients import Clients
-    from brain._client.results import AsyncJournal, Journal, Row
+    from brain._client.journals import AsyncJournal, Journal
+    from brain._client.results import Row
     from brain._client.service import Service
     from brain.contracts.core.entries import Entry
     from brain.contracts.core.errors import (
@@ -44,7 +45,8 @@ else:
         "_client.asynchronous": "AsyncBrain AsyncHandle",
         "_client.blocking": "Brain Handle",
         "_client.clients": "Clients",
-        "_client.results": "AsyncJournal Journal Row",
+        "_client.journals": "AsyncJournal Journal",
+        "_client.results": "Row",
         "_client.service": "Service",
         "contracts.core.entries": "Entry",
         "contracts.core.errors": "BrainError HandlerFailed ModuleError Pending Refusal Unavailable",

@@ -9,7 +9,7 @@ from typing import Any
 
 from brain._cli.journal import fields_of
 from brain._client.blocking import Brain
-from brain._client.results import entry_of
+from brain._client.journals import entry_of
 from brain._client.terminal import print_json, safe
 from brain.contracts.core.entries import Entry
 from brain.contracts.core.errors import Refusal

@@ -17,8 +17,9 @@ from brain._client.bulk import BulkSender
 from brain._client.connection import ClientConnection
 from brain._client.discovery import Location, PathLike
 from brain._client.encoding import Sendable
+from brain._client.journals import AsyncJournal
 from brain._client.process_connection import ProcessConnection
-from brain._client.results import AsyncJournal, Row, rows_of
+from brain._client.results import Row, rows_of
 from brain._protocol.fired import Fired
 from brain.contracts.core.bodies import dump_plain, explain, load_synapse
 from brain.contracts.core.entries import Direction, to_microseconds

@@ -15,7 +15,7 @@ from brain._client.asynchronous import TIMEOUT_SECONDS, AsyncBrain, AsyncHandle,
 from brain._client.bulk import BulkSender, chunks
 from brain._client.discovery import PathLike
 from brain._client.encoding import Sendable
-from brain._client.results import AsyncJournal, Journal
+from brain._client.journals import AsyncJournal, Journal
 from brain._client.runner import LoopThread, Runner
 from brain.contracts.core.errors import Unavailable
 from brain.contracts.core.measures import Duration

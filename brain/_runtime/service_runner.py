@@ -13,7 +13,7 @@ import msgpack
 
 from brain._client.asynchronous import AsyncBrain
 from brain._client.connection import ClientConnection
-from brain._client.results import entry_of
+from brain._client.journals import entry_of
 from brain._protocol.service_calls import pack_call, unpack_answer
 from brain.contracts.core.bodies import storable_text
 from brain.contracts.core.entries import Entry
