@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from brain._client.blocking import Brain, Handle
     from brain._client.clients import Clients
     from brain._client.journals import AsyncJournal, Journal
+    from brain._client.matches import AsyncMatches, Match, Matches
     from brain._client.results import Row
     from brain._client.service import Service
     from brain.contracts.core.entries import Entry
@@ -35,8 +36,10 @@ if TYPE_CHECKING:
         Retry,
         Seconds,
         Shared,
+        Table,
         Vault,
         capability,
+        erase,
         handles,
         resource,
     )
@@ -46,6 +49,7 @@ else:
         "_client.blocking": "Brain Handle",
         "_client.clients": "Clients",
         "_client.journals": "AsyncJournal Journal",
+        "_client.matches": "AsyncMatches Match Matches",
         "_client.results": "Row",
         "_client.service": "Service",
         "contracts.core.entries": "Entry",
@@ -71,6 +75,7 @@ __all__ = [
     "AsyncBrain",
     "AsyncHandle",
     "AsyncJournal",
+    "AsyncMatches",
     "Auto",
     "Brain",
     "BrainError",
@@ -85,6 +90,8 @@ __all__ = [
     "Handle",
     "HandlerFailed",
     "Journal",
+    "Match",
+    "Matches",
     "Module",
     "ModuleError",
     "Neuron",
@@ -102,9 +109,11 @@ __all__ = [
     "Service",
     "Shared",
     "Synapse",
+    "Table",
     "Unavailable",
     "Vault",
     "capability",
+    "erase",
     "handles",
     "resource",
     "upgrades",

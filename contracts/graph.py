@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from brain.contracts.core.ids import Scope
 from brain.contracts.core.synapse import Request, Synapse
@@ -22,6 +22,7 @@ class Connected(Synapse, alias="db.connected"):
     transform: str | None = None
     expires_at: AwareDatetime | None = None
     intent: str | None = None
+    start: Literal["now", "earliest"] = Field(default="now", exclude_if=lambda start: start == "now")
     warnings: tuple[str, ...] = ()
     scope: Scope = "private"  # Who may know of it: its author alone, or the workspace.
 
@@ -36,6 +37,7 @@ class Connect(Request[Connected], alias="db.connect", open_ended=True):
     transform: str | None = None
     expires_at: AwareDatetime | None = None
     intent: str | None = None
+    start: Literal["now", "earliest"] = Field(default="now", exclude_if=lambda start: start == "now")
 
 
 class Disconnected(Synapse, alias="db.disconnected"):

@@ -1,1 +1,1 @@
-"""The Cython codec for sensor frames. It imports nothing else of Brain."""
+"""What is written in Cython: the codec for sensor frames, and patches of states."""

@@ -136,8 +136,10 @@ def copy(options: Namespace) -> None:
             )
         if isinstance(target, Sqlite):
             target.path.chmod(0o600)
-        copy_brain(source, writing, on_rows, with_paths=True)
+        lacking = copy_brain(source, writing, on_rows, with_paths=True)
     print(safe(f"copied {source.description} to {target.description}"))
+    if lacking:
+        print(safe(f"These views do not work there, so mend their modules first: {', '.join(lacking)}"))
     has_secret = "password" in options.target or options.target.partition("@")[0].count(":") > 1
     print(safe(f"From now on: brain up --database {'URL' if has_secret else shlex.quote(options.target)}"))
 

@@ -12,7 +12,8 @@ from brain._client.terminal import print_json, safe
 
 def connect(options: Namespace) -> None:
     details = {
-        name: getattr(options, name) for name in ("transform", "connection_id", "expires_at", "intent")
+        name: getattr(options, name)
+        for name in ("transform", "connection_id", "expires_at", "intent", "start")
     }
     with Brain(options.data) as brain:
         connected = brain.connect(options.source, options.alias, options.target, **details)

@@ -19,7 +19,8 @@ def fields_of(entry: Entry[Any]) -> dict[str, Any]:
 def journal(options: Namespace) -> None:
     with Brain(options.data) as brain:
         read = getattr(brain.get(options.neuron), options.direction)
-        entries = read(*options.alias, after=options.after, limit=options.limit, follow=options.follow)
+        names = ("after", "before", "since", "until", "contains", "limit", "follow")
+        entries = read(*options.alias, **{name: getattr(options, name) for name in names})
         reported, is_empty = None, True
         for entry in entries:
             is_empty = False
@@ -30,7 +31,10 @@ def journal(options: Namespace) -> None:
             print_json(fields_of(entry)) if options.json else print(safe(_line(entry)), flush=True)
     if is_empty and not options.json:
         other = "incoming" if options.direction == "outgoing" else "outgoing"
-        print(f"No {options.direction} entries. The other journal: --direction {other}", file=sys.stderr)
+        such = "such " if any(getattr(options, name) for name in ("alias", *names[:5])) else ""
+        print(
+            f"No {such}{options.direction} entries. The other journal: --direction {other}", file=sys.stderr
+        )
 
 
 def _line(entry: Entry[Any]) -> str:

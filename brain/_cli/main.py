@@ -14,6 +14,9 @@ from brain._client.arguments import Commands
 from brain._client.terminal import safe
 from brain.contracts.core.errors import BrainError, Pending, Refusal
 
+# These names were once free for modules, so a module's command of the same name wins.
+_YIELDING = ("replay", "state", "why")
+_TIME_HELP = "such as 2030-01-31T12:00Z"
 _BODY_HELP = "its fields as JSON, or - to read that from standard input (default: {})"
 
 
@@ -23,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # Stored text may hold what the locale cannot spell.
     parser = _parser()
     try:
-        if arguments and not arguments[0].startswith("-") and arguments[0] not in parser.parsers:
+        if arguments and not arguments[0].startswith("-") and not _is_ours(arguments[0], parser):
             from brain._cli.module_commands import run_module_command
 
             code = run_module_command(arguments[0], arguments[1:], parser.parsers)
@@ -51,6 +54,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # As after `| head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+
+
+def _is_ours(command: str, parser: Commands) -> bool:
+    if command in _YIELDING:
+        from brain._cli.module_commands import is_users_command
+
+        return not is_users_command(command)
+    return command in parser.parsers
 
 
 def _fail(message: str) -> int:
@@ -147,6 +158,9 @@ def _parser() -> Commands:
     argument("--connection-id", metavar="ID", help="its name (default: made from its ends)")
     argument("--expires-at", metavar="TIME", help="when it ends, such as 2030-01-01T12:00:00Z")
     argument("--intent", help="why it exists")
+    argument(
+        "--start", choices=["now", "earliest"], default="now", help="earliest first delivers what is retained"
+    )
 
     argument = command("disconnect", "connect:disconnect", "remove a connection")
     argument(
@@ -158,8 +172,46 @@ def _parser() -> Commands:
     argument("--direction", choices=["incoming", "outgoing"], default="outgoing", help="(default: outgoing)")
     argument("--alias", action="append", default=[], help="only this synapse; may be repeated")
     argument("--after", type=int, default=0, metavar="SEQUENCE", help="start after this entry")
+    argument("--before", type=int, metavar="SEQUENCE", help="stop before this entry")
+    argument("--since", metavar="TIME", help=f"start at this time, {_TIME_HELP}")
+    argument("--until", metavar="TIME", help="stop before this time")
+    argument(
+        "--contains", metavar="TEXT", help="only entries with this in their body or error, in either case"
+    )
     argument("--limit", type=int, help="stop after this many entries")
     argument("-f", "--follow", action="store_true", help="go on with live entries")
+
+    argument = command("state", "neurons:state", "print a neuron's state, as it is or as it was")
+    argument("neuron", help="its id, as type/name")
+    argument("--at", metavar="TIME", help=f"a time {_TIME_HELP}, or the sequence of an incoming entry")
+
+    argument = command(
+        "replay",
+        "replay.command:run",
+        "run retained input through this folder's code, and show what differs",
+        "data database json",
+        about="Run retained input through this folder's code, and show what differs. It sends nothing. "
+        "The exit code is 0 only if nothing differs.",
+    )
+    argument("neuron", help="its id, or a type for all its neurons; db.execution checks Executions under way")
+    argument(
+        "modules", nargs="*", metavar="MODULE", help="(default: those in brain.toml, or of the last start)"
+    )
+    argument("--since", metavar="TIME", help=f"begin with the state at this time, {_TIME_HELP}")
+    argument(
+        "--overrides", metavar="FILE:NAME", help="a dict of stand-ins for resources, as a Simulation takes"
+    )
+    argument(
+        "--pdb",
+        nargs="?",
+        const="",
+        metavar="ENTRY",
+        help="debug this sequence or dead letter (default: the last dead letter, or the first difference)",
+    )
+    argument("--apply", action="store_true", help="give the paused neuron the state that the replay comes to")
+
+    argument = command("why", "trace:why", "show the chain of causes of one synapse")
+    argument("synapse_id", help="from a journal, a view or a dead letter")
 
     argument = command("trace", "trace:run", "show a flow as a tree of causes and effects")
     argument("correlation_id", help="from a journal, or the id that `brain send` printed")

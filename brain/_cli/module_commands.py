@@ -26,6 +26,16 @@ def _module_commands() -> Iterator[tuple[str, str]]:
         yield from loaded.module.commands.items()
 
 
+def is_users_command(name: str) -> bool:
+    from brain._runtime.settings import core_settings
+
+    with suppress(BrainError):
+        return any(
+            name in each.module.commands for each in load(list(map(locate, core_settings({}).modules)))
+        )
+    return False
+
+
 def run_module_command(name: str, arguments: list[str], core_commands: Iterable[str]) -> int:
     known = list(core_commands)
     for offered, reference in _module_commands():

@@ -33,6 +33,8 @@ def run(options: Namespace) -> None:
     _say(f"database  {status['database']}, {_size(status['size'])}")
     if old_reader := status["size"].get("old_reader"):
         _say(f"warning   {old_reader}")
+    for warning in filter(None, (table["warning"] for table in status["tables"])):
+        _say(f"warning   {warning}")
     _say(f"ray       {status['ray']['address']}, namespace {status['ray']['namespace']}")
     _say(f"modules   {', '.join(module['name'] for module in status['modules'])}")
     waiting = "{pending:,} pending, {delayed:,} delayed, {dead_letters:,} dead letters"
@@ -57,6 +59,14 @@ def run(options: Namespace) -> None:
         [
             (t["type"], f"{t['neurons']:,}", _placement(t, status["actor_budget"]), _trimming(t))
             for t in types
+        ],
+    )
+    _section(
+        ("table", "rows", "size", "keeps"),
+        [
+            (t["table"], f"{t['rows']:,}", f"{t['bytes'] / 2**20:,.1f} MiB", _kept(t))
+            for t in status["tables"]
+            if t["rows"]
         ],
     )
     rows: list[Sequence[Any]] = []
@@ -119,6 +129,15 @@ def _trimming(described: dict[str, Any]) -> str:
     units = {"entries": "entries", "size": "bytes", "age": "s"}
     kept = " or ".join(f"{bounds[name]:,.0f} {unit}" for name, unit in units.items() if bounds[name])
     return f"{described['trimmed_entries']:,} entries trimmed" + (f"; each keeps {kept}" if kept else "")
+
+
+def _kept(table: dict[str, Any]) -> str:
+    bounds = [
+        table["size"] and f"{table['size'] / 2**20:,.0f} MiB",
+        table["age"] and f"{table['age']:,.0f} s",
+        table["follows_journal"] and "what its type's journals keep",
+    ]
+    return " or ".join(filter(None, bounds)) or "all"
 
 
 def _state(described: dict[str, Any], otherwise: str) -> str:

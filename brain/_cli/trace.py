@@ -1,4 +1,4 @@
-"""`brain trace`: each synapse of a flow, under the turn that made it."""
+"""`brain trace`, with each synapse of a flow under the turn that made it, and `brain why`."""
 
 from __future__ import annotations
 
@@ -34,6 +34,30 @@ def run(options: Namespace) -> None:
         print(f"The flow goes on past these {len(entries):,} entries. Use `brain sql` for the rest.")
 
 
+def why(options: Namespace) -> None:
+    synapse_id = options.synapse_id.strip().partition(".")[0]  # A delivery's id may go on.
+    with Brain(options.data) as brain:
+        chain = [entry_of(row) for row in reversed(brain._read("causes", synapse_id))]
+    if not chain:
+        fix = "It may still be on its way, or its journals may have been trimmed."
+        raise Refusal("not_found", f"No journal that you may see has the synapse {synapse_id}.", fix=fix)
+    if options.json:
+        print_json(*map(fields_of, chain))
+        return
+    if cause := chain[0].causation_id:
+        print(f"(Its cause {cause} is trimmed, private, still being handled, or too far back.)")
+    for entry in chain:
+        ending = f", {entry.outcome}: {entry.error}" if entry.error else ""
+        way = f"to {entry.target}" if entry.target else "emitted"
+        print(safe(f"{entry.at:%Y-%m-%d %H:%M:%S.%f}"[:-3] + f"Z  {entry.alias} {_shortened(entry._json)}"))
+        place = f"{entry.direction} entry {entry.sequence}"
+        print(safe(f"    from {entry.source} {way}, {place}{ending}  {entry.synapse_id}"))
+
+
+def _shortened(body: str) -> str:
+    return body if len(body) <= _BODY_SHOWN_MAX else f"{body[:_BODY_SHOWN_MAX]}..."
+
+
 def tree(entries: list[Entry[Any]], waiting: list[Any]) -> Iterator[str]:
     synapses: dict[str, Entry[Any]] = {}
     # Per synapse: each receiver, and what it did.
@@ -62,7 +86,7 @@ def tree(entries: list[Entry[Any]], waiting: list[Any]) -> Iterator[str]:
         if isinstance(item, str):
             yield indent + item
             continue
-        body = item._json if len(item._json) <= _BODY_SHOWN_MAX else f"{item._json[:_BODY_SHOWN_MAX]}..."
+        body = _shortened(item._json)
         origin = (
             "" if depth else f" from {item.source}" + (" (its cause is missing)" if item.causation_id else "")
         )

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mappin
 from contextlib import asynccontextmanager
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, ParamSpec, Self, TypeVar, overload
 
 from pydantic import ValidationError
 
@@ -18,11 +18,12 @@ from brain._client.connection import ClientConnection
 from brain._client.discovery import Location, PathLike
 from brain._client.encoding import Sendable
 from brain._client.journals import AsyncJournal
+from brain._client.matches import AsyncMatches
 from brain._client.process_connection import ProcessConnection
 from brain._client.results import Row, rows_of
 from brain._protocol.fired import Fired
 from brain.contracts.core.bodies import dump_plain, explain, load_synapse
-from brain.contracts.core.entries import Direction, to_microseconds
+from brain.contracts.core.entries import Direction, microseconds_of, to_microseconds
 from brain.contracts.core.errors import Overdue, Pending, Refusal, Unavailable
 from brain.contracts.core.ids import WORKSPACE_MARK, Scope, address, checked_name
 from brain.contracts.core.measures import Duration, seconds
@@ -110,15 +111,15 @@ class AsyncHandle(Generic[NeuronT_co]):
     async def call(self, method: Any, /, *args: Any, **kwargs: Any) -> Any:
         return await self._request(*encoding.encode_call(method, args, kwargs))
 
-    async def state(self: AsyncHandle[Neuron[StateT]]) -> StateT:
-        """As of the last commit. It neither waits for a turn nor creates the neuron."""
-        stored = await _read(self._connection, self._timeout, "stored_state", self._target)
-        if self._cls is None or stored is None:
-            return stored and json.loads(stored[0])  # type: ignore[no-any-return]
-        from brain.kernel.api.neuron import state_class
-        from brain.kernel.catalog.stored import Stored, read_state
+    async def state(self: AsyncHandle[Neuron[StateT]], *, at: datetime | str | int | None = None) -> StateT:
+        """As of the last commit. It neither waits for a turn nor creates the neuron.
 
-        return read_state(state_class(self._cls), Stored(*stored), f"The state of {self.id}")  # type: ignore[no-any-return]
+        With `at`, as it was at that time, or after the incoming entry of that sequence.
+        """
+        when = (at, None) if isinstance(at, int | None) else (None, microseconds_of(at, "at"))
+        asked = ("stored_state", self._target) if at is None else ("past_state", self._target, *when)
+        stored = await _read(self._connection, self._timeout, *asked)
+        return encoding.decode_state(self._cls, stored, self.id)  # type: ignore[no-any-return]
 
     @overload
     def incoming(
@@ -127,6 +128,10 @@ class AsyncHandle(Generic[NeuronT_co]):
         /,
         *,
         after: int = 0,
+        before: int | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        contains: str | None = None,
         generation: int | None = None,
         limit: int | None = None,
         follow: bool | float = False,
@@ -136,6 +141,10 @@ class AsyncHandle(Generic[NeuronT_co]):
         self,
         *synapses: type[Synapse] | str,
         after: int = 0,
+        before: int | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        contains: str | None = None,
         generation: int | None = None,
         limit: int | None = None,
         follow: bool | float = False,
@@ -144,15 +153,23 @@ class AsyncHandle(Generic[NeuronT_co]):
         self,
         *synapses: Any,
         after: int = 0,
+        before: int | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        contains: str | None = None,
         generation: int | None = None,
         limit: int | None = None,
         follow: bool | float = False,
     ) -> Any:
         """What it has settled, of these synapses or of all. With `follow`, live entries come after.
 
+        `after` and `before` are sequences. `since` is a time that is included, and `until` one that is not.
+        `contains` is text in the body or the error, in either case.
         `follow` as a number ends the reading once no entry has come for that many seconds.
         """
-        return self._journal("incoming", synapses, (after, generation), limit, follow)
+        return self._journal(
+            "incoming", _filter(synapses, since, until, before, contains), (after, generation), limit, follow
+        )
 
     @overload
     def outgoing(
@@ -161,6 +178,10 @@ class AsyncHandle(Generic[NeuronT_co]):
         /,
         *,
         after: int = 0,
+        before: int | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        contains: str | None = None,
         generation: int | None = None,
         limit: int | None = None,
         follow: bool | float = False,
@@ -170,6 +191,10 @@ class AsyncHandle(Generic[NeuronT_co]):
         self,
         *synapses: type[Synapse] | str,
         after: int = 0,
+        before: int | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        contains: str | None = None,
         generation: int | None = None,
         limit: int | None = None,
         follow: bool | float = False,
@@ -178,12 +203,18 @@ class AsyncHandle(Generic[NeuronT_co]):
         self,
         *synapses: Any,
         after: int = 0,
+        before: int | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        contains: str | None = None,
         generation: int | None = None,
         limit: int | None = None,
         follow: bool | float = False,
     ) -> Any:
         """What it has emitted, sent and replied."""
-        return self._journal("outgoing", synapses, (after, generation), limit, follow)
+        return self._journal(
+            "outgoing", _filter(synapses, since, until, before, contains), (after, generation), limit, follow
+        )
 
     async def tally(self, direction: Direction = "outgoing") -> dict[str, Any]:
         """How many entries a journal has ever had, in all and by alias. Trimming does not lower them."""
@@ -211,12 +242,12 @@ class AsyncHandle(Generic[NeuronT_co]):
     def _journal(
         self,
         direction: Direction,
-        synapses: Any,
+        wanted: list[Any],
         cursor: tuple[int, int | None],
         limit: int | None,
         follow: bool | float,
     ) -> Any:
-        journal = (self._target, direction, [encoding.alias_of(synapse) for synapse in synapses])
+        journal = (self._target, direction, wanted)
         return AsyncJournal(self._connection, journal, cursor, limit, follow, self._timeout)
 
     async def _request(self, encoded: tuple[str, str], decode: encoding.Decode) -> Any:
@@ -302,6 +333,18 @@ class AsyncBrain:
             self._connection, address(cls.__alias__ if cls else neuron, name, scope), cls, self._timeout
         )
 
+    @overload
+    def find(self, neuron: type[Neuron[StateT]], /, **where: Any) -> AsyncMatches[StateT]: ...
+    @overload
+    def find(self, neuron: str, /, **where: Any) -> AsyncMatches[Any]: ...
+    def find(self, neuron: Any, /, **where: Any) -> Any:
+        """The neurons of a class or an alias whose indexed fields equal these, of those that it may see."""
+        cls = None if isinstance(neuron, str) else neuron
+        read = partial(
+            self._read, "find", encoding.alias_of(neuron), dump_plain(where, "What is to be found")
+        )
+        return AsyncMatches(read, cls)
+
     async def emit(self, synapse: Synapse | str, body: Mapping[str, Any] | None = None, /) -> None:
         """State a fact from this principal's `db.client` neuron. Returns once it is routed."""
         outcome = await self._connection.submit(
@@ -345,8 +388,9 @@ class AsyncBrain:
         connection_id: str | None = None,
         expires_at: datetime | None = None,
         intent: str | None = None,
+        start: Literal["now", "earliest"] = "now",
     ) -> Connected:
-        """Route what `source` emits to `target`, as a `Connection` does, from now on."""
+        """Route what `source` emits to `target`, as a `Connection` does."""
         from brain.contracts.graph import GRAPH, Connect
 
         try:
@@ -358,6 +402,7 @@ class AsyncBrain:
                 transform=transform,
                 expires_at=expires_at,
                 intent=intent,
+                start=start,
             )
         except ValidationError as error:
             fix = "A transform is a name or a mapping, and a time is like 2030-01-01T12:00:00Z."
@@ -470,6 +515,14 @@ class AsyncBrain:
 
     def _sender(self) -> BulkSender:
         return BulkSender(self._connection, None, self._timeout)
+
+
+def _filter(synapses: Any, since: Any, until: Any, before: int | None, contains: str | None) -> list[Any]:
+    times = (
+        None if time is None else microseconds_of(time, what)
+        for time, what in ((since, "since"), (until, "until"))
+    )
+    return [[encoding.alias_of(synapse) for synapse in synapses], *times, before, contains]
 
 
 def _seconds(timeout: Duration | None, otherwise: float) -> float:

@@ -16,6 +16,7 @@ from brain._client.bulk import BulkSender, chunks
 from brain._client.discovery import PathLike
 from brain._client.encoding import Sendable
 from brain._client.journals import AsyncJournal, Journal
+from brain._client.matches import AsyncMatches, Matches
 from brain._client.runner import LoopThread, Runner
 from brain.contracts.core.errors import Unavailable
 from brain.contracts.core.measures import Duration
@@ -33,6 +34,8 @@ def _blocking_form_of(source: type) -> Callable[[type], type]:
                 return self._runner.run(result)
             if isinstance(result, AsyncJournal):
                 return Journal(result, self._runner.run)
+            if isinstance(result, AsyncMatches):
+                return Matches(result, self._runner.run)
             return Handle(result, self._runner) if isinstance(result, AsyncHandle) else result
 
         return call

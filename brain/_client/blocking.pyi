@@ -2,7 +2,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any, Concatenate, Generic, Self, overload
+from typing import Any, Concatenate, Generic, Literal, Self, overload
 
 from brain._client.asynchronous import (
     TIMEOUT_SECONDS,
@@ -17,7 +17,9 @@ from brain._client.asynchronous import (
 )
 from brain._client.discovery import PathLike
 from brain._client.encoding import Sendable
-from brain._client.results import Journal, Row
+from brain._client.journals import Journal
+from brain._client.matches import Matches
+from brain._client.results import Row
 from brain._client.runner import Runner
 from brain.contracts.core.entries import Direction
 from brain.contracts.core.ids import Scope
@@ -59,7 +61,7 @@ class Handle(Generic[NeuronT_co]):
     ) -> T: ...
     @overload
     def call(self, method: str, /, *args: Any, **kwargs: Any) -> Any: ...
-    def state(self: Handle[Neuron[StateT]]) -> StateT: ...
+    def state(self: Handle[Neuron[StateT]], *, at: datetime | str | int | None = None) -> StateT: ...
     @overload
     def incoming(
         self,
@@ -67,6 +69,10 @@ class Handle(Generic[NeuronT_co]):
         /,
         *,
         after: int = 0,
+        before: int | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        contains: str | None = None,
         generation: int | None = None,
         limit: int | None = None,
         follow: bool | float = False,
@@ -76,6 +82,10 @@ class Handle(Generic[NeuronT_co]):
         self,
         *synapses: type[Synapse] | str,
         after: int = 0,
+        before: int | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        contains: str | None = None,
         generation: int | None = None,
         limit: int | None = None,
         follow: bool | float = False,
@@ -87,6 +97,10 @@ class Handle(Generic[NeuronT_co]):
         /,
         *,
         after: int = 0,
+        before: int | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        contains: str | None = None,
         generation: int | None = None,
         limit: int | None = None,
         follow: bool | float = False,
@@ -96,6 +110,10 @@ class Handle(Generic[NeuronT_co]):
         self,
         *synapses: type[Synapse] | str,
         after: int = 0,
+        before: int | None = None,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        contains: str | None = None,
         generation: int | None = None,
         limit: int | None = None,
         follow: bool | float = False,
@@ -136,6 +154,10 @@ class Brain:
     def get(self, neuron: str, name: str | None = None, /, *, scope: Scope = "private") -> Handle[Any]: ...
     @overload
     def get(self, neuron: type[NeuronT], name: str, /, *, scope: Scope = "private") -> Handle[NeuronT]: ...
+    @overload
+    def find(self, neuron: type[Neuron[StateT]], /, **where: Any) -> Matches[StateT]: ...
+    @overload
+    def find(self, neuron: str, /, **where: Any) -> Matches[Any]: ...
     def emit(self, synapse: Synapse | str, body: Mapping[str, Any] | None = None, /) -> None: ...
     def send_many(self, pairs: Iterable[tuple[str | Handle[Any], Sendable]]) -> int: ...
     def fire(
@@ -159,6 +181,7 @@ class Brain:
         connection_id: str | None = None,
         expires_at: datetime | None = None,
         intent: str | None = None,
+        start: Literal["now", "earliest"] = "now",
     ) -> Connected: ...
     def disconnect(self, connection_id: str) -> bool: ...
     def outcome(self, request_id: str, *, timeout: Duration | None = None) -> Any: ...

@@ -81,3 +81,13 @@ def encode_call(method: Any, positional: Any, named: Any) -> tuple[tuple[str, st
     signature = signature_of(method)
     alias = f"{CAPABILITY_REQUESTED}{VERSION_MARK}{signature.arguments.version}"
     return (alias, signature.request(positional, named)), signature.result
+
+
+def decode_state(cls: Any, stored: Any, neuron: str) -> Any:
+    """As the state's class if the neuron's is given, and otherwise as a dict."""
+    if cls is None or stored is None:
+        return stored and json.loads(stored[0])
+    from brain.kernel.api.neuron import state_class
+    from brain.kernel.catalog.stored import Stored, read_state
+
+    return read_state(state_class(cls), Stored(*stored), f"The state of {neuron}")

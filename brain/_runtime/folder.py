@@ -14,6 +14,7 @@ from brain._client.discovery import URL_FILE
 from brain.contracts.core.errors import Unavailable
 
 DATABASE_FILE = "database"  # Names the database, if that is not in the folder.
+MODULES_FILE = "modules"  # The sources of the last start, as JSON.
 RAY_TOKEN_FILE = "ray-token"
 
 _RAY_FOLDER_FILE = "ray-folder"

@@ -22,7 +22,7 @@ from brain.kernel.catalog.catalog import Catalog
 from brain.kernel.catalog.loading import Loaded
 from brain.kernel.options import Options
 from brain.kernel.own_types import OWN_TYPES
-from brain.kernel.store.database import POSTGRESQL, SCHEMA_NAME, SQLITE, with_schema
+from brain.kernel.store.database import POSTGRESQL, SQLITE, with_schema
 
 DEFAULT_PORT = 7411
 
@@ -40,12 +40,6 @@ class Https(BaseModel):
         return f"{found[1] or '127.0.0.1'}:{found[2]}"
 
 
-class Kernel(BaseModel):
-    """The table `[brain]`, whose keys no module's can collide with."""
-
-    schema_name: str | None = Field(default=None, alias="schema", pattern=f"^{SCHEMA_NAME.pattern}$")
-
-
 class Settings(Options):
     modules: list[str] = Field(default_factory=list)
     data: Path = Path(DEFAULT_FOLDER)
@@ -55,7 +49,6 @@ class Settings(Options):
     key_file: Path | None = None
     https: Https | None = None
     public_url: str | None = None
-    brain: Kernel = Kernel()
 
     @field_validator("public_url")
     @classmethod
@@ -159,6 +152,8 @@ def configure(loaded: list[Loaded], flags: Mapping[str, Any], *, isolated: bool 
             raise ModuleError(
                 f"retention names no neuron type {neuron_type!r}. {choices(neuron_type, catalog.types)}"
             )
+    for table in settings.brain.tables.keys() - catalog.tables.keys():
+        raise ModuleError(f"brain.tables names no table {table!r}. {choices(table, catalog.tables)}")
     return Configuration(settings, catalog, given)
 
 

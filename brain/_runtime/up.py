@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import io
+import json
+import os
 import secrets
 import signal
 import sys
@@ -13,7 +15,7 @@ from typing import Any
 
 from brain._runtime import shipping
 from brain._runtime.actor_spec import pack_actor_spec
-from brain._runtime.folder import DATABASE_FILE, RAY_TOKEN_FILE, DataFolder
+from brain._runtime.folder import DATABASE_FILE, MODULES_FILE, RAY_TOKEN_FILE, DataFolder
 from brain._runtime.keys import read_keys
 from brain._runtime.logs import show_logs
 from brain._runtime.ports import listen
@@ -55,6 +57,7 @@ def up(named: Sequence[Source], flags: Mapping[str, Any]) -> None:
     with ExitStack() as stack:
         stack.enter_context(folder.held())
         _refuse_forgotten_database(settings, folder)
+        folder.write(MODULES_FILE, json.dumps(_relative(sources[len(default_sources()) :])))
         keys = read_keys(settings.key_file, folder)
         ports = listen(settings, stack)
         ray_folder = None
@@ -104,3 +107,8 @@ def _has_run(url: str) -> bool:
 
     with closing(open_database(url)) as database, database.snapshot() as reading:
         return format_of(reading) is not None
+
+
+def _relative(sources: list[Source]) -> list[Source]:
+    """So that `brain replay` finds the same modules in the folder that it is run in."""
+    return [Source(name, root and os.path.relpath(root)) for name, root in sources]

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
 
 from brain.contracts.core.bodies import load_synapse
+from brain.contracts.core.errors import Refusal
 
 T_co = TypeVar("T_co", covariant=True)
 
@@ -26,8 +27,27 @@ def to_microseconds(moment: datetime) -> int:
     return (moment - _EPOCH) // timedelta(microseconds=1)
 
 
+def microseconds_of(time: datetime | str, what: str) -> int:
+    """For a time that a user gives. A date alone is its midnight in UTC."""
+    example = "Write it like 2030-01-31T12:00Z, or 2030-01-31T13:00+01:00."
+    try:
+        moment = time if isinstance(time, datetime) else datetime.fromisoformat(time.strip().upper())
+    except (ValueError, AttributeError):
+        raise Refusal("invalid", f"{what} cannot be {time!r:.60}.", fix=example) from None
+    if isinstance(time, str) and len(time.strip()) == len("2030-01-31"):
+        moment = moment.replace(tzinfo=UTC)
+    if moment.utcoffset() is None:
+        raise Refusal("invalid", f"{what} must have a time zone, and {time} has none.", fix=example)
+    return to_microseconds(moment)
+
+
 def time_text(microseconds: int) -> str:
     return to_datetime(microseconds).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def stored_time(moment: datetime) -> str:
+    """As SQL views show a time: in UTC, to the millisecond."""
+    return f"{moment.astimezone(UTC).isoformat('T', 'milliseconds')[:-6]}Z"
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ from brain.kernel.api.background import NEXT_START, Background, Outside, PlainDa
 from brain.kernel.api.collections import DurableList, DurableMap
 from brain.kernel.api.handlers import Retry, capability, handles
 from brain.kernel.api.module import Connection, Module
-from brain.kernel.api.neuron import Neuron
+from brain.kernel.api.neuron import Neuron, erase
 from brain.kernel.api.placement import Auto, Own, Shared
 from brain.kernel.api.resources import Resource, resource
 from brain.kernel.api.service import Service
+from brain.kernel.api.tables import Table
 from brain.kernel.api.vault import Vault
 
 __all__ = [
@@ -30,9 +31,11 @@ __all__ = [
     "Service",
     "Shared",
     "Started",
+    "Table",
     "TurnControl",
     "Vault",
     "capability",
+    "erase",
     "handles",
     "resource",
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -19,6 +19,7 @@ class Connection:
 
     The source's name may be `*`. The target's may hold `{name}`, the source's name, or `{body.field}`.
     `transform` is the name of a registered function, or a mapping such as `to:ui.note{text=reason}`.
+    With `start="earliest"`, a connection that is new first delivers what the source's journal retains.
     """
 
     source: str
@@ -27,6 +28,7 @@ class Connection:
     _: KW_ONLY
     transform: str | None = None
     connection_id: str | None = None
+    start: Literal["now", "earliest"] = "now"
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from datetime import datetime
-from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, Protocol, get_args, get_origin, overload
+from typing import (
+    Any,
+    ClassVar,
+    Concatenate,
+    Generic,
+    Literal,
+    ParamSpec,
+    Protocol,
+    get_args,
+    get_origin,
+    overload,
+)
 from uuid import UUID
 
 from pydantic import BaseModel
@@ -22,6 +33,8 @@ NeuronT = TypeVar("NeuronT", bound="Neuron[Any]")
 T = TypeVar("T")
 P = ParamSpec("P")
 OnDelete = Callable[[Any], Iterable[tuple[str, Synapse]]]
+OnReplay = Callable[[Any], Awaitable[Sequence[str] | None]]
+History = bool | Literal["state"]
 
 
 class TurnContext(Protocol):
@@ -43,6 +56,7 @@ class TurnContext(Protocol):
         self, name: str, synapse: Synapse, after: Duration | None, at: datetime | None, monotonic: bool
     ) -> None: ...
     def cancel_alarm(self, name: str) -> None: ...
+    def erase(self) -> None: ...
     async def ask(self, target: str, request: Synapse) -> Any: ...
     async def call(self, target: str, method: Any, positional: Any, named: Any) -> Any: ...
 
@@ -61,6 +75,11 @@ class Neuron(Generic[StateT]):
     __emits_any__: ClassVar[bool] = False  # Its callers choose what it emits, so it cannot declare that.
     # From the state of a neuron that is being deleted, to the targets and synapses that tell of it.
     __on_delete__: ClassVar[OnDelete | None] = None
+    __indexes__: ClassVar[Sequence[str]] = ()  # The fields of its state that `find` can go by.
+    __expires__: ClassVar[Duration | None] = None  # How long after its last turn it is erased.
+    __history__: ClassVar[History] = True  # Whether past states and collections are kept, or states alone.
+    # For `brain replay`, in place of running its turns again: what stands in the way of today's code.
+    __on_replay__: ClassVar[OnReplay | None] = None
 
     state: StateT
     _turn: TurnContext
@@ -75,21 +94,28 @@ class Neuron(Generic[StateT]):
         connectable: bool | None = None,
         emits_any: bool | None = None,
         on_delete: OnDelete | None = None,
+        indexes: Sequence[str] | None = None,
+        expires: Duration | None = None,
+        history: History | None = None,
+        on_replay: OnReplay | None = None,
     ) -> None:
         super().__init_subclass__()
         cls.__alias__ = alias
-        if placement is not None:
-            cls.__placement__ = placement
-        if private is not None:
-            cls.__private__ = private
-        if default is not None:
-            cls.__default__ = checked_name(default, "A default instance's name")
-        if connectable is not None:
-            cls.__connectable__ = connectable
-        if emits_any is not None:
-            cls.__emits_any__ = emits_any
-        if on_delete is not None:
-            cls.__on_delete__ = on_delete
+        given = {
+            "placement": placement,
+            "private": private,
+            "default": default if default is None else checked_name(default, "A default instance's name"),
+            "connectable": connectable,
+            "emits_any": emits_any,
+            "on_delete": on_delete,
+            "indexes": indexes,
+            "expires": expires,
+            "history": history,
+            "on_replay": on_replay,
+        }
+        for name, value in given.items():
+            if value is not None:
+                setattr(cls, f"__{name}__", value)
 
     @classmethod
     def at(cls, name: str, *, scope: Scope = "private") -> str:
@@ -194,6 +220,14 @@ class Neuron(Generic[StateT]):
     def call(self, target: str, method: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Await another neuron's capability. Like `ask`, it stands even if this turn is discarded."""
         return self._turn.call(target, method, args, kwargs)
+
+
+def erase(neuron: Neuron[Any]) -> None:
+    """Call `erase(self)` in a handler to erase the neuron when that turn commits, as `brain delete` would.
+
+    What the turn sends, emits and replies still goes out. Later input starts the neuron anew.
+    """
+    neuron._turn.erase()
 
 
 def state_class(cls: Any, given: dict[Any, Any] | None = None) -> Any:

@@ -20,7 +20,7 @@ from brain.contracts.core.synapse import RANKS, Request, Synapse, reply_type
 from brain.contracts.core.versions import SchemaMismatch, upgraded
 from brain.contracts.graph import GRAPH
 from brain.contracts.workspace import MEMBERSHIP_NEURON
-from brain.kernel.api import Connection, Module, Neuron, Own, Service
+from brain.kernel.api import Connection, Module, Neuron, Own, Service, Table
 from brain.kernel.catalog.loading import Loaded
 from brain.kernel.catalog.neuron_types import NeuronType, blaming, check_alias, place_of, read_type
 from brain.kernel.delivery import CLIENT
@@ -51,6 +51,7 @@ class Catalog:
         self.transforms: dict[str, Callable[[Any], Any]] = {}
         self.services: dict[str, type[Service]] = {}
         self.settings: dict[type, BaseModel] = {}
+        self.tables: dict[str, tuple[NeuronType, Table[Any]]] = {}
         self._resolved: dict[tuple[str, str | None], str] = {}
 
         for cls in own_types:
@@ -201,6 +202,12 @@ class Catalog:
     def _add_type(self, cls: type[Neuron[Any]]) -> None:
         found = read_type(cls)  # type: ignore[arg-type]
         _refuse_twin(self.types.setdefault(found.alias, found).cls, cls)
+        for table in found.tables:
+            owner, first = self.tables.setdefault(name := table.definition.name, (found, table))
+            if owner.cls is not cls or first is not table:
+                raise ModuleError(
+                    f"{place_of(cls)}: {owner.alias} has a table {name} too. Each needs its own."
+                )
         for synapse in found.synapses:
             self._add_synapse(synapse)
 

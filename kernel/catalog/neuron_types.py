@@ -19,12 +19,13 @@ from brain.contracts.core.ids import ALIAS, checked_name
 from brain.contracts.core.measures import seconds
 from brain.contracts.core.storable import check_storable
 from brain.contracts.core.synapse import Failed, Replied, Request, Synapse, reply_type
-from brain.kernel.api import Auto, DurableList, DurableMap, Neuron, Own, Shared
+from brain.kernel.api import Auto, DurableList, DurableMap, Neuron, Own, Shared, Table
 from brain.kernel.api.handlers import BATCH_SIZE, Accepts, Marking, marking_of
 from brain.kernel.api.neuron import state_class
 from brain.kernel.api.signatures import Signature, signature_of
 from brain.kernel.catalog.class_checks import check_member
 from brain.kernel.catalog.class_data import ClassData
+from brain.kernel.catalog.indexes import Indexes
 from brain.kernel.catalog.stored import Stored, StoredType
 
 _RESERVED = {name for name in vars(Neuron) if not name.startswith("__")} | {"state", "_turn"}
@@ -73,6 +74,9 @@ class NeuronType:
     calls: set[Callable[..., Any]] = field(default_factory=set)  # The capabilities among its `sends=`.
     synapses: list[type[Synapse]] = field(default_factory=list)
     class_data: ClassData | None = None
+    tables: list[Table[Any]] = field(default_factory=list)
+    indexes: Indexes | None = None
+    expires_seconds: float | None = None
     # Handlers whose synapses only the whole catalog knows, each with its table and what it accepts.
     open_handlers: list[tuple[str, Handler, Accepts | None]] = field(default_factory=list)
 
@@ -151,6 +155,13 @@ def read_type(cls: type[Neuron[Any]]) -> NeuronType:
             )
         _read_state(found)
         _read_collections(found)
+        found.indexes = Indexes(found.alias, found.state, cls.__indexes__) if cls.__indexes__ else None
+        if cls.__expires__ is not None:
+            found.expires_seconds = seconds(cls.__expires__, "expires")
+            if found.expires_seconds < 1:
+                raise ValueError("expires must be a second or more. To go at once, call erase(self).")
+        if cls.__history__ not in (True, False, "state"):
+            raise ValueError(f'history must be True, False or "state", not {cls.__history__!r}.')
     members = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
     for name, member in members.items():
         with blaming(f"{place_of(cls)}.{name}"):
@@ -162,6 +173,7 @@ def read_type(cls: type[Neuron[Any]]) -> NeuronType:
         if name not in _RESERVED:
             with blaming(f"{place_of(cls)}.{name}"):
                 check_member(found, name, member)
+    found.tables = [member for member in members.values() if isinstance(member, Table)]
     found.class_data = ClassData.of(cls, {*_RESERVED, *found.collections})
     return found
 

@@ -67,6 +67,7 @@ class Graph(Neuron, alias=type_of(GRAPH), placement=Shared(), default="main", co
         if not private_ends[1]:
             self._require_builder(f"connect to the shared neuron {target}")
 
+        connection.catch_up = self._catch_up_key(connection, request.start)
         self._remove(connection.connection_id)
         key = f"{author if author and any(private_ends) else WORKSPACE} {connection.connection_id}"
         self.connections[key] = connection
@@ -107,6 +108,14 @@ class Graph(Neuron, alias=type_of(GRAPH), placement=Shared(), default="main", co
 
     def _author(self) -> str | None:
         return self.envelope.actor.principal_id if self.envelope.actor else None
+
+    def _catch_up_key(self, new: StoredConnection, start: str) -> str | None:
+        """A connection that is made again has had what is retained, or is still getting it."""
+        for scope in (self._author(), WORKSPACE):
+            old = self.connections.get(f"{scope} {new.connection_id}")
+            if old and (old.source, old.alias, old.target) == (new.source, new.alias, new.target):
+                return old.catch_up
+        return self.uuid().hex if start == "earliest" else None
 
     def _is_private(self, end: str) -> bool:
         found, name = self.use(GraphContext).catalog.parse(end)

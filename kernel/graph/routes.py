@@ -6,14 +6,16 @@ import json
 import re
 from collections.abc import Container
 from dataclasses import dataclass
+from operator import not_
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from brain.contracts.core.errors import ModuleError, Refusal
 from brain.contracts.core.ids import WORKSPACE_MARK, checked_name, choices, split_private
 from brain.kernel.catalog.catalog import Catalog
 from brain.kernel.catalog.neuron_types import blaming
 from brain.kernel.graph.transforms import Transform, build_transform, kinds_at, value_at
+from brain.kernel.store.journals.catch_ups import DECLARED
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
@@ -28,6 +30,8 @@ class StoredConnection(BaseModel):
     author: str | None = None
     intent: str | None = None
     at: int = 0
+    # If it starts at the earliest, the key under which its way through the journals is stored.
+    catch_up: str | None = Field(default=None, exclude_if=not_)
 
 
 @dataclass(frozen=True)
@@ -110,9 +114,12 @@ def declared_routes(catalog: Catalog) -> list[tuple[str, Route]]:
                 alias = declared.synapse if isinstance(declared.synapse, str) else declared.synapse.__alias__
                 target, target_name = catalog.parse(declared.target)
                 _require_whose(declared.source, catalog)
+                if declared.start not in ("now", "earliest"):
+                    raise ValueError(f'start is "now" or "earliest", not {declared.start!r}.')
+                connection_id = declared.connection_id or default_id(declared.source, alias, declared.target)
                 connection = StoredConnection(
-                    connection_id=declared.connection_id
-                    or default_id(declared.source, alias, declared.target),
+                    connection_id=connection_id,
+                    catch_up=DECLARED + connection_id if declared.start == "earliest" else None,
                     source=endpoint(declared.source, None, catalog),
                     alias=alias,
                     # Left local, so that a private target is found in the scope of each fact.

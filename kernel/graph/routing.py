@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from typing import NamedTuple
 
 from brain.contracts.core.bodies import dump_synapse
 from brain.contracts.core.errors import Refusal
@@ -15,11 +17,19 @@ from brain.contracts.graph import GRAPH
 from brain.kernel.delivery import SEND, Delivery, stored_values
 from brain.kernel.graph.routes import Route, StoredConnection, build_route, declared_routes
 from brain.kernel.log import log
+from brain.kernel.store.journals import catch_ups
+from brain.kernel.store.journals.reads import EntryRow
 from brain.kernel.store.sql import Sql
 from brain.kernel.store.turns.neurons import read_graph, read_graph_revision
 from brain.kernel.world import World
 
 _ANY_SOURCE = "*"
+
+
+class _Graph(NamedTuple):
+    revision: int
+    built: dict[str, Route | None]
+    behind: Container[str | None]
 
 
 class Routing:
@@ -34,16 +44,47 @@ class Routing:
         ]
         self._built: dict[str, Route | None] = {}
         self._routes: dict[tuple[str, str], list[Route]] = {}
+        self.catching_up: list[Route] = []  # They get their emits from the journals, for now.
         self.revision = -1
 
     def reload(self) -> None:
-        self.revision, stored = read_graph(self._world.database.reader)
-        self._built = {
-            text: self._built[text] if text in self._built else self._build(text) for text in stored
-        }
-        self._routes = defaultdict(list)
+        self.adopt(self.read(self._world.database.reader))
+
+    def read(self, sql: Sql) -> _Graph:
+        revision, stored = read_graph(sql)
+        built = {text: self._built[text] if text in self._built else self._build(text) for text in stored}
+        keys = [
+            key for route in (*self.declared, *built.values()) if route and (key := route.connection.catch_up)
+        ]
+        return _Graph(revision, built, catch_ups.read_positions(sql, keys))
+
+    def adopt(self, graph: _Graph) -> None:
+        self.revision, self._built, behind = graph
+        self._routes, self.catching_up = defaultdict(list), []
         for route in (*self._broadcast, *self.declared, *filter(None, self._built.values())):
-            self._routes[route.connection.source, route.connection.alias].append(route)
+            if route.connection.catch_up in behind:
+                self.catching_up.append(route)
+            else:
+                self._routes[route.connection.source, route.connection.alias].append(route)
+
+    def expand_retained(self, route: Route, entry: EntryRow) -> list[Delivery]:
+        """For an emit from the journal. Its source has long moved on, and is not told if the route fails."""
+        emit = Delivery(
+            entry.synapse_id, "", entry.neuron, SEND, entry.alias, entry.version, entry.body,
+            entry.synapse_id, entry.neuron, entry.sequence, entry.at, entry.at,
+            entry.correlation_id, entry.causation_id, entry.actor,
+        )  # fmt: skip
+        try:
+            made = list(self._follow(route, emit))
+        except Exception as error:
+            log.warning(
+                "%s of %s cannot go to %s: %r", emit.alias, emit.source, route.connection.target, error
+            )
+            return []
+        mark = zlib.crc32((route.connection.catch_up or "").encode())
+        for place, delivery in enumerate(made):
+            delivery.id = f"{delivery.synapse_id}.{mark:08x}{place}"
+        return made
 
     def expand(self, emit: Delivery) -> list[Delivery]:
         if self.revision < 0:
@@ -66,11 +107,15 @@ class Routing:
         if self.revision != read_graph_revision(sql):
             self.reload()
         owner, now = self._world.catalog.split(source)[0], self._world.clock.now_us()
+        sources = (_ANY_SOURCE, f"{type_of(source)}/*", source)
+        routes = [route for key in sources for route in self._routes.get((key, alias), ())]
+        routes += [
+            r for r in self.catching_up if r.connection.source in sources and r.connection.alias == alias
+        ]
         return any(
             (route.connection.expires_at is None or now < route.connection.expires_at)
             and (not owner or route.connection.author in (None, owner))
-            for key in (_ANY_SOURCE, f"{type_of(source)}/*", source)
-            for route in self._routes.get((key, alias), ())
+            for route in routes
         )
 
     def _follow(self, route: Route, emit: Delivery) -> Iterator[Delivery]:

@@ -10,11 +10,10 @@ stored data that does not fit the code parks the neuron; all its input waits for
 from __future__ import annotations
 
 import asyncio
-import json
 import traceback
 import weakref
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
@@ -34,16 +33,14 @@ from brain.kernel.catalog.neuron_types import Handler
 from brain.kernel.clock import SECOND_US
 from brain.kernel.delivery import ALARM, ASK, CALL, DEPTH_MAX, EMIT, OUTCOMES, POST, Delivery
 from brain.kernel.host.control import Misplaced
-from brain.kernel.host.dispatch import HANDLED, find_handler, invoke, outcome_of
+from brain.kernel.host.dispatch import HANDLED, find_handler, invoke
 from brain.kernel.host.environment import Environment
+from brain.kernel.host.handling import HandlingNeuron, overtime
 from brain.kernel.host.lanes import Lanes
-from brain.kernel.host.loaded import LoadedNeuron
 from brain.kernel.host.resources import NotOpen
-from brain.kernel.host.state import HeldState
 from brain.kernel.host.threads import Threads
 from brain.kernel.host.turn import Turn
-from brain.kernel.host.unawaited import Unawaited
-from brain.kernel.host.write_buffer import WriteBuffer
+from brain.kernel.host.write_buffer import NO_TRACES, Traces, WriteBuffer
 from brain.kernel.log import log
 from brain.kernel.store.sql import Stale, StoreUnavailable
 from brain.kernel.store.turns.calls import PLACE_MAX
@@ -72,11 +69,10 @@ class TurnRunner(Protocol):
     def notify(self) -> None: ...
 
 
-class Activation(LoadedNeuron):
+class Activation(HandlingNeuron):
     is_behind = False  # The outbox may hold more for it than its queue does.
     used_at = 0.0
     task: asyncio.Task[None] | None = None  # Set while a turn is being awaited.
-    _state: HeldState | None = None
     _is_checked = False  # Its stored data has been held against its class.
     _batch_size = 0  # Set while a failed batch is being narrowed down.
 
@@ -183,7 +179,7 @@ class Activation(LoadedNeuron):
             raise
         except BaseException as error:
             if not self.is_dropped:
-                self._discard(turn, _overtime(turn, error) if turn.timer and turn.timer.expired() else error)
+                self._discard(turn, overtime(turn, error) if turn.timer and turn.timer.expired() else error)
         finally:
             self._end(turn)
             del self._host.awaited_turns[self.task]
@@ -217,7 +213,9 @@ class Activation(LoadedNeuron):
         """Takes the next input off the queue. None if it was settled without a handler."""
         if not self._is_checked:
             try:
-                self._check_data()
+                # Not at the load, since that would be charged to no type, and may be in vain.
+                self.check_data()
+                self._is_checked = True
             except SchemaMismatch as mismatch:
                 self._park(mismatch)
                 return None
@@ -264,18 +262,6 @@ class Activation(LoadedNeuron):
             return turn
         return None
 
-    def _check_data(self) -> None:
-        """Not at the load, since that would be charged to no type, and may be in vain."""
-        for name, (_, size, kind) in self.buffer.extents.items():
-            declared = self.type.collections.get(name)
-            if size and (declared is None or declared.kind != kind):
-                raise SchemaMismatch(
-                    f"Its class has no collection {name}: {kind}, which holds {size:,} values.",
-                    fix="Declare it until a turn has moved or cleared them",
-                )
-        self._state = HeldState(self.type, self.buffer.row) if self.type.state else None
-        self._is_checked = True
-
     def _require_access(self, delivery: Delivery) -> None:
         if (member := self.environment.members.by_id.get(delivery.actor or "")) is None:
             raise Refusal("forbidden", "It travels on the authority of someone who is no longer a member.")
@@ -289,81 +275,30 @@ class Activation(LoadedNeuron):
     def _begin(self, turn: Turn, is_for_thread: bool = False) -> Any:
         self.lane.count(self.id, len(turn.inputs))
         self._host.blocking = turn
-        turn.deadline = self.world.clock.elapsed() + turn.handler.timeout_seconds
-        neuron = self.type.cls()
-        neuron._turn = turn.for_thread() if is_for_thread else turn
-        neuron.state = self._state.take() if self._state else None
-        for name in self.type.collections:
-            setattr(neuron, name, turn.collection(name, is_for_thread))
-        turn.unawaited = Unawaited()
-        if self.type.class_data:
-            turn.class_data_mark = self.type.class_data.begin_turn()
-        return neuron
+        return self.begin(turn, is_for_thread)
 
     def _end(self, turn: Turn) -> None:
         self._host.blocking = None
-        turn.collections.clear()  # They refer to the turn, which would then wait for the garbage collector.
-        if turn.unawaited:
-            turn.unawaited.close()
-        if self.type.class_data:
-            self._undo_class_changes(turn)
-
-    def _undo_class_changes(self, turn: Turn) -> TypeError | None:
-        mark, turn.class_data_mark = turn.class_data_mark, None
-        return self.type.class_data.end_turn(mark) if self.type.class_data and mark is not None else None
+        self.end(turn)
 
     def _succeed(self, turn: Turn, neuron: Any, returned: Any) -> None:
-        """Checks all that can fail first, and only then changes anything."""
-        buffer = self.buffer
-        if turn.fault:
-            raise turn.fault
-        if self.world.clock.elapsed() > turn.deadline:
-            raise _overtime(turn, None)
-        assert turn.unawaited is not None
-        turn.unawaited.require_none(turn, neuron, neuron.state)
-        if self.type.class_data and (changed := self._undo_class_changes(turn)):
-            raise changed
-        self.type.require_nothing_lost(neuron)
-        try:
-            outcome = outcome_of(turn.handler, turn.cause, returned)
-            # The next turn gets what a reload would give it, so unloading can never show.
-            trusts = self.world.trusts_plain_data
-            state, stored = self.type.store_state(neuron.state, trusts) if self._state else (None, None)
-            items = [change for rows in turn.collections.values() if rows.values for change in rows.changes()]
-        except Refusal as unstorable:
-            # The handler's fault, not the sender's: the input must be kept for when it is mended.
-            raise ValueError(unstorable.text) from None
-        has_effects = bool(
-            items or turn.outgoing or turn.alarms or (self._state and stored != self._state.stored)
-        )
-        if has_effects:
-            self.require_right_to_change(turn.cause)
-        has_effects = has_effects or self._has_called_with_effects(turn)
-
-        turn.ended = True
-        if self._state and stored:
-            self._state.keep(state, stored)
-            self._host.lanes.deadline -= len(stored.text) * _SECONDS_PER_BYTE
+        self.keep(turn, neuron, returned)
+        changes = self.buffer.changes
+        if self.held:
+            self._host.lanes.deadline -= len(self.held.stored.text) * _SECONDS_PER_BYTE
         if self._batch_size:
             self._batch_size = 2 * self._batch_size if self.queue else 0
-        if items:
-            buffer.changes.items.update(items)
-            for name in {name for (name, _), _ in items}:
-                rows = turn.collections[name]
-                buffer.extents[name] = rows.first, rows.size, rows.kind
-                buffer.keys[name] = rows.keys_after()
-            buffer.row.extents = json.dumps(buffer.extents)
         if turn.alarms:
-            buffer.changes.alarms |= turn.alarms
             self.withdraw(lambda queued: queued.kind == ALARM and queued.sender in turn.alarms)
-        for delivery in turn.inputs[:-1]:
-            buffer.settle(delivery, outcome)
         if turn.cause.kind == POST:
-            buffer.changes.callbacks.append(partial(self.environment.between_turns.note_handled, turn.cause))
+            changes.callbacks.append(partial(self.environment.between_turns.note_handled, turn.cause))
         if turn.callbacks:
-            buffer.changes.callbacks += turn.callbacks
+            changes.callbacks += turn.callbacks
         self._forget_calls(turn)
-        buffer.settle(turn.cause, outcome, turn.heard, turn.outgoing, has_effects)
+        if turn.is_erasing:
+            self.buffer.erase()
+            self.queue.clear()  # The outbox has all of it, for the neuron that starts anew.
+            changes.callbacks.append(partial(self._host.drop, self))
 
     def _discard(self, turn: Turn, error: BaseException) -> None:
         turn.ended = True
@@ -395,9 +330,9 @@ class Activation(LoadedNeuron):
             self._batch_size = len(turn.inputs) // 2
             self.queue.extendleft(reversed(turn.inputs))
         elif isinstance(error, Refusal) and _is_senders_fault(error, first):
-            has_effects = self._has_called_with_effects(turn)
+            has_effects = turn.has_called_with_effects()
             self._forget_calls(turn)
-            self._refuse(first, error, turn.heard, has_effects)
+            self._refuse(first, error, turn.traces(), has_effects)
         else:
             first.tries += 1
             first.last_error = storable_text(_summary(error))
@@ -429,7 +364,7 @@ class Activation(LoadedNeuron):
         self.withdraw(lambda queued: queued.sender == delivery.sender)
 
     def _refuse(
-        self, delivery: Delivery, refusal: Refusal, heard: Sequence[Delivery] = (), has_effects: bool = True
+        self, delivery: Delivery, refusal: Refusal, traces: Traces = NO_TRACES, has_effects: bool = True
     ) -> None:
         try:
             outcome = Outcome.refused(refusal)
@@ -437,13 +372,13 @@ class Activation(LoadedNeuron):
             outcome = Outcome.refused(Refusal(refusal.code, f"{refusal.reason} (Bad detail: {error})"))
         if delivery.kind not in (ASK, CALL):
             log.info("%s refused %s: %s", self.id, delivery.alias, storable_text(str(refusal)))
-        self.buffer.settle(delivery, delivery.told(outcome), heard, has_effects=has_effects)
+        self.buffer.settle(delivery, delivery.told(outcome), traces, has_effects)
 
     def _abandon(self, delivery: Delivery, told: Outcome, turn: Turn | None = None) -> None:
         log.error("%s to %s is now a dead letter: %s", delivery.alias, self.id, delivery.last_error)
         delivery.retry_at = self.world.clock.now_us()
         self.buffer.changes.dead.append(delivery)
-        self.buffer.settle(delivery, told, turn.heard if turn else ())
+        self.buffer.settle(delivery, told, turn.traces() if turn else NO_TRACES)
 
     def _forget_calls(self, turn: Turn) -> None:
         """A dead letter keeps its calls instead, so that redriving it does not repeat them."""
@@ -459,12 +394,6 @@ class Activation(LoadedNeuron):
             for place, call in recorded.items()
             if call.is_repeatable and turn.placed_by_answer.get(place, place) >= last_effect
         ]
-
-    def _has_called_with_effects(self, turn: Turn) -> bool:
-        """Only a caller's `Retry` needs to know."""
-        if not turn.handler.is_async or turn.cause.kind != CALL:
-            return False
-        return not all(call.is_repeatable for call in turn.recorded_calls().values())
 
 
 def _is_senders_fault(refusal: Refusal, delivery: Delivery) -> bool:
@@ -490,12 +419,6 @@ def _summary(error: BaseException) -> str:
     if isinstance(error, Lossy):
         return error.text
     return "".join(traceback.format_exception_only(error)).strip()
-
-
-def _overtime(turn: Turn, cause: BaseException | None) -> TimeoutError:
-    error = TimeoutError(f"The handler took more than its {turn.handler.timeout_seconds:g} s.")
-    error.__cause__ = cause.__cause__ if cause else None
-    return error
 
 
 def _from_the_handler(error: BaseException) -> BaseException:

@@ -323,6 +323,8 @@ class Host:
                 for activation in batch:
                     self._committed(activation)
                     del unsaved[activation]
+                for appended, ids in commit.learned.items():
+                    appended.remember(ids)
                 for changes in commit.changes:
                     for callback in changes.callbacks:
                         callback()
@@ -372,6 +374,7 @@ class Host:
             notices.committed.append(row.id)
             if may_be_overgrown(row, self.world.options.retention_of(row.type)):
                 notices.overgrown.append(row.id)
+            notices.has_erased |= bool(changes.erased_turns)
             if changes.alarms or changes.kept:
                 due += [alarm.ready_at for alarm in changes.alarms.values() if alarm]
                 due += [delivery.retry_at for delivery in changes.kept if delivery.retry_at]

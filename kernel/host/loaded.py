@@ -11,6 +11,8 @@ from brain.kernel.host.environment import Environment
 from brain.kernel.host.write_buffer import WriteBuffer
 from brain.kernel.store.turns.calls import Answer
 
+VIEWER_REFUSED = "A Viewer may read the shared neuron"
+
 
 class LoadedNeuron:
     is_dropped = False
@@ -28,5 +30,5 @@ class LoadedNeuron:
         """A Viewer may ask a shared neuron anything that leaves it as it is."""
         member = self.environment.members.by_id.get(cause.actor or "")
         if member and member.role == "viewer" and self.owner is None and self.id != GRAPH:
-            reason = f"A Viewer may read the shared neuron {self.id}, but not change it."
+            reason = f"{VIEWER_REFUSED} {self.id}, but not change it."
             raise Refusal("forbidden", reason, fix="Ask an Admin for the Builder role.")

@@ -9,8 +9,9 @@ from brain.contracts.core.versions import SchemaMismatch
 from brain.kernel.catalog.neuron_types import Collection
 from brain.kernel.catalog.stored import Stored
 from brain.kernel.host.write_buffer import WriteBuffer
+from brain.kernel.store.history import undo
 from brain.kernel.store.sql import Stale, StoreUnavailable
-from brain.kernel.store.turns.neurons import Item, read_item, read_items, read_keys
+from brain.kernel.store.turns.neurons import Item, read_item, read_items, read_keys, read_some_items
 
 KEY_BYTES_MAX = 1024
 _KEYS_KEPT_MAX = 16
@@ -32,9 +33,11 @@ class TurnRows:
         self._name = name
         self._type = collection.values
         self._stored: dict[str, Item | None] = {}  # As the turn found them.
+        self._unfitted: dict[str, Item] = {}  # The same, before they were brought up to today's class.
+        self._is_list = collection.key_type is None
         self.values: dict[str, Any] = {}  # Those that the handler has seen, and so may have changed.
         self.kind = collection.kind
-        self.first, self.size, _ = buffer.extents.get(name) or (0, 0, "")
+        self.first, self.size, _ = self._extent = buffer.extents.get(name) or (0, 0, "")
         # All its keys as the turn found them, if those are known without a query.
         self._keys = buffer.keys.get(name) if self.size else _NO_KEYS
 
@@ -50,6 +53,7 @@ class TurnRows:
             item = self._read(key)
             assert item is not None
             self.values[key], self._stored[key] = self._fit(key, item)
+            self._unfitted[key] = item
         return self.values[key]
 
     def put(self, key: str, value: Any) -> None:
@@ -86,6 +90,30 @@ class TurnRows:
                 _, item = self._type.store(value, f"{self._name}[{key!r}]", trusts=trusts)
             if key not in self._stored or item != self._stored[key]:
                 yield (self._name, key), item
+
+    def as_found(self, keys: list[str]) -> undo.Collection:
+        """Those items as they were stored before the turn, and the extent then."""
+        first, size, _ = self._extent
+        found: dict[str, Item | None] = {}
+        unread = []
+        for key in keys:
+            if key in self._unfitted or key in self._stored:
+                found[key] = self._unfitted.get(key) or self._stored[key]
+            elif self._is_new(key, first, size):
+                found[key] = None
+            elif unsaved := [
+                each.items for each in self._buffer.unsaved() if (self._name, key) in each.items
+            ]:
+                found[key] = unsaved[-1][self._name, key]
+            else:
+                unread.append(key)
+        read = self._turn.read_own(read_some_items, self._name, unread) if unread else {}
+        return undo.Collection(first, size, found | {key: read.get(key) for key in unread})
+
+    def _is_new(self, key: str, first: int, size: int) -> bool:
+        if self._keys is not None:
+            return key not in self._keys
+        return self._is_list and not first <= int(key) < first + size
 
     def keys_after(self) -> frozenset[str] | None:
         if self._keys is None or self.size > _KEYS_KEPT_MAX:

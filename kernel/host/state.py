@@ -32,6 +32,10 @@ class HeldState:
         value, self._value = self._value, None
         return self._form.load(self.stored) if value is None else value
 
+    def peek(self) -> Any:
+        """For a reader that changes nothing."""
+        return self._form.load(self.stored) if self._value is None else self._value
+
     @property
     def whole(self) -> Stored:
         return self._carried.added_to(self.stored) if self._carried else self.stored

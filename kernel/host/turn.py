@@ -25,6 +25,7 @@ from brain.contracts.core.versions import SchemaMismatch
 from brain.kernel.api import DurableList, DurableMap, TurnControl
 from brain.kernel.api.resources import Resource
 from brain.kernel.api.signatures import signature_of
+from brain.kernel.api.tables import Checked, Definition
 from brain.kernel.catalog.neuron_types import Handler
 from brain.kernel.clock import SECOND_US
 from brain.kernel.delivery import ALARM, CALL, POST, SEND, Delivery, Kind, alarm_sender
@@ -34,11 +35,13 @@ from brain.kernel.host.outside import Outside
 from brain.kernel.host.rows import TurnRows
 from brain.kernel.host.threads import OnLoop
 from brain.kernel.host.unawaited import Unawaited
+from brain.kernel.host.write_buffer import Traces
+from brain.kernel.store.history.context import described_alarm
 from brain.kernel.store.sql import Stale, StoreUnavailable
 from brain.kernel.store.turns.calls import Answer, Call, read_calls
 
 _EXCUSED_SECONDS_MAX = 300.0
-OUTPUTS_MAX = 100_000
+OUTPUTS_MAX = ROWS_MAX = 100_000
 OUTPUT_BYTES_MAX = 64 * 2**20
 
 
@@ -53,6 +56,10 @@ class Turn:
     unawaited: Unawaited | None = None
     class_data_mark: int | None = None
     callbacks: tuple[Callable[[], None], ...] = ()  # For after its commit.
+    began_at = 0.0
+    is_erasing = False
+    _rows = 0
+    _more: dict[str, Any] | None = None  # For its entry's `Context`.
     _recorded: dict[int, Call] | None = None
     _has_seen_failure = False
     _excused_seconds = 0.0
@@ -73,6 +80,7 @@ class Turn:
         self.outgoing: list[Delivery] = []
         self.alarms: dict[str, Delivery | None] = {}
         self.collections: dict[str, TurnRows] = {}
+        self.appended: list[tuple[Definition, Checked, int]] = []  # Each with the synapses made by then.
         self.heard: list[Delivery] = []  # The answers to its awaited calls, for the incoming journal.
         self.placed_by_answer: dict[int, int] = {}  # How many calls were made when each was answered.
         self._world = neuron.world
@@ -94,7 +102,6 @@ class Turn:
 
     def envelope(self) -> Envelope:
         cause = self.cause
-        member = self._environment.members.by_id.get(cause.actor or "")
         return Envelope(
             cause.synapse_id,
             cause.alias,
@@ -104,11 +111,16 @@ class Turn:
             to_datetime(cause.at),
             cause.correlation_id,
             cause.causation_id,
-            Actor(*member) if member else Actor(cause.actor, "") if cause.actor else None,
+            self.actor(cause.actor) if cause.actor else None,
             cause.depth,
             cause.key,
             cause.replay_us is not None,
         )
+
+    def actor(self, principal_id: str) -> Actor:
+        member = self._environment.members.by_id.get(principal_id)
+        self._noted("members")[principal_id] = member and member[1:]
+        return Actor(*member) if member else Actor(principal_id, "")
 
     def now(self) -> datetime:
         return to_datetime(self.cause.ready_at)
@@ -214,7 +226,53 @@ class Turn:
         self.outgoing.append(self._carrying(SEND, "", synapse))
 
     def is_heard(self, alias: str) -> bool:
-        return self.read(self._environment.routing.is_heard, alias)  # type: ignore[no-any-return]
+        is_heard: bool = self.read(self._environment.routing.is_heard, alias)
+        self._noted("is_heard")[alias] = is_heard
+        return is_heard
+
+    def append(self, definition: Definition, rows: Checked) -> None:
+        self._require_running()
+        self._rows += len(rows.values)
+        if self._rows > ROWS_MAX:
+            raise ValueError(
+                f"One turn may append {ROWS_MAX:,} rows. Send yourself a synapse to go on in the next."
+            )
+        if rows.values:
+            self.appended.append((definition, rows, len(self.outgoing)))
+
+    def erase(self) -> None:
+        self._require_running()
+        self.is_erasing = True
+
+    def traces(self) -> Traces:
+        """Once its handler has ended. The inputs of a batch share its time."""
+        duration_us = int((self._world.clock.elapsed() - self.began_at) * SECOND_US / len(self.inputs))
+        return Traces(self.heard, (), duration_us, self._more)
+
+    def with_outputs(self, traces: Traces) -> Traces:
+        for sender, alarm in self.alarms.items():
+            self._noted("alarms")[sender] = alarm and described_alarm(alarm)
+        for place, each in enumerate(self.outgoing):
+            if each.is_monotonic:
+                self._noted("delays")[str(place)] = each.ready_at - each.at
+        return Traces(traces.heard, self.outgoing, traces.duration_us, self._more)
+
+    def has_called_with_effects(self) -> bool:
+        """Only a caller's `Retry` needs to know."""
+        if not self.handler.is_async or self.cause.kind != CALL:
+            return False
+        return not all(call.is_repeatable for call in self.recorded_calls().values())
+
+    def _noted(self, what: str) -> dict[str, Any]:
+        if self._more is None:
+            self._more = {}
+        return self._more.setdefault(what, {})  # type: ignore[no-any-return]
+
+    def _require_running(self) -> None:
+        if self.ended:
+            raise RuntimeError(
+                f"The turn of {self.id} has ended. Await its tasks before the handler returns."
+            )
 
     def set_alarm(
         self, name: str, synapse: Synapse, after: Duration | None, at: datetime | None, monotonic: bool
@@ -251,10 +309,7 @@ class Turn:
         return signature.result(answer.outcome)
 
     def make(self, kind: Kind, target: str, alias: str, version: int, body: str) -> Delivery:
-        if self.ended:
-            raise RuntimeError(
-                f"The turn of {self.id} has ended. Await its tasks before the handler returns."
-            )
+        self._require_running()
         self._output_bytes += len(body)
         if self._output_bytes > OUTPUT_BYTES_MAX or len(self.outgoing) + len(self.alarms) >= OUTPUTS_MAX:
             limit = f"{OUTPUTS_MAX:,} synapses or {OUTPUT_BYTES_MAX // 2**20} MiB"
@@ -299,11 +354,13 @@ class Turn:
         elif not self._is_repeat(request, call):
             reason = f"Awaited call {call.place} of this turn differs from the one that its first run made."
             raise Refusal("conflict", reason, fix="Derive calls from the input, self.now and self.uuid().")
+        noted = self._noted("calls")[str(place)] = [call.request_id.partition(".")[0]]
         if call.outcome:
             await asyncio.sleep(0)  # Calls that were made side by side are all made before any is answered.
         answer = Answer.load(call.outcome) if call.outcome else await self._answer_to(call)
         self.placed_by_answer[place] = self._calls
         request.synapse_id = call.request_id.partition(".")[0]
+        noted += answer.synapse_id, answer.outcome.status, answer.outcome.version
         self._has_seen_failure |= answer.outcome.status == "abandoned"
         self.heard.append(request.response(answer.outcome, answer.synapse_id, request.at))
         return answer

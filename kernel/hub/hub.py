@@ -11,9 +11,12 @@ from typing import Any
 
 from brain.contracts.core.ids import type_of
 from brain.contracts.core.outcomes import Outcome
+from brain.contracts.graph import GRAPH
+from brain.kernel.host.deletion import tell_of_deletion
 from brain.kernel.host.messages import Notices
 from brain.kernel.hub.backpressure import Backpressure
-from brain.kernel.hub.deletion import tell_of_deletion
+from brain.kernel.hub.catch_up import CatchUp
+from brain.kernel.hub.expiry import Expiry
 from brain.kernel.hub.intake import Intake, Submission, Submitter
 from brain.kernel.hub.leadership import Leadership
 from brain.kernel.hub.placement.router import Router
@@ -21,6 +24,7 @@ from brain.kernel.hub.scheduler import Scheduler
 from brain.kernel.hub.startup import reopen
 from brain.kernel.hub.streams import Streams
 from brain.kernel.hub.sweeper import Sweeper
+from brain.kernel.hub.table_trimmer import WARNING_SHARE, size_warning
 from brain.kernel.hub.trimmer import Trimmer
 from brain.kernel.store.journals import retention
 from brain.kernel.store.maintenance import interventions
@@ -42,7 +46,9 @@ class Hub:
         self._sweeper: Sweeper = Sweeper(
             world, self._router, self._intake, self._backpressure, self._scheduler.look_now
         )
-        self._trimmer = Trimmer(world)
+        self._catching_up = CatchUp(world, self._wake, lambda: self._router.evict(GRAPH))
+        self._trimmer = Trimmer(world, self._catching_up.source_types)
+        self._expiry = Expiry(world, self._note_expired)
         self._streams = Streams(world.clock)
         self._commits = 0
         self._watchers: dict[str | None, dict[asyncio.Event, None]] = defaultdict(dict)
@@ -65,14 +71,17 @@ class Hub:
         """Run the hosts as well, inside `running`."""
         await reopen(self.world)
         async with self._router.open(), asyncio.TaskGroup() as group:
-            trimming = group.create_task(self._trimmer.run())
+            tasks = [
+                group.create_task(part.run()) for part in (self._trimmer, self._expiry, self._catching_up)
+            ]
             yield
-            trimming.cancel()
+            for task in tasks:
+                task.cancel()
 
     @asynccontextmanager
     async def competing(self) -> AsyncIterator[Leadership]:
         """Claim the lead among the gateways of this database, and exchange hints with them."""
-        leadership = Leadership(self.world, self._catch_up)
+        leadership = Leadership(self.world, self._hear_peers)
         self._on_news = leadership.note_news
         async with leadership.joined():
             yield leadership
@@ -138,6 +147,20 @@ class Hub:
     def is_over_size(self) -> bool:
         return self._trimmer.is_over_budget
 
+    def describe_table(self, name: str, used_bytes: int) -> dict[str, Any]:
+        """What bounds it, and a warning if it is near that."""
+        retention, size = (
+            self._trimmer.tables.retentions[name],
+            self._trimmer.tables.size_of(name, used_bytes),
+        )
+        warning = size_warning(name, used_bytes, size) if size and used_bytes > WARNING_SHARE * size else None
+        return {
+            "size": size,
+            "age": retention.age,
+            "follows_journal": retention.follows_journal,
+            "warning": warning,
+        }
+
     def note_new_members(self) -> None:
         self._sweeper.look_now()
         self._on_news()
@@ -153,8 +176,18 @@ class Hub:
                 await asyncio.sleep(0.002)
         tell = partial(tell_of_deletion, self.world)
         await self.intervene(lambda sql: interventions.change_neuron(sql, act, neuron, tell))
+        if act.verb == "delete":
+            await self._trimmer.tables.purge()
 
-    async def _catch_up(self) -> None:
+    def _wake(self, neurons: list[str]) -> None:
+        self._router.wake(neurons)
+        self._sweeper.look_soon()
+
+    def _note_expired(self, told: list[str]) -> None:
+        self._wake(told)
+        self._trimmer.note_erasure()
+
+    async def _hear_peers(self) -> None:
         """Another gateway may have written something."""
         if self._router.is_open:
             await self._sweeper.wake_newest()
@@ -211,7 +244,9 @@ class Hub:
         return await self._is_settled() and await self._router.progress() == before
 
     async def _is_settled(self) -> bool:
-        return self._intake.is_empty and await self.world.database.scan(self._has_nothing_to_deliver)
+        if not (self._intake.is_empty and await self.world.database.scan(self._has_nothing_to_deliver)):
+            return False
+        return await self._catching_up.is_done()
 
     def _has_nothing_to_deliver(self, sql: Sql) -> bool:
         def is_anything_due() -> bool:
@@ -245,6 +280,10 @@ class Hub:
             self._commits += 1
             self._sweeper.look_soon()
             self._trimmer.suspect(notices.overgrown)
+            self._expiry.note_commits(notices.committed)
+            self._catching_up.note_commits(notices.committed)
+            if notices.has_erased:
+                self._trimmer.note_erasure()
             self._on_news()
             if self._watchers:
                 self._alert([None, *notices.committed])

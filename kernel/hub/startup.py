@@ -11,23 +11,27 @@ from brain.contracts.core.synapse import Restored
 from brain.kernel.api import NEXT_START, Started
 from brain.kernel.delivery import CLIENT, Delivery, from_system, stored_values
 from brain.kernel.graph.routes import declared_routes
+from brain.kernel.hub.rebuilding import rebuild
 from brain.kernel.log import log
 from brain.kernel.store.maintenance import interventions, restoring
 from brain.kernel.store.maintenance.setup import prepare
-from brain.kernel.store.sql import Sql, StoreUnavailable
+from brain.kernel.store.sql import Sql, Stale, StoreUnavailable
 from brain.kernel.store.turns import outbox
 from brain.kernel.world import World
 
 
 def prepare_database(world: World) -> None:
     declared = [
-        route.connection.model_dump(include={"connection_id", "source", "alias", "target", "transform"})
+        route.connection.model_dump(
+            include={"connection_id", "source", "alias", "target", "transform", "catch_up"}
+        )
         | {"module": module}
         for module, route in declared_routes(world.catalog)
     ]
     catalog = world.catalog
     types = [{"type": t, "owner": catalog.owner, "contract": catalog.contract_of(t)} for t in catalog.types]
-    prepare(world.database, catalog.modules.values(), declared, types)
+    tables = [(found.alias, table.definition) for found, table in catalog.tables.values()]
+    prepare(world.database, catalog.modules.values(), declared, types, tables)
 
 
 async def reopen(world: World) -> None:
@@ -43,7 +47,10 @@ async def reopen(world: World) -> None:
 
     while True:
         try:
+            await rebuild(world)
             return await world.database.write(work)
+        except Stale:
+            pass
         except StoreUnavailable as outage:
             log.warning("The database failed, so the start waits: %s", outage)
             await asyncio.sleep(0.25)

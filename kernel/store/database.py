@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from brain.contracts.core.errors import Unavailable
+from brain.kernel.options import SCHEMA_NAME
 
 if TYPE_CHECKING:  # A service's actor reads this file, and starts sooner without SQLAlchemy.
     from sqlalchemy import Connection
@@ -22,7 +22,6 @@ Result = tuple[list[str], Iterator[Sequence[Any]]]
 
 SQLITE = "sqlite:///"
 POSTGRESQL = "postgresql://"
-SCHEMA_NAME = re.compile(r"[a-z_][a-z0-9_]{0,62}")
 
 _SCHEMA = "schema="
 
@@ -95,6 +94,10 @@ class Database(ABC):
 
     async def wait_for_writers(self) -> None:  # noqa: B027
         """Until each transaction that is now adding entries has ended. Only then is no gap still to fill."""
+
+    def disk_bytes(self) -> tuple[int, int] | None:
+        """The size of its disk and how much of that is free, if it can tell."""
+        return None
 
     def wal_bytes(self) -> int:
         """The size of a write-ahead log that belongs to this brain alone."""

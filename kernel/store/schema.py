@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import (
     BigInteger,
     CheckConstraint,
     Column,
+    DateTime,
+    Dialect,
     Index,
     Integer,
     MetaData,
     SmallInteger,
     Table,
     Text,
+    TypeDecorator,
     text,
 )
+
+from brain.contracts.core.entries import stored_time
 
 MEMBERSHIP = "membership"  # The name of the counter that each change to the members raises.
 INCOMING, OUTGOING = 0, 1
@@ -23,16 +29,33 @@ INCOMING, OUTGOING = 0, 1
 metadata = MetaData()
 
 # SQLite numbers rows by itself only for a column of exactly this type.
-_Serial = BigInteger().with_variant(Integer(), "sqlite")
+Serial = BigInteger().with_variant(Integer(), "sqlite")
 # Byte order on both databases: the same sorting, and cheaper indexes.
-_Key = Text().with_variant(Text(collation="C"), "postgresql")
+Key = Text().with_variant(Text(collation="C"), "postgresql")
 
 
-def _required(name: str, kind: Any = _Key) -> Column[Any]:
+class _SqliteTime(TypeDecorator[datetime]):
+    """Text as the views show it, so that a filter on a view can use an index."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> str | None:
+        return None if value is None else stored_time(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else datetime.fromisoformat(value)
+
+
+# For modules' tables. A `Statement` is given the text on both databases.
+Time = DateTime(timezone=True).with_variant(_SqliteTime(), "sqlite")
+
+
+def _required(name: str, kind: Any = Key) -> Column[Any]:
     return Column(name, kind, nullable=False)
 
 
-def _key(name: str, kind: Any = _Key) -> Column[Any]:
+def _key(name: str, kind: Any = Key) -> Column[Any]:
     return Column(name, kind, primary_key=True, autoincrement=False)
 
 
@@ -59,10 +82,12 @@ neurons = Table(
     _required("incoming_bytes", BigInteger),
     _required("outgoing_bytes", BigInteger),
     # Set while it takes no turns: paused by a person, or parked because its data does not fit its code.
-    Column("halted", _Key),
+    Column("halted", Key),
     Column("reason", Text),
     # The time zones of the state's datetimes, which its JSON does not hold.
     Column("zones", Text),
+    # How many rows it has ever appended to tables.
+    Column("appended", BigInteger, nullable=False, server_default=text("0")),
     _partial("halted_neurons", "id", where="halted IS NOT NULL"),
 )
 
@@ -70,7 +95,7 @@ neurons = Table(
 entries = Table(
     "_entries",
     metadata,
-    Column("position", _Serial, primary_key=True),
+    Column("position", Serial, primary_key=True),
     _required("neuron"),
     _required("direction", SmallInteger),
     _required("sequence", BigInteger),
@@ -78,14 +103,19 @@ entries = Table(
     _required("alias"),
     _required("version", Integer),
     # The source of an incoming entry, or the target of an outgoing one.
-    Column("peer", _Key),
+    Column("peer", Key),
     _required("synapse_id"),
     _required("correlation_id"),
-    Column("causation_id", _Key),
-    Column("actor", _Key),
-    Column("outcome", _Key),
+    Column("causation_id", Key),
+    Column("actor", Key),
+    Column("outcome", Key),
     Column("error", Text),
     _required("body", Text),
+    # The rest is for incoming entries, from format 0005 on. The duration is null if no handler ran.
+    Column("duration", BigInteger),
+    # What a replay needs beside the synapse, and how to get the state before it. See `history/`.
+    Column("context", Text),
+    Column("undo", Text),
     Index("one_entry_per_place", "neuron", "direction", "sequence", unique=True),
     Index("entries_by_flow", "correlation_id"),
     sqlite_autoincrement=True,
@@ -124,11 +154,77 @@ items = Table(
 )
 
 
+# The indexed fields of states. `field` is the type's alias, a space and the field's name.
+indexed = Table(
+    "_indexed",
+    metadata,
+    _key("neuron"),
+    _key("field"),
+    _required("value"),
+    Index("neurons_by_value", "field", "value", "neuron"),
+    sqlite_with_rowid=False,
+)
+
+# The types whose rows in `_indexed` are complete, each with a digest of what they were made from.
+indexes = Table("_indexes", metadata, _key("type"), _required("digest"))
+
+# Erased neurons whose journals are yet to be deleted, up to these sequences.
+erasures = Table(
+    "_erasures",
+    metadata,
+    _key("neuron"),
+    *(_required(column, BigInteger) for column in ("incoming", "outgoing", "at")),
+    Index("erasures_by_age", "at"),
+)
+
+# Modules' tables. Each has SQL tables of its own, which `tables/layout.py` makes from the definition.
+tables = Table(
+    "_tables",
+    metadata,
+    _key("name"),
+    _required("type"),
+    _required("definition", Text),
+    # The position of the last entry that its backfill has read, or null once that has ended.
+    Column("backfilled", BigInteger),
+)
+
+# A short id for each neuron of each table. An erased one has no neuron or name, until its rows are gone.
+sources = Table(
+    "_sources",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _required("table_name"),
+    Column("neuron", Key),
+    Column("name", Text),
+    Index("sources_by_neuron", "neuron", "table_name", unique=True),
+    Index("sources_by_name", "table_name", "name", unique=True),
+    sqlite_autoincrement=True,
+)
+
+# The rows that one source has appended in one period, which are trimmed together.
+segments = Table(
+    "_segments",
+    metadata,
+    _key("table_name"),
+    _key("period", BigInteger),
+    _key("source", BigInteger),
+    *(_required(column, BigInteger) for column in ("rows", "bytes", "first_number", "first_sequence")),
+    *(_required(column, BigInteger) for column in ("last_number", "last_at")),
+    _required("min_time", Time),
+    _required("max_time", Time),
+    Index("segments_by_source", "source"),
+    sqlite_with_rowid=False,
+)
+
+# How far each connection that starts at the earliest has read the journals, or null once it is live.
+catch_ups = Table("_catch_ups", metadata, _key("key"), Column("position", BigInteger))
+
+
 def _delivery_table(name: str, *extra: Any) -> Table:
     return Table(
         name,
         metadata,
-        Column("serial", _Serial, primary_key=True),
+        Column("serial", Serial, primary_key=True),
         *(_required(column) for column in ("id", "target", "sender", "kind", "alias")),
         _required("version", Integer),
         _required("body", Text),
@@ -136,16 +232,16 @@ def _delivery_table(name: str, *extra: Any) -> Table:
         _required("source"),
         *(_required(column, BigInteger) for column in ("sequence", "at", "ready_at")),
         _required("correlation_id"),
-        Column("causation_id", _Key),
-        Column("actor", _Key),
+        Column("causation_id", Key),
+        Column("actor", Key),
         _required("depth", Integer),
-        Column("key", _Key),
+        Column("key", Key),
         Column("original", Text),
         _required("tries", Integer),
         _required("crashes", Integer),
         Column("last_error", Text),
         Column("retry_at", BigInteger),
-        Column("told_neuron", _Key),
+        Column("told_neuron", Key),
         Column("replay_us", BigInteger),
         Column("is_monotonic", SmallInteger),
         *extra,
@@ -276,7 +372,7 @@ protected = Table(
     "_protected",
     metadata,
     _key("id"),
-    Column("principal", _Key),
+    Column("principal", Key),
     _required("text", Text),
     Column("expires_at", BigInteger),
     _required("size", BigInteger),
@@ -311,3 +407,14 @@ paths = Table("_paths", metadata, _key("name"), _required("path", Text))
 
 # The views as the last start created them, so that the next replaces only those that changed.
 views = Table("_views", metadata, _key("name"), _required("place", Integer), _required("query", Text))
+
+# The modules' views of the last start in both dialects, so that a copy has them without the modules.
+module_views = Table(
+    "_module_views",
+    metadata,
+    _key("place", Integer),
+    _required("module"),
+    _required("name"),
+    Column("sqlite", Text),
+    Column("postgresql", Text),
+)

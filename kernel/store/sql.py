@@ -13,7 +13,9 @@ from pydantic_core import to_json
 from sqlalchemy import (
     Boolean,
     ColumnElement,
+    DateTime,
     Dialect,
+    Double,
     Integer,
     Table,
     bindparam,
@@ -30,6 +32,7 @@ PAGE_BYTES_MAX = 8 * 2**20
 ALL_ROWS = "all_rows"
 
 _JSON_BYTES_MAX = 32 * 2**20
+_CASTS = ((Integer, "bigint"), (Double, "float8"), (Boolean, "boolean"), (DateTime, "timestamptz"))
 
 
 class StoreUnavailable(Exception):
@@ -191,7 +194,9 @@ def _insert(table: Table, names: Sequence[str], dialect: str) -> Any:
     from sqlalchemy.dialects import postgresql
 
     # All rows travel as one JSON array, since a statement for each would cost a message and a plan.
-    kinds = ["bigint" if isinstance(table.c[name].type, Integer) else "text" for name in names]
+    kinds = [
+        next((cast for kind, cast in _CASTS if isinstance(table.c[n].type, kind)), "text") for n in names
+    ]
     cells: Any = [literal_column(f"CAST(value ->> {place} AS {kind})") for place, kind in enumerate(kinds)]
     rows = select(*cells).select_from(text(f"jsonb_array_elements(CAST(:{ALL_ROWS} AS jsonb))"))
     return postgresql.insert(table).inline().from_select(names, rows)

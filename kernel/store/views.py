@@ -30,12 +30,13 @@ def public_views(dialect: str) -> dict[str, str]:
         tries + crashes AS tries, last_error, {json("body")} AS body"""
     return {
         "neurons": f"""
-            SELECT id AS neuron, type, substr(id, length(type) + 2) AS name, {json("state")} AS state,
-                turns, {time("updated_at")} AS updated_at, version, halted, reason
+            SELECT id AS neuron, type, CAST(substr(id, length(type) + 2) AS text) AS name,
+                {json("state")} AS state, turns, {time("updated_at")} AS updated_at, version, halted, reason
             FROM _neurons WHERE turns > 0 OR halted IS NOT NULL""",
         "incoming": f"""
             SELECT neuron, sequence, {time("at")} AS at, alias, peer AS source, {flow},
-                outcome, {field("error", "reason")} AS error, {json("body")} AS body, position
+                outcome, {field("error", "reason")} AS error, {json("body")} AS body, position,
+                CAST(duration AS double precision) / 1000 AS duration_ms
             FROM _entries WHERE direction = {INCOMING}""",
         "outgoing": f"""
             SELECT neuron, sequence, {time("at")} AS at, alias, peer AS target, {flow},

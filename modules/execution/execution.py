@@ -27,6 +27,7 @@ from brain.contracts.execution import (
     Waiting,
 )
 from brain.errors import choices
+from brain.modules.execution.checking import check_history
 from brain.modules.execution.definitions import definition_of, definitions
 from brain.modules.execution.errors import failure_of
 from brain.modules.execution.executor import EffectOutcome
@@ -44,7 +45,15 @@ _NOTICES: list[type[Synapse]] = [Waiting, Finished]
 _MISSES_MAX = 8  # About 25 s.
 
 
-class Execution(Lifecycle, alias=EXECUTION, placement=Shared(), private=True, on_delete=tell_of_deletion):
+class Execution(
+    Lifecycle,
+    alias=EXECUTION,
+    placement=Shared(),
+    private=True,
+    on_delete=tell_of_deletion,
+    history="state",
+    on_replay=check_history,
+):
     """Pursues one goal through restarts, and records each effect so that none is repeated by accident."""
 
     # What people, scripts and other neurons say.

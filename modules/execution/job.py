@@ -123,6 +123,15 @@ class Job:
             for key, row in self.backlog
         )
 
+    @property
+    def has_new_steps(self) -> bool:
+        """A trial has found steps in the past, other than those that clean up after its own error."""
+        return bool(self.guesses) and not any(step.during is self.error is not None for step in self.guesses)
+
+    @property
+    def fails_in_history(self) -> bool:
+        return bool(self.error and self.backlog and not self.backlog[0][0].startswith(STOP))
+
     def unread_signals(self) -> list[Any]:
         """Those that a task has received, and whose result the function has never looked at."""
         return [row.value for task, row in self._signals.items() if row.value and not task.is_read]

@@ -5,14 +5,14 @@ from __future__ import annotations
 import asyncio
 import logging
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property, partial
 from typing import Any
 
 from brain import Refusal, Retry, Synapse
-from brain.background import NEXT_START
+from brain.background import NEXT_START, Outside
 from brain.contracts.execution import (
     BLOCKERS_LISTED_MAX,
     EXECUTION,
@@ -191,16 +191,21 @@ class Lifecycle(Steps):
         work.discard_job()
         if not self.snapshot.attempt_count:
             self._begin_attempt()
-        snapshot = self.snapshot
-        job = Job(self.id, definition.home, state.began_at or snapshot.started_at, work.post, new_key=new_key)
+        job = self._new_job(work.outside, work.post, new_key)
+        work.job, state.has_streamed = job, True
+        work.executor.expect_news(work)
+        return job
+
+    def _new_job(self, outside: Outside, on_news: Callable[[], None], new_key: str | None) -> Job:
+        state, snapshot, definition = self.state, self.snapshot, self._definition
+        assert definition
+        job = Job(self.id, definition.home, state.began_at or snapshot.started_at, on_news, new_key=new_key)
         job.mark, job.attempt, job.patches = state.mark, snapshot.attempt_count, dict(state.patches)
         job.status, job.is_quiet = snapshot.status if snapshot.round > 1 else None, state.has_streamed
         actor = self._control.member(snapshot.actor) if snapshot.actor else None
-        run = Run(job, definition, snapshot, actor, work.outside)
+        run = Run(job, definition, snapshot, actor, outside)
         job.scheduler.on_stray_error = partial(_log_stray_error, self.id, weakref.ref(job))
         job.load(partial(run._work, state.goal_version), self.rows(), state.open)
-        work.job, state.has_streamed = job, True
-        work.executor.expect_news(work)
         return job
 
     def _go_on(self, job: Job) -> bool:
@@ -214,7 +219,7 @@ class Lifecycle(Steps):
         if job.mismatch:
             self._wait_for_code(f"Its code no longer matches its history. {job.mismatch} {_MEND}")
             return False
-        if job.guesses and not any(step.during is job.error is not None for step in job.guesses):
+        if job.has_new_steps:
             if job.backlog and not job.error and job.is_elsewhere():
                 return False
             self._load(new_key=job.guesses[0].key)
@@ -302,7 +307,7 @@ class Lifecycle(Steps):
         if not is_final and self.state.errors + 1 < self.snapshot.policy.maximum_attempts:
             self._fail_attempt(failure_in(error), pause)
             return True
-        if job.backlog and not job.backlog[0][0].startswith(STOP):
+        if job.fails_in_history:
             reason = f"The function fails before the end of its history. {failure_in(error).reason}"
             self._wait_for_code(f"{reason} {_MEND}")
             return True

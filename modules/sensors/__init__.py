@@ -20,7 +20,6 @@ module = Module(
     services=[Codec, Listener],
     commands={"sensors": "brain.modules.sensors.cli.main:main"},
     views={
-        "readings": views.readings_view,
         "bad_frames": views.BAD_FRAMES_BY_DEVICE,
         "devices": views.devices_view,
     },

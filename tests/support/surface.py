@@ -186,7 +186,7 @@ def _methods(cls):
 
 
 def _is_made_by_users(cls):
-    handed_out = r"(Async)?(Handle|Journal)|Clients|Durable\w+|Run|Worker|EventStreams|Resource"
+    handed_out = r"(Async)?(Handle|Journal|Matches)|Clients|Durable\w+|Run|Worker|EventStreams|Resource"
     return not re.fullmatch(handed_out, cls.__name__)
 
 

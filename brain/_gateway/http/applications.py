@@ -58,7 +58,7 @@ def build_applications(gateway: Gateway, console: Callable[..., Any]) -> tuple[F
         return as_json(description)
 
     # Ours come first, so that no module can take their place.
-    for tag, router in (*opened[:ours], *closed, *opened[ours:]):
+    for tag, router in (*opened[:ours], *closed, *opened[ours:], ("brain", brain_routes.yielding_router)):
         for_members.include_router(router, tags=[tag])
     for tag, router in opened:
         for_anyone.include_router(router, tags=[tag])

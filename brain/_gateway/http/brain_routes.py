@@ -1,6 +1,8 @@
 """The routes that use and describe the brain. Each docstring is that route's description in OpenAPI."""
 
 import asyncio
+import json
+import re
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Header, Query, Request
@@ -10,20 +12,22 @@ from starlette.responses import Response
 
 from brain._gateway.http.dependencies import Calling, Context, Strict
 from brain._gateway.http.events import Events
-from brain._gateway.operations import administer, describe, follow, read, search
+from brain._gateway.operations import administer, describe, find, follow, read, search
 from brain._gateway.operations import fire as firing_operations
 from brain._gateway.operations.fire import WAIT_SECONDS, WAIT_SECONDS_MAX
 from brain._gateway.web.journals import page_fields, read_trace
 from brain._gateway.web.problems import as_json
 from brain._protocol import fired as protocol
-from brain.contracts.core.entries import Direction, time_text
-from brain.contracts.core.errors import Unavailable
+from brain.contracts.core.entries import Direction, microseconds_of, time_text
+from brain.contracts.core.errors import Refusal, Unavailable
 from brain.contracts.core.exact_json import read_json
 from brain.contracts.core.ids import ALIAS, WORKSPACE_MARK, Scope
 from brain.contracts.graph import GRAPH, Connected, Disconnected
 from brain.kernel.store.journals.reads import PAGE_ENTRIES_MAX
 
 router, open_router = APIRouter(), APIRouter()
+# Its paths were once free for modules, so a module's route of the same path wins.
+yielding_router = APIRouter()
 
 _HEALTH_SECONDS = 3.0
 
@@ -48,6 +52,7 @@ _STREAMED: dict[str, Any] = {
 _Cursor = Annotated[int, Field(ge=0, lt=2**62)]
 _Wait = Annotated[float, Field(ge=0, le=WAIT_SECONDS_MAX, description="Seconds to wait for the reply.")]
 _Key = Annotated[str | None, Header(description="A repeat with this key gets the first outcome.")]
+_Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 _Aliases = list[Annotated[str, Field(pattern=f"^{ALIAS.pattern}$")]]
 
 
@@ -78,12 +83,32 @@ class Journal(Subject):
     direction: Direction = "outgoing"
 
 
+class StateQuery(Subject):
+    at: _Time | None = Field(None, description="For its state at that time.")
+    at_sequence: _Cursor | None = Field(None, description="For its state after that incoming entry.")
+
+
 class JournalPage(Journal):
     alias: _Aliases = Field([])
     after_sequence: _Cursor = 0
+    before_sequence: _Cursor | None = None
+    since: _Time | None = None
+    until: _Time | None = Field(None, description="Entries of that very time are left out.")
+    contains: str | None = Field(
+        None, max_length=256, description="Text in the body or error, in either case."
+    )
     generation: _Cursor | None = Field(None, description="From the last page, so that a restore is noticed.")
     limit: int = Field(50, ge=1, le=PAGE_ENTRIES_MAX)
     with_payloads: bool = False
+
+
+def _microseconds(time: str | None) -> int | None:
+    # In a URL, the plus of an offset that was not escaped arrives as a space.
+    return (
+        None
+        if time is None
+        else microseconds_of(re.sub(r"(:\d\d(\.\d+)?) (?=\d\d:?\d\d$)", r"\1+", time), "A time")
+    )
 
 
 def _scoped(neuron: str, scope: Scope) -> str:
@@ -151,18 +176,51 @@ async def read_topology(caller: Calling, type: str | None = None, page: str | No
 
 
 @router.get("/brain/state")
-async def read_state(caller: Calling, subject: Annotated[Subject, Query()]) -> Response:
-    """A neuron's state as of its last commit."""
-    stored = await read.stored_state(caller, subject.id)
+async def read_state(caller: Calling, query: Annotated[StateQuery, Query()]) -> Response:
+    """A neuron's state as of its last commit, or as it was."""
+    if query.at is None and query.at_sequence is None:
+        stored = await read.stored_state(caller, query.id)
+    elif query.at is None or query.at_sequence is None:
+        stored = await read.past_state(caller, query.id, query.at_sequence, _microseconds(query.at))
+    else:
+        raise Refusal("invalid", "Give at or at_sequence, not both.")
     # It is JSON already, and may be too large to parse on the event loop.
     return Response(f'{{"state":{(stored and stored.text) or "null"}}}\n', media_type="application/json")
+
+
+@yielding_router.get("/brain/find")
+async def find_by_state(
+    caller: Calling,
+    type: str,
+    where: Annotated[
+        str, Query(description='Indexed fields and their values, as {"status": "held"}.')
+    ] = "{}",
+    limit: Annotated[int, Query(ge=1, le=find.FOUND_AT_ONCE)] = 100,
+    page: str | None = None,
+) -> Response:
+    """The matching neurons that you may see. Pass `next_page` as `page` until it is null."""
+    matches, next_page = await find.find(caller, type, where, page, limit)
+    found = ",".join(
+        f'{{"neuron":{json.dumps(neuron)},"name":{json.dumps(name)},"state":{state.text}}}'
+        for neuron, name, state in matches
+    )
+    return Response(
+        f'{{"neurons":[{found}],"next_page":{json.dumps(next_page)}}}\n', media_type="application/json"
+    )
 
 
 @router.get("/brain/journal")
 async def read_journal_page(caller: Calling, page: Annotated[JournalPage, Query()]) -> Response:
     """The entries after a cursor. Go on from `resume_sequence`."""
     cursor = page.after_sequence, page.generation
-    found = await read.journal(caller, page.id, page.direction, page.alias, *cursor, page.limit, False)
+    wanted = (
+        page.alias,
+        _microseconds(page.since),
+        _microseconds(page.until),
+        page.before_sequence,
+        page.contains,
+    )
+    found = await read.journal(caller, page.id, page.direction, wanted, *cursor, page.limit, False)
     return as_json(page_fields(found, page.with_payloads))
 
 

@@ -50,7 +50,9 @@ class EventStreams:
 
         async def next_events() -> bytes:
             cursor = self._after, self._generation
-            page = await read.journal(self._caller, neuron, direction, aliases, *cursor, _PAGE_ENTRIES, True)
+            page = await read.journal(
+                self._caller, neuron, direction, [aliases], *cursor, _PAGE_ENTRIES, True
+            )
             suffix = f"-{page.generation}" if page.generation else ""
             told = []
             if page.reset:

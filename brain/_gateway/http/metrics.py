@@ -20,8 +20,8 @@ from brain.contracts.core.ids import time_of, type_of
 from brain.kernel.clock import SECOND_US
 from brain.kernel.store.journals import overview, reads
 from brain.kernel.store.journals.query import run_query
-from brain.kernel.store.maintenance.interventions import DELETED_TURNS
 from brain.kernel.store.sql import Sql
+from brain.kernel.store.turns.erasing import DELETED_TURNS
 
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
 # A scrape reads this many stretches of entries, spread evenly over those that are new.

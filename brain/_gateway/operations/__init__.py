@@ -4,6 +4,7 @@ from brain._gateway.operations import (  # noqa: F401
     accounts,
     administer,
     describe,
+    find,
     fire,
     follow,
     protected,

@@ -10,11 +10,15 @@ from brain._gateway.operations.registry import operation
 from brain.contracts.core.bodies import storable_text
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.ids import check_id, type_of
+from brain.contracts.core.versions import SchemaMismatch
 from brain.contracts.graph import GRAPH
 from brain.contracts.workspace import MEMBERSHIP_NEURON
+from brain.kernel.catalog.stored import Stored
 from brain.kernel.delivery import CLIENT, OUTCOMES
+from brain.kernel.host.state import HeldState
 from brain.kernel.store.maintenance import interventions
 from brain.kernel.store.turns import dead_letters
+from brain.kernel.store.turns.neurons import NeuronRow
 
 _OWN_TYPES = (type_of(GRAPH), type_of(MEMBERSHIP_NEURON), CLIENT)
 
@@ -41,6 +45,43 @@ async def change_neuron(caller: Caller, verb: str, act_id: str, target: str) -> 
     if verb not in ("pause", "resume", "delete") or type_of(neuron) in _OWN_TYPES:
         raise Refusal("forbidden", f"{neuron} is part of the brain itself, so nobody may {verb[:20]} it.")
     await caller.hub.change_neuron(_act(caller, verb, act_id, neuron), neuron)
+
+
+@operation
+async def replace_state(
+    caller: Caller, act_id: str, neuron: str, revision: int, state: Any, extents: str | None, items: list[Any]
+) -> None:
+    """For `brain replay --apply`. Each item is a collection, a key and what is stored under it."""
+    caller.require("owner", to="replace a state")
+    check_id(act_id)
+    found = caller.world.catalog.type_named(type_of(neuron))
+    if found.alias in _OWN_TYPES:
+        raise Refusal("forbidden", f"{neuron} is part of the brain itself, so nobody may replace its state.")
+    changed = {(name, key): item and Stored(*item) for name, key, item in items}
+
+    def index_keys() -> list[tuple[str, str]]:
+        for (name, key), item in changed.items():
+            if item and name not in found.collections:
+                raise SchemaMismatch(f"Its class has no collection {name}.")
+            _ = item and found.collections[name].values.fit(item, f"{name}[{key!r}]")
+        if not (state and found.state):
+            return []
+        held = HeldState(
+            found, NeuronRow(neuron, found.alias, state=state[0], version=state[1], zones=state[2])
+        )
+        return found.indexes.keys_of(held.peek()) if found.indexes else []
+
+    try:
+        new = interventions.Replacement(
+            state and Stored(*state), extents, changed, await caller.gateway.off_loop(index_keys)
+        )
+    except SchemaMismatch as mismatch:
+        reason = f"The brain runs other code, which could not load the new data. {mismatch}"
+        raise Refusal("conflict", reason, fix="Restart the brain with this code first.") from None
+    act = interventions.Act(act_id, "replace", caller.client_neuron, caller.id, caller.world.clock.now_us())
+    await caller.hub.intervene(
+        partial(interventions.replace_state, act=act, neuron=neuron, revision=revision, new=new)
+    )
 
 
 @operation

@@ -3,35 +3,33 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import takewhile
+from typing import Any
 
 from brain._gateway.caller import Caller
 from brain._gateway.operations.registry import operation
 from brain._gateway.sharing.outcomes import RECHECK_SECONDS
+from brain.contracts.core.entries import time_text
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.ids import check_id, type_of
 from brain.contracts.core.versions import SchemaMismatch
 from brain.kernel.catalog.stored import Stored
+from brain.kernel.clock import SECOND_US
 from brain.kernel.host.state import HeldState
 from brain.kernel.hub import Hub
 from brain.kernel.store.database import Database
+from brain.kernel.store.history import states
 from brain.kernel.store.journals import reads
+from brain.kernel.store.journals.causes import read_causes
 from brain.kernel.store.journals.query import run_query
 from brain.kernel.store.schema import INCOMING, OUTGOING
 from brain.kernel.store.sql import Sql
 from brain.kernel.store.turns.neurons import NeuronRow, read_neurons
 
 LONG_POLL_SECONDS = 30.0
-
-
-class _PageQuery(NamedTuple):
-    neuron: str
-    direction: int
-    after: int
-    limit: int
-    aliases: tuple[str, ...]
-    generation: int | None
+_CLOCKS_APART_US = 60 * SECOND_US
 
 
 @operation
@@ -57,11 +55,29 @@ async def stored_state(caller: Caller, target: str) -> Stored | None:
 
 
 @operation
+async def past_state(caller: Caller, target: str, sequence: int | None, at_us: int | None) -> Stored | None:
+    """After an incoming entry, or at a time. It is as it was stored, in the version of that day."""
+    neuron = caller.resolve(target)
+    found = caller.world.catalog.types[type_of(neuron)]
+    if sequence is not None and not (type(sequence) is int and abs(sequence) < 2**62):
+        raise Refusal("invalid", f"{sequence!r:.40} is not the sequence of an entry.")
+    if at_us is not None and at_us > caller.world.clock.now_us() + _CLOCKS_APART_US:
+        raise Refusal("invalid", f"{time_text(at_us)} is in the future.", fix="Mind the time zone.")
+
+    def load(sql: Sql) -> Any:
+        entry = (sequence or 0) if at_us is None else states.sequence_at(sql, neuron, at_us)
+        return states.state_at(sql, neuron, entry)
+
+    stored = await caller.gateway.scan(load)
+    return Stored(*stored) if stored else found.first_state()[1] if found.state else None
+
+
+@operation
 async def journal(
     caller: Caller,
     target: str,
     direction: str,
-    aliases: list[str],
+    wanted: Sequence[Any],
     after: int,
     generation: int | None,
     limit: int,
@@ -71,7 +87,12 @@ async def journal(
     if type(after) is not int or not 0 <= after < 2**62:
         raise Refusal("invalid", f"A cursor is 0 or the last sequence that you saw, not {after!r}.")
     limit = max(1, min(limit, reads.PAGE_ENTRIES_MAX))
-    query = _PageQuery(neuron, _side_of(direction), after, limit, tuple(aliases), generation)
+    checked = reads.Filter(tuple(wanted[0]), *wanted[1:]) if wanted else reads.Filter()
+    if checked.before is not None and not (type(checked.before) is int and 0 <= checked.before < 2**62):
+        raise Refusal("invalid", f"before is a sequence, not {checked.before!r}.")
+    if follow and (checked.before, checked.until) != (None, None):
+        raise Refusal("invalid", "A journal that is followed has no end.", fix="Leave out until and before.")
+    query = reads.PageQuery(neuron, _side_of(direction), after, limit, checked, generation)
     page = await (_follow(caller, query) if follow else _read_page(caller.world.database, query))
     return page._replace(entries=_visible(caller, page.entries))
 
@@ -80,10 +101,8 @@ async def journal(
 async def tally(caller: Caller, target: str, direction: str) -> dict[str, Any]:
     neuron = caller.resolve(target)
     # A cursor beyond the end is answered with the journal's totals.
-    side = _side_of(direction)
-    totals = (
-        await caller.gateway.scan(lambda sql: reads.read_page(sql, neuron, side, 2**62, 1, (), None))
-    ).reset
+    query = reads.PageQuery(neuron, _side_of(direction), 2**62, 1, reads.Filter(), None)
+    totals = (await caller.gateway.scan(lambda sql: reads.read_page(sql, query))).reset
     assert totals is not None
     return {name: totals[name] for name in ("total_recorded", "last_sequence", "retained_count", "tallies")}
 
@@ -105,12 +124,21 @@ async def trace(caller: Caller, correlation_id: str) -> dict[str, Any]:
 
 
 @operation
+async def causes(caller: Caller, synapse_id: str) -> list[reads.EntryRow]:
+    """The synapse first. The chain ends at the first that the caller may not see."""
+    check_id(synapse_id)
+    return list(
+        takewhile(caller.may_read, await caller.gateway.scan(lambda sql: read_causes(sql, synapse_id)))
+    )
+
+
+@operation
 async def sql(caller: Caller, query: str, parameters: Any, seconds_max: float) -> Any:
     caller.require("owner", to="run SQL, which sees every member's data")
     return await caller.gateway.off_loop(run_query, caller.world.database, query, parameters, seconds_max)
 
 
-async def _follow(caller: Caller, query: _PageQuery) -> reads.Page:
+async def _follow(caller: Caller, query: reads.PageQuery) -> reads.Page:
     source, wait = ("journal", query.neuron), partial(_wait_for_page, caller.hub, query)
     with caller.gateway.followers.join(source, query, wait, lambda page: len(page.entries)) as answer:
         while True:
@@ -120,7 +148,7 @@ async def _follow(caller: Caller, query: _PageQuery) -> reads.Page:
                 return answer.result()
 
 
-async def _wait_for_page(hub: Hub, query: _PageQuery) -> reads.Page:
+async def _wait_for_page(hub: Hub, query: reads.PageQuery) -> reads.Page:
     """One that moves the cursor, or an empty one at the end of a long poll."""
     clock = hub.world.clock
     give_up_at = clock.elapsed() + LONG_POLL_SECONDS
@@ -136,9 +164,9 @@ async def _wait_for_page(hub: Hub, query: _PageQuery) -> reads.Page:
     return page
 
 
-async def _read_page(database: Database, query: _PageQuery) -> reads.Page:
-    short = await database.read(lambda sql: reads.read_short_page(sql, *query))
-    return short or await database.scan(lambda sql: reads.read_page(sql, *query))
+async def _read_page(database: Database, query: reads.PageQuery) -> reads.Page:
+    short = await database.read(lambda sql: reads.read_short_page(sql, query))
+    return short or await database.scan(lambda sql: reads.read_page(sql, query))
 
 
 def _visible(caller: Caller, entries: list[reads.EntryRow]) -> list[reads.EntryRow]:

@@ -9,6 +9,7 @@ from brain._gateway.operations.registry import operation
 from brain.contracts.core.errors import Refusal
 from brain.kernel.store.journals import overview
 from brain.kernel.store.sql import Sql, StoreUnavailable
+from brain.kernel.store.tables import trimming
 from brain.kernel.store.turns import backlogs, outbox
 from brain.kernel.store.turns.neurons import list_halted, list_neurons
 
@@ -26,6 +27,7 @@ class _Stored(NamedTuple):
     halted: list[tuple[str, str, str | None]]
     used_bytes: int
     old_reader: str | None
+    tables: dict[str, tuple[int, int]]
 
 
 @operation
@@ -84,6 +86,11 @@ async def status(caller: Caller) -> dict[str, Any]:
             "wal_bytes": world.database.wal_bytes(),
             "old_reader": stored.old_reader,
         },
+        "tables": [
+            {"table": name, "rows": rows, "bytes": size, **hub.describe_table(name, size)}
+            for name, (rows, size) in stored.tables.items()
+            if name in world.catalog.tables
+        ],
         "counters": dict(sorted(counters.items())),
         "reports": gateway.reports,
     }
@@ -103,4 +110,5 @@ def _read(sql: Sql, caller: Caller) -> _Stored:
         halted=[row for row in list_halted(sql) if may_see(row[0])],
         used_bytes=database.used_bytes(sql),
         old_reader=database.old_reader(sql),
+        tables=dict.fromkeys(caller.world.catalog.tables, (0, 0)) | trimming.weigh(sql),
     )

@@ -49,15 +49,17 @@ _PAGE = f"""SELECT * FROM (
 _WRITERS = """SELECT virtualtransaction FROM pg_locks
     WHERE relation = CAST('{}_entries' AS regclass) AND mode = 'RowExclusiveLock'
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"""
-# Files do not shrink when rows are deleted, so the journals and the outbox are reckoned from their rows.
+# Files do not shrink when rows are deleted, so journals, tables and the outbox are reckoned by the row.
 _ENTRY_OVERHEAD_BYTES = 400
 _USED_BYTES = f"""SELECT
     (SELECT coalesce(sum(incoming_bytes + outgoing_bytes), 0)
         + {_ENTRY_OVERHEAD_BYTES} * coalesce(sum(incoming + outgoing), 0) FROM {{0}}_neurons)
     - (SELECT coalesce(sum(bytes + {_ENTRY_OVERHEAD_BYTES} * entries), 0) FROM {{0}}_trimmed)
     + (SELECT coalesce(sum(octet_length(body) + {_ENTRY_OVERHEAD_BYTES}), 0) FROM {{0}}_deliveries)
+    + (SELECT coalesce(sum(bytes), 0) FROM {{0}}_segments)
     + (SELECT sum(pg_total_relation_size(CAST('{{0}}' || name AS regclass))) FROM unnest(
-        ARRAY['_neurons', '_items', '_delayed', '_dead', '_receipts', '_marks', '_trimmed']) AS name)"""
+        ARRAY['_neurons', '_items', '_indexed', '_delayed', '_dead', '_receipts', '_marks', '_trimmed']
+        || ARRAY(SELECT unnest(ARRAY['_labels_', '_hours_']) || name FROM {{0}}_tables)) AS name)"""
 _OLD_READER = """SELECT pid, age(backend_xmin) FROM pg_stat_activity
     WHERE datname = current_database() AND usesysid IS NOT NULL AND age(backend_xmin) > 5000
     ORDER BY 2 DESC LIMIT 1"""

@@ -27,6 +27,9 @@ _WRITING = re.compile(
     r"\s*(insert|update|delete|merge|create|drop|alter|truncate|grant|revoke|vacuum)\b", re.I
 )
 _ROWS_AT_ONCE = 200
+_QUOTE = (
+    "Names and ids are text, so write device = '42'. For a field of JSON, write CAST(body ->> 'n' AS bigint)."
+)
 
 
 @contextmanager
@@ -74,7 +77,13 @@ def user_query(
         except (psycopg.Error, ValueError) as error:
             if db_connection.broken:
                 raise outage(error) from error
-            raise Refusal("invalid", f"The query failed: {str(error).splitlines()[0].rstrip('.')}.") from None
+            cause = str(error).splitlines()[0].rstrip(".")
+            fix = (
+                _QUOTE
+                if re.search(r"operator does not exist: (text . \w*(int|numeric)|\w*int\w* . text)", cause)
+                else None
+            )
+            raise Refusal("invalid", f"The query failed: {cause}.", fix=fix) from None
 
 
 def _numbered(text: str, parameters: Parameters) -> tuple[str, list[Any]]:

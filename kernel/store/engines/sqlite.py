@@ -7,6 +7,7 @@ import fcntl
 import json
 import os
 import re
+import shutil
 import sqlite3
 import threading
 import time
@@ -25,6 +26,7 @@ from brain.contracts.core.errors import Refusal, Unavailable
 from brain.kernel.store.database import Database, Lead, LeaseStatus, Parameters, Result, T
 from brain.kernel.store.engines.readers import Readers
 from brain.kernel.store.engines.sqlite_arrows import without_arrows
+from brain.kernel.store.engines.sqlite_times import Times
 from brain.kernel.store.sql import Sql, StoreUnavailable, Violation, outage
 
 # Our own writers queue on a file lock, so SQLite waits only for strangers, such as an open sqlite3 shell.
@@ -201,6 +203,10 @@ class Sqlite(Database):
         )
         return int((pages - free) * size)
 
+    def disk_bytes(self) -> tuple[int, int]:
+        usage = shutil.disk_usage(self.path)
+        return usage.total, usage.free
+
     def wal_bytes(self) -> int:
         with suppress(FileNotFoundError):
             return os.stat(f"{self.path}-wal").st_size
@@ -220,15 +226,21 @@ class Sqlite(Database):
 
     @contextmanager
     def query(self, text: str, parameters: Parameters, seconds_max: float) -> Iterator[Result]:
-        deadline = time.monotonic() + seconds_max
+        deadline, times = time.monotonic() + seconds_max, None
         try:
             with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)) as db_connection:
                 db_connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 64 * 2**20)
                 db_connection.set_authorizer(_allow_reading)
                 db_connection.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
-                cursor = db_connection.execute(text if _HAS_ARROWS else without_arrows(text), parameters)
-                yield [column[0] for column in cursor.description or ()], cursor
+                times = Times(
+                    db_connection, text := text if _HAS_ARROWS else without_arrows(text), parameters
+                )
+                cursor = db_connection.execute(rewritten := times.rewritten(), parameters)
+                columns = [column[0] for column in cursor.description or ()]
+                yield columns if rewritten == text else list(map(times.as_written, columns)), cursor
         except (sqlite3.Error, ValueError, OverflowError) as error:
+            if times and times.refusal:
+                raise times.refusal from None
             if time.monotonic() > deadline:
                 raise TimeoutError from None
             if any(word in str(error) for word in ("not authorized", "denied", "readonly", "cannot modify")):

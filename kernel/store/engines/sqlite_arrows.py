@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r"""\s+|--[^\n]*|/\*.*?\*/|'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|\[[^\]]*\]|->>?|\|\||[:@$?]?\w+|.""",
     re.DOTALL,
 )
@@ -26,7 +26,7 @@ _AS_JSON = (
 
 
 def without_arrows(query: str) -> str:
-    if not {"->", "->>"}.intersection(tokens := _TOKEN.findall(query)):
+    if not {"->", "->>"}.intersection(tokens := TOKEN.findall(query)):
         return query
     groups: list[list[str]] = [[]]
     for token in tokens:

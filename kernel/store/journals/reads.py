@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, func, select
@@ -42,12 +42,33 @@ class Page(NamedTuple):
     generation: int
 
 
+class Filter(NamedTuple):
+    """Which entries are wanted. Times are in microseconds, and `until` and `before` are not included."""
+
+    aliases: tuple[str, ...] = ()
+    since: int | None = None
+    until: int | None = None
+    before: int | None = None
+    text: str | None = None  # In the body or the error, in either case.
+
+
+class PageQuery(NamedTuple):
+    neuron: str
+    direction: int
+    after: int
+    limit: int
+    wanted: Filter
+    generation: int | None
+
+
 def in_journal(table: Any) -> Any:
     return (table.c.neuron == bindparam("neuron")) & (table.c.direction == bindparam("direction"))
 
 
+_entries = select(*(entries.c[name] for name in EntryRow._fields))
 _between = (entries.c.sequence > bindparam("after")) & (entries.c.sequence <= bindparam("until"))
-_page = select(entries).where(in_journal(entries), _between).order_by(entries.c.sequence)
+_in_time = (entries.c.at >= bindparam("since")) & (entries.c.at < bindparam("to"))
+_page = _entries.where(in_journal(entries), _between, _in_time).order_by(entries.c.sequence)
 
 _PAGE = Statement(_page.limit(bindparam("limit")))
 _PAGE_OF = Statement(_page.where(one_of(entries.c.alias, "aliases")).limit(bindparam("limit")))
@@ -62,27 +83,23 @@ _RETAINED = Statement(
 )
 _TRIMMED = Statement(select(trimmed.c.alias, trimmed.c.entries).where(in_journal(trimmed)))
 _FEED = Statement(
-    select(entries)
-    .where(entries.c.position > bindparam("after"), entries.c.position <= bindparam("until"))
+    _entries.where(entries.c.position > bindparam("after"), entries.c.position <= bindparam("until"))
     .order_by(entries.c.position)
     .limit(PAGE_ENTRIES_MAX)
 )
 _LAST_POSITION = Statement(select(func.max(entries.c.position)))
 _FLOW = Statement(
-    select(entries)
-    .where(entries.c.correlation_id == bindparam("id"))
+    _entries.where(entries.c.correlation_id == bindparam("id"))
     .order_by(entries.c.position)
     .limit(TRACE_ENTRIES_MAX)
 )
 # A script's request starts a flow, and its id is that flow's id.
 _REQUESTS = Statement(
-    select(entries)
-    .where(
+    _entries.where(
         one_of(entries.c.correlation_id, "ids"),
         (entries.c.synapse_id == entries.c.correlation_id)
         | (entries.c.causation_id == entries.c.correlation_id),
-    )
-    .order_by(entries.c.position)
+    ).order_by(entries.c.position)
 )
 _WAITING = [
     Statement(
@@ -109,15 +126,8 @@ _SHORT_PAGE_ENTRIES_MAX = 64
 _RESTORES = Statement(select(restores.c.at, restores.c.position).order_by(restores.c.at))
 
 
-def read_page(
-    sql: Sql,
-    neuron: str,
-    direction: int,
-    after: int,
-    limit: int,
-    aliases: Sequence[str],
-    generation: int | None,
-) -> Page:
+def read_page(sql: Sql, query: PageQuery) -> Page:
+    neuron, direction, after, limit, wanted, generation = query
     last = _last_sequence(sql, neuron, direction)
     journal = {"neuron": neuron, "direction": direction}
     generation, common = undone_after(sql, generation)
@@ -125,7 +135,7 @@ def read_page(
     is_undone, after = kept < after, min(after, kept)
     start = max(after, (sql.value(_EARLIEST, **journal) or last + 1) - 1)
     until = min(last, start + _SCANNED_MAX)
-    page, resume = _read_between(sql, journal, start, until, limit, aliases)
+    page, resume = _read_between(sql, journal, start, until, limit, wanted)
 
     # Read again, since trimming may have overtaken the cursor while the page was read.
     earliest = sql.value(_EARLIEST, **journal) or last + 1
@@ -145,16 +155,9 @@ def read_page(
     return Page(page, resume, last, reset, generation)
 
 
-def read_short_page(
-    sql: Sql,
-    neuron: str,
-    direction: int,
-    after: int,
-    limit: int,
-    aliases: Sequence[str],
-    generation: int | None,
-) -> Page | None:
+def read_short_page(sql: Sql, query: PageQuery) -> Page | None:
     """As `read_page` for a cursor near the end, where that takes few rows. None for any other cursor."""
+    neuron, direction, after, limit, wanted, generation = query
     last = _last_sequence(sql, neuron, direction)
     generation, common = undone_after(sql, generation)
     if common is not None or not 0 <= last - after <= _SHORT_PAGE_ENTRIES_MAX:
@@ -162,7 +165,7 @@ def read_short_page(
     if after == last:
         return Page([], last, last, None, generation)
     journal = {"neuron": neuron, "direction": direction}
-    page, resume = _read_between(sql, journal, after, last, limit, aliases)
+    page, resume = _read_between(sql, journal, after, last, limit, wanted)
     is_trimmed = (sql.value(_EARLIEST, **journal) or last + 1) - 1 > after
     return None if is_trimmed else Page(page, resume, last, None, generation)
 
@@ -174,15 +177,25 @@ def _last_sequence(sql: Sql, neuron: str, direction: int) -> int:
 
 
 def _read_between(
-    sql: Sql, journal: dict[str, Any], after: int, until: int, limit: int, aliases: Sequence[str]
+    sql: Sql, journal: dict[str, Any], after: int, until: int, limit: int, wanted: Filter
 ) -> tuple[list[EntryRow], int]:
     """The entries, and the sequence to go on from."""
-    statement = _PAGE_OF if aliases else _PAGE
-    rows, whole = sql.page(
-        statement, -1, **journal, after=after, until=until, limit=limit, aliases=list(aliases)
+    last = until if wanted.before is None else min(until, wanted.before - 1)
+    since, to = (
+        -(2**62) if wanted.since is None else wanted.since,
+        2**62 if wanted.until is None else wanted.until,
     )
+    # Text is matched here, since the databases do not agree on what the cases of a letter are.
+    most = PAGE_ENTRIES_MAX if wanted.text else limit
+    bounds = {"after": after, "until": last, "since": since, "to": to, "aliases": list(wanted.aliases)}
+    rows, whole = sql.page(_PAGE_OF if wanted.aliases else _PAGE, -1, **journal, **bounds, limit=most)
     page = [EntryRow(*row) for row in rows]
-    return page, until if whole and len(page) < limit else page[-1].sequence
+    resume = until if whole and len(page) < most else page[-1].sequence
+    if wanted.text:
+        # Bodies are JSON, in which a quote or a line break is escaped.
+        texts = {wanted.text.casefold(), json.dumps(wanted.text, ensure_ascii=False)[1:-1].casefold()}
+        page = [e for e in page if any(text in f"{e.body} {e.error or ''}".casefold() for text in texts)]
+    return page[:limit], page[limit - 1].sequence if len(page) > limit else resume
 
 
 def last_position(sql: Sql) -> int:

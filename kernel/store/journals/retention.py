@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any
 
-from sqlalchemy import Table, bindparam, delete, func, select
+from sqlalchemy import Table, bindparam, delete, func, literal_column, select
 
 from brain.kernel.clock import SECOND_US
 from brain.kernel.options import Retention
@@ -16,6 +16,8 @@ from brain.kernel.store.journals import traffic
 from brain.kernel.store.journals.reads import in_journal
 from brain.kernel.store.schema import INCOMING, OUTGOING, deliveries, entries, neurons, trimmed
 from brain.kernel.store.sql import Sql, Stale, Statement, one_of, upserting
+from brain.kernel.store.turns import erasing
+from brain.kernel.store.turns.erasing import Erasure
 from brain.kernel.store.turns.neurons import NeuronRow, without_state
 
 # Bounds each transaction, so that turns never wait long behind one.
@@ -41,7 +43,8 @@ _TRIMMED = Statement(
         in_journal(trimmed)
     )
 )
-_described = (entries.c.sequence, entries.c.at, entries.c.alias, func.length(entries.c.body))
+_size: Any = literal_column("length(body) + coalesce(length(context), 0) + coalesce(length(undo), 0)")
+_described = (entries.c.sequence, entries.c.at, entries.c.alias, _size)
 _OLDEST = Statement(
     select(*_described).where(in_journal(entries)).order_by(entries.c.sequence).limit(bindparam("limit"))
 )
@@ -146,6 +149,19 @@ def forget_some(sql: Sql, neuron: str) -> bool:
         if len(oldest) > ROWS_AT_ONCE:
             return bool(_forget(sql, neuron, direction, oldest[:-1]))
     return False
+
+
+def forget_erased(sql: Sql, erasures: list[Erasure]) -> None:
+    """Delete one transaction's worth of their entries."""
+    left = ROWS_AT_ONCE
+    for erasure in erasures:
+        for direction, last in ((INCOMING, erasure.incoming), (OUTGOING, erasure.outgoing)):
+            oldest = sql.rows(_OLDEST, neuron=erasure.neuron, direction=direction, limit=left)
+            left -= _forget(sql, erasure.neuron, direction, [row for row in oldest if row[0] <= last])
+            if left <= 0:
+                return
+        traffic.erase(sql, erasure.neuron)
+        erasing.finish(sql, erasure)
 
 
 def forget_journals(sql: Sql, neuron: str) -> None:

@@ -3,35 +3,32 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, delete, insert, inspect, select
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import Connection, delete, insert, select
 
 from brain import migrations
 from brain.contracts.core.errors import ModuleError, Unavailable
+from brain.kernel.api import Module
+from brain.kernel.api.tables import Definition
 from brain.kernel.store import schema
 from brain.kernel.store.database import Database
-from brain.kernel.store.engines.sqlite_arrows import without_arrows
-from brain.kernel.store.schema import views
-from brain.kernel.store.views import public_views
-
-if TYPE_CHECKING:
-    from brain.kernel.api import Module
-
-_VERBATIM = {"no_parameters": True}
-_GRANTS = """SELECT relname, 'GRANT SELECT ON ' || quote_ident(relname) || ' TO '
-        || CASE WHEN grantee = 0 THEN 'PUBLIC' ELSE CAST(CAST(grantee AS regrole) AS text) END
-    FROM pg_class, aclexplode(relacl)
-    WHERE relnamespace = CAST(quote_ident(current_schema()) AS regnamespace) AND privilege_type = 'SELECT'"""
+from brain.kernel.store.journals.catch_ups import DECLARED
+from brain.kernel.store.maintenance.view_setup import (
+    create_views,
+    drop_views,
+    module_views,
+    require_free_names,
+    table_views,
+)
+from brain.kernel.store.tables.setup import provide_tables
 
 
 def prepare(
@@ -39,18 +36,34 @@ def prepare(
     modules: Iterable[Module] = (),
     declared: Sequence[Any] = (),
     types: Sequence[Any] = (),
+    tables: Sequence[tuple[str, Definition]] = (),
 ) -> None:
     """`declared` holds the rows of the modules' connections, and `types` those of their neuron types."""
     with database.altering() as db_connection:
         migrate(db_connection)
         _keep_privacy(db_connection, types)
-        create_views(db_connection, modules)
+        provide_tables(db_connection, tables)
+        views = module_views(modules, db_connection.dialect.name)
+        views[:0] = table_views(db_connection, tables, views)
+        create_views(db_connection, views)
+        if views:
+            db_connection.execute(delete(schema.module_views))
+            rows = [view._asdict() | {"place": place} for place, view in enumerate(views)]
+            db_connection.execute(insert(schema.module_views), rows)
         db_connection.execute(delete(schema.declared_connections))
         for row in declared:
+            if not row.pop("catch_up", None):
+                _note_live(db_connection, DECLARED + row["connection_id"])
             db_connection.execute(insert(schema.declared_connections).values(row))
         db_connection.execute(delete(schema.declared_types))
         if types:
             db_connection.execute(insert(schema.declared_types), types)
+
+
+def _note_live(db_connection: Connection, key: str) -> None:
+    """A connection that has ever been live must not start at the earliest later, and so repeat itself."""
+    db_connection.execute(delete(schema.catch_ups).where(schema.catch_ups.c.key == key))
+    db_connection.execute(insert(schema.catch_ups).values(key=key))
 
 
 def _keep_privacy(db_connection: Connection, types: Sequence[Any]) -> None:
@@ -105,92 +118,10 @@ def migrate(db_connection: Connection, until: str | None = None) -> None:
     if current != until:
         # PostgreSQL's views stay, for the sake of their grants. No migration changes a column of theirs.
         if current and db_connection.dialect.name == "sqlite":
-            _drop_views(db_connection, 0)
+            drop_views(db_connection, 0)
         elif not current:
-            _require_free_names(db_connection, schema.metadata.tables)
+            require_free_names(db_connection, schema.metadata.tables)
         command.upgrade(_config(connection=db_connection), until)
-
-
-def create_views(db_connection: Connection, modules: Iterable[Module]) -> None:
-    """A view that has not changed is left alone, and with it the grants and views that users built on it."""
-    dialect = db_connection.dialect.name
-    wanted = [("the kernel", name, query) for name, query in public_views(dialect).items()]
-    wanted += [
-        (f"module {module.name}", name, query(dialect) if callable(query) else query)
-        for module in modules
-        for name, query in module.views.items()
-    ]
-    if dialect == "sqlite":  # On every version, so that an older tool can open the file too.
-        wanted = [(owner, name, without_arrows(query)) for owner, name, query in wanted]
-    found = db_connection.execute(select(views.c.name, views.c.query).order_by(views.c.place)).all()
-    kept = 0
-    while kept < min(len(found), len(wanted)) and tuple(found[kept]) == wanted[kept][1:]:
-        kept += 1
-    old, new = [name for name, _ in found[kept:]], list(enumerate(wanted))[kept:]
-    _require_free_names(db_connection, {name for _, name, _ in wanted[kept:]}.difference(old))
-    if dialect != "sqlite" and old:
-        # Replacing keeps what users built on a view, and works unless one of its columns has changed.
-        with suppress(ModuleError), db_connection.begin_nested():
-            db_connection.execute(delete(views).where(views.c.place >= kept))
-            for place, view in new:
-                _create_view(db_connection, "CREATE OR REPLACE", place, *view)
-            for name in reversed(old):
-                if name not in (each for _, each, _ in wanted):
-                    _drop_view(db_connection, name)
-            return
-    grants = db_connection.exec_driver_sql(_GRANTS).all() if dialect != "sqlite" and old else []
-    _drop_views(db_connection, kept)
-    for place, view in new:
-        _create_view(db_connection, "CREATE", place, *view)
-        for name, grant in grants:
-            if name == view[1]:
-                db_connection.exec_driver_sql(grant, execution_options=_VERBATIM)
-
-
-def _create_view(db_connection: Connection, verb: str, place: int, owner: str, name: str, query: str) -> None:
-    try:
-        db_connection.exec_driver_sql(f'{verb} VIEW "{name}" AS {query}', execution_options=_VERBATIM)
-        # SQLite checks a view's query only when it is used.
-        db_connection.exec_driver_sql(f'SELECT * FROM "{name}" LIMIT 0')
-    except DBAPIError as error:
-        raise ModuleError(f"The view {name} of {owner} cannot be created: {error.orig}") from None
-    db_connection.execute(insert(views).values(name=name, place=place, query=query))
-
-
-def _drop_view(db_connection: Connection, name: str) -> None:
-    try:
-        db_connection.exec_driver_sql(f'DROP VIEW IF EXISTS "{name}"')
-    except DBAPIError as error:
-        if getattr(error.orig, "sqlstate", None) != "2BP01":
-            raise
-        raise ModuleError(
-            f"The view {name} must be made anew, but {error.orig.diag.message_detail}. "  # type: ignore[union-attr]
-            "Drop that, start the brain, and create it again."
-        ) from None
-
-
-def _require_free_names(db_connection: Connection, names: Collection[str]) -> None:
-    if not names:
-        return
-    found = inspect(db_connection)
-    if taken := sorted({*found.get_table_names(), *found.get_view_names()}.intersection(names)):
-        fix = (
-            "Give the brain a file of its own."
-            if db_connection.dialect.name == "sqlite"
-            else 'Give the brain a schema of its own in brain.toml: [brain] schema = "brain".'
-        )
-        raise ModuleError(
-            f"The database has its own {', '.join(taken)}, and the brain needs that name. {fix}"
-        )
-
-
-def _drop_views(db_connection: Connection, from_place: int) -> None:
-    doomed = views.c.place >= from_place
-    for name in db_connection.scalars(
-        select(views.c.name).where(doomed).order_by(views.c.place.desc())
-    ).all():
-        _drop_view(db_connection, name)
-    db_connection.execute(delete(views).where(doomed))
 
 
 def _config(**attributes: Any) -> Config:

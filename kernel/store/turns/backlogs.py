@@ -65,6 +65,10 @@ class Senders:
         return sorted(self._last)
 
 
+def has_input(sql: Sql, target: str) -> bool:
+    return sql.value(_LAST, target=target) is not None
+
+
 def present(sql: Sql, serials: list[int]) -> set[int]:
     return {serial for (serial,) in sql.rows(_PRESENT, rows=serials)} if serials else set()
 

@@ -8,6 +8,7 @@ to run one neuron, and for a commit to land long after its host was given up.
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -17,17 +18,19 @@ from sqlalchemy import bindparam, delete, func, select, update
 
 from brain.contracts.core.outcomes import Outcome
 from brain.contracts.graph import GRAPH
+from brain.kernel.api.tables import Definition
 from brain.kernel.delivery import ALARM, CALL, Delivery, stored_values
 from brain.kernel.store import schema
 from brain.kernel.store.schema import INCOMING, MEMBERSHIP, counters, deliveries, entries, items, neurons
 from brain.kernel.store.sql import Sql, Stale, Statement, constant, inserting, one_of, upserting
-from brain.kernel.store.turns import backlogs, calls, outbox
+from brain.kernel.store.tables.appending import Appended, Ids, append
+from brain.kernel.store.turns import backlogs, calls, erasing, indexes, outbox
 from brain.kernel.store.turns.calls import Answer, Call
 from brain.kernel.store.turns.deduplication import COMPLETE_RECEIPT, Marks
 from brain.kernel.store.turns.neurons import Item, NeuronRow, neuron_values, read_neurons
 
-# Direction, sequence, time, what it records, and for an incoming entry how it ended.
-Journaled = tuple[int, int, int, Delivery, Outcome | None]
+# Direction, sequence, time and delivery. For an incoming entry also outcome, duration, context and undo.
+Journaled = tuple[int, int, int, Delivery, Outcome | None, int | None, str | None, str | None]
 
 
 @dataclass(slots=True)
@@ -48,6 +51,9 @@ class Changes:
     forgotten_calls: list[tuple[str, int, int]] = field(
         default_factory=list
     )  # A turn, and a range of places.
+    appended: dict[Definition, Appended] = field(default_factory=dict)
+    index_keys: indexes.Keys | None = None
+    erased_turns: int = 0  # Set if its last turn has erased it.
 
 
 @dataclass(slots=True)
@@ -58,6 +64,7 @@ class Commit:
     membership_revision: int
     graph_revision: int | None  # None if nothing was routed.
     now_us: int
+    learned: dict[Appended, Ids] = field(default_factory=dict)  # Filled by `write`.
 
 
 _NEURON_COLUMNS = neurons.c.keys()
@@ -113,7 +120,16 @@ def write(sql: Sql, commit: Commit) -> None:
     _write_outputs(sql, commit)
     sql.run_many(ADD_ENTRY, _entry_rows(commit))
 
-    written = [(c.neuron.id, *key, *(item or ())) for c in changes for key, item in c.items.items()]
+    write_items(sql, [(change.neuron.id, change.items) for change in changes if change.items])
+    indexes.put(sql, [(change.neuron.id, change.index_keys) for change in changes if change.index_keys])
+    _write_tables(sql, commit)
+    if erased := [(change.neuron, change.erased_turns) for change in changes if change.erased_turns]:
+        erasing.erase(sql, erased)
+        erasing.schedule(sql, [row for row, _ in erased])
+
+
+def write_items(sql: Sql, changed: list[tuple[str, dict[tuple[str, str], Item | None]]]) -> None:
+    written = [(neuron, *key, *(item or ())) for neuron, some in changed for key, item in some.items()]
     sql.run_many(_PUT_ITEM, [row for row in written if len(row) > len(_ITEM_KEY)])
     sql.run_many(_REMOVE_ITEM, [row for row in written if len(row) == len(_ITEM_KEY)])
 
@@ -181,12 +197,21 @@ def _write_outputs(sql: Sql, commit: Commit) -> None:
     )
 
 
+def _write_tables(sql: Sql, commit: Commit) -> None:
+    batches: dict[Definition, list[Appended]] = defaultdict(list)
+    for change in commit.changes:
+        for definition, appended in change.appended.items():
+            batches[definition].append(appended)
+    for definition in sorted(batches, key=attrgetter("name")):
+        commit.learned |= append(sql, definition, batches[definition])
+
+
 def _entry_rows(commit: Commit) -> list[tuple[Any, ...]]:
     unrouted = commit.unrouted
     rows = []
     for change in commit.changes:
         neuron = change.neuron.id
-        for direction, sequence, at, d, outcome in change.entries:
+        for direction, sequence, at, d, outcome, duration, context, undo in change.entries:
             status: str | None
             if direction == INCOMING:
                 assert outcome is not None
@@ -197,6 +222,7 @@ def _entry_rows(commit: Commit) -> list[tuple[Any, ...]]:
             rows.append((
                 neuron, direction, sequence, at, d.alias, d.version, peer or None,
                 d.synapse_id, d.correlation_id, d.causation_id, d.actor, status, error, d.body,
+                duration, context, undo,
             ))  # fmt: skip
     return rows
 

@@ -31,6 +31,7 @@ class NeuronRow:
     halted: Literal["paused", "parked"] | None = None
     reason: str | None = None
     zones: str | None = None
+    appended: int = 0
 
 
 neuron_values = attrgetter(*neurons.c.keys())
@@ -86,6 +87,14 @@ _ITEM = with_revision(
 _ITEMS = with_revision(
     items, items.c.key, items.c.value, items.c.version, items.c.zones, where=_in_collection
 )
+_SOME_ITEMS = with_revision(
+    items,
+    items.c.key,
+    items.c.value,
+    items.c.version,
+    items.c.zones,
+    where=_in_collection & one_of(items.c.key, "keys"),
+)
 _KEYS = with_revision(items, items.c.key, where=_in_collection)
 _VALUES = Statement(
     select(items.c.value).where(items.c.neuron == bindparam("neuron"), _in_collection).order_by(items.c.key)
@@ -125,6 +134,11 @@ def read_item(sql: Sql, neuron: str, collection: str, key: str) -> tuple[int, It
 
 def read_items(sql: Sql, neuron: str, collection: str) -> tuple[int, dict[str, Item]]:
     revision, rows = read_fenced(sql, _ITEMS, neuron, collection=collection)
+    return revision, {row[0]: row[1:] for row in rows}
+
+
+def read_some_items(sql: Sql, neuron: str, collection: str, keys: list[str]) -> tuple[int, dict[str, Item]]:
+    revision, rows = read_fenced(sql, _SOME_ITEMS, neuron, collection=collection, keys=keys)
     return revision, {row[0]: row[1:] for row in rows}
 
 

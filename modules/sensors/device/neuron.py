@@ -27,6 +27,7 @@ from brain.contracts.sensors import (
     Readings,
     TakeMaskingStep,
 )
+from brain.modules.sensors.device.table import READINGS, rows_of
 from brain.modules.sensors.settings import Rules, Settings
 from brain.modules.sensors.wire import control
 from brain.modules.sensors.wire.readings import readings_of, unix_ms
@@ -75,6 +76,7 @@ class DeviceNeuron(Neuron[DeviceState], alias="sensors.device", placement=Shared
     """Named by the device's id in decimal. It emits a `Readings` per good frame and counts the rest."""
 
     earlier_templates: DurableMap[int, Template]
+    readings = READINGS
 
     @handles(emits=[Readings, Online, Offline], sends=[Presence])
     def receive(self, batch: Frames) -> None:
@@ -103,7 +105,9 @@ class DeviceNeuron(Neuron[DeviceState], alias="sensors.device", placement=Shared
             good_frames += 1
             if decoder.session_ts != state.session_ts or frame.masked != state.is_masked:
                 self._follow_session(frame, decoder.session_ts, settings.offer_masking)
-            self._publish(readings_of(frame, rules.units, rules.scale))
+            self._publish(
+                readings_of(frame, rules.units, rules.scale), [r[3] / rules.scale for r in frame.readings]
+            )
 
         if good_frames:
             state.recent, state.heard_ms = recent, decoder.heard_ms
@@ -190,7 +194,7 @@ class DeviceNeuron(Neuron[DeviceState], alias="sensors.device", placement=Shared
             state.masking_step = "offer" if offers_masking and session_ts else None
         state.session_ts, state.is_masked = session_ts, frame.masked
 
-    def _publish(self, readings: Readings) -> None:
+    def _publish(self, readings: Readings, sent_values: list[float]) -> None:
         state, says_offline = self.state, readings.state == "OFFLINE"
         if readings.node != state.node and readings.node:
             state.node = readings.node
@@ -198,6 +202,7 @@ class DeviceNeuron(Neuron[DeviceState], alias="sensors.device", placement=Shared
             state.status = "online"
             self.emit(Online(device=self.name, node=state.node, at=self.now))
         self.emit(readings)
+        self.readings.extend(rows_of(readings, sent_values))
         if says_offline and state.status != "offline":
             state.status = "offline"
             self.emit(Offline(device=self.name, node=state.node, last_heard_at=self.now, reason="reported"))

@@ -1,8 +1,8 @@
-"""The SQL views of devices, their readings and their bad frames."""
+"""The SQL views of devices and their bad frames."""
 
 from __future__ import annotations
 
-from brain.contracts.sensors import REGISTRY, Readings
+from brain.contracts.sensors import REGISTRY
 from brain.modules.sensors.device.neuron import DeviceNeuron
 from brain.native.codec import CAUSES
 
@@ -30,7 +30,7 @@ def devices_view(dialect: str) -> str:
         masked = "coalesce(cast(state ->> 'is_masked' as boolean), false)"
     leases = f"items.neuron = '{REGISTRY}' and collection = 'leases'"
     return f"""
-        select device, nullif(state ->> 'node', '') as node,
+        select cast(device as text) as device, nullif(state ->> 'node', '') as node,
             coalesce(state ->> 'status', 'unheard') as status, {heard_at} as last_heard_at,
             coalesce(cast(state ->> 'good_frames' as bigint), 0) as good_frames,
             cast(coalesce(({bad_frames}), 0) as bigint) as bad_frames, {masked} as masked,
@@ -45,23 +45,3 @@ def devices_view(dialect: str) -> str:
                 and not exists (select 1 from neurons where neuron = '{DeviceNeuron.__alias__}/' || key)
         ) as devices
     """
-
-
-def readings_view(dialect: str) -> str:
-    """The view has a row for each sensor of each frame that the devices' journals retain."""
-    if dialect == "sqlite":
-        each = "json_each(body, '$.readings') AS reading"
-        sensed_at = "strftime('%Y-%m-%dT%H:%M:%fZ', body ->> 'sensed_at')"
-        carried = "reading.value ->> 'carried'"
-    else:
-        each = "jsonb_array_elements(body -> 'readings') AS reading(value)"
-        sensed_at = "CAST(body ->> 'sensed_at' AS timestamptz)"
-        carried = "CAST(reading.value ->> 'carried' AS boolean)"
-    # A neuron that passes readings on must not double them, so only the devices' journals count.
-    return f"""
-        SELECT body ->> 'device' AS device, reading.value ->> 'sensor' AS sensor, {sensed_at} AS sensed_at,
-            CAST(reading.value ->> 'value' AS double precision) AS value, reading.value ->> 'unit' AS unit,
-            {carried} AS carried, body ->> 'node' AS node, reading.value ->> 'state' AS state,
-            reading.value ->> 'token' AS token, neuron, sequence
-        FROM outgoing CROSS JOIN {each}
-        WHERE alias = '{Readings.__alias__}' AND substr(neuron, 1, 15) = 'sensors.device/'"""

@@ -101,6 +101,21 @@ def value_in(reading: Reading, unit: str) -> float:
     if base != reading.unit:
         held = f"is in {reading.unit}" if reading.unit else "has no known unit"
         raise ValueError(f"The sensor {reading.sensor!r} {held}, so it cannot be given in {unit}.")
+    return _converted(reading.value, factor, offset)
+
+
+def sent_value_of(reading: Reading, units: Mapping[str, Unit] | None) -> float | None:
+    """Worked back from the value in its base unit. None if the token no longer leads to that unit."""
+    given = _given_unit(units, reading.sensor, reading.token) if units else None
+    for base, factor, offset in filter(
+        None, (given, unit_of(reading.token, True), unit_of(reading.token, False))
+    ):
+        if base == reading.unit:
+            return _converted(reading.value, factor, offset)
+    return None
+
+
+def _converted(value: float, factor: float, offset: float) -> float:
     # Without the last digits, which the way to the base unit and back has blurred, 8 Cel is 8 again.
-    size = max(abs(reading.value), abs(offset)) / factor
-    return round((reading.value - offset) / factor, SURE_DIGITS - Decimal(size).adjusted() - 1) + 0.0
+    size = max(abs(value), abs(offset)) / factor
+    return round((value - offset) / factor, SURE_DIGITS - Decimal(size).adjusted() - 1) + 0.0

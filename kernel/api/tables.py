@@ -1,0 +1,266 @@
+"""Typed rows that turns append, and that SQL reads as a view."""
+
+from __future__ import annotations
+
+import re
+import types
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
+from functools import lru_cache
+from operator import attrgetter
+from typing import (
+    Annotated,
+    Any,
+    Generic,
+    NamedTuple,
+    Self,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+    overload,
+)
+
+from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
+
+from brain.contracts.core.entries import stored_time
+from brain.contracts.core.ids import choices
+
+RowT = TypeVar("RowT")
+
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
+_COLUMNS_MAX = 100
+# A PostgreSQL index takes 2,700 bytes for all its columns.
+_INDEXED_CHARACTERS_MAX = 300
+_TEXT_CHARACTERS_MAX = 65_536
+_KINDS = {
+    str: "text",
+    int: "integer",
+    float: "real",
+    bool: "boolean",
+    datetime: "time",
+    AwareDatetime: "time",
+}
+_CHECKED = {
+    "integer": Annotated[int, Field(ge=-(2**63), lt=2**63)],
+    "real": FiniteFloat,
+    "boolean": bool,
+    "time": AwareDatetime,
+}
+
+
+class Column(NamedTuple):
+    name: str
+    kind: str
+    is_label: bool
+    is_optional: bool
+    has_default: bool
+
+
+class Definition(NamedTuple):
+    """All of a table that the database needs to know."""
+
+    name: str
+    columns: tuple[Column, ...]  # Without the time.
+    time: str
+    order: tuple[str, ...]  # Of the columns of its view.
+    name_column: str
+    indexes: tuple[tuple[str, ...], ...]
+    latest: tuple[str, ...] | None
+    hourly: tuple[str, ...] | None
+    inherits_retention: bool
+
+    def __hash__(self) -> int:
+        return hash(self.name)  # Each turn that appends looks it up.
+
+
+class Checked(NamedTuple):
+    """Rows that fit their table: for each its labels, and its time and other values."""
+
+    labels: list[tuple[Any, ...]]
+    values: list[tuple[Any, ...]]
+
+
+class Appender(Generic[RowT]):
+    """A `Table` as a turn sees it. Its rows commit with the turn."""
+
+    def __init__(self, table: Table[RowT], turn: Any) -> None:
+        self._table = table
+        self._turn = turn
+
+    def append(self, row: RowT) -> None:
+        self.extend([row])
+
+    def extend(self, rows: Iterable[RowT]) -> None:
+        self._turn.append(self._table.definition, self._table.check(list(rows)))
+
+
+class Table(Generic[RowT]):
+    """Declared on a neuron as `usage = Table("usage", Usage, time="at")`. `name` names its SQL view.
+
+    row: a `NamedTuple` or a pydantic model, of `str`, `int`, `float`, `bool` and `datetime`, or None.
+    time: the field by which each neuron's rows are ordered and indexed.
+    labels: fields with few values in one neuron. Each combination is stored once.
+    indexes: other fields to index, each alone or as a tuple.
+    latest: adds the view `latest_NAME`, with the last row of each neuron for each value of these labels.
+    hourly: adds the view `hourly_NAME`, with each float's least, greatest and mean, by these labels.
+    name_column: the column that holds the neuron's name.
+    inherits_retention: unless it has a retention of its own, one that is set for the type's journals applies.
+    backfill: by a synapse's class, a function that makes rows from each retained outgoing entry of it, when
+        the table is new. It takes the synapse, and a function like `self.use` for settings.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        row: type[RowT],
+        *,
+        time: str,
+        labels: Sequence[str] = (),
+        indexes: Sequence[str | Sequence[str]] = (),
+        latest: Sequence[str] | None = None,
+        hourly: Sequence[str] | None = None,
+        name_column: str = "name",
+        inherits_retention: bool = False,
+        backfill: Mapping[type[Any], Callable[[Any, Callable[[Any], Any]], Iterable[RowT]]] | None = None,
+    ) -> None:
+        for option, given in (
+            ("labels", labels),
+            ("indexes", indexes),
+            ("latest", latest),
+            ("hourly", hourly),
+        ):
+            if not isinstance(given, list | tuple | None):
+                raise TypeError(f"{option} of the table {name} must be a list of the names of fields.")
+        columns = _columns_of(row, labels)
+        later = [each.name for each in columns if each.has_default]
+        self.definition = Definition(
+            name,
+            tuple(each for each in columns if each.name != time),
+            time,
+            # A field that is added has a default, and so it moves no other column.
+            (
+                name_column,
+                *(each.name for each in columns if not each.has_default),
+                "neuron",
+                "sequence",
+                *later,
+            ),
+            name_column,
+            tuple((each,) if isinstance(each, str) else tuple(each) for each in indexes),
+            None if latest is None else tuple(latest),
+            None if hourly is None else tuple(hourly),
+            inherits_retention,
+        )
+        _require_sound(self.definition, {each.name: each for each in columns}, labels)
+        self.backfill = dict(backfill or {})
+        self._row = row
+        indexed = {name for index in self.definition.indexes for name in index}
+        self._labels = _Fields([each for each in columns if each.is_label], indexed)
+        values = sorted((each for each in columns if not each.is_label), key=lambda each: each.name != time)
+        self._values = _Fields(values, indexed)
+        self._checked_labels = lru_cache(4096)(lambda labels: self._labels.check([labels])[0])
+
+    @overload
+    def __get__(self, neuron: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, neuron: object, owner: type) -> Appender[RowT]: ...
+    def __get__(self, neuron: Any, owner: type) -> Any:
+        return self if neuron is None else Appender(self, neuron._turn)
+
+    def __set__(self, neuron: object, value: object) -> None:
+        raise TypeError(f"The table {self.definition.name} cannot be replaced. Append to it.")
+
+    def check(self, rows: list[RowT]) -> Checked:
+        name = self.definition.name
+        if wrong := set(map(type, rows)) - {self._row}:
+            raise TypeError(f"A row of {name} must be a {self._row.__name__}, not a {wrong.pop().__name__}.")
+        try:
+            labels = list(map(self._checked_labels, map(self._labels.of, rows)))
+            return Checked(labels, self._values.check(list(map(self._values.of, rows))))
+        except ValueError as error:
+            raise ValueError(f"A row of {name} cannot be stored: {error}.") from None
+
+
+class _Fields:
+    """Takes some fields out of rows, and gives them the form in which they are stored."""
+
+    def __init__(self, columns: list[Column], indexed: set[str]) -> None:
+        self._names = names = [each.name for each in columns]
+        self.of: Any = (
+            attrgetter(*names) if len(names) > 1 else lambda row: tuple(getattr(row, n) for n in names)
+        )
+        kinds = []
+        for each in columns:
+            most = _INDEXED_CHARACTERS_MAX if each.name in indexed else _TEXT_CHARACTERS_MAX
+            kind: Any = _CHECKED.get(each.kind, Annotated[str, Field(max_length=most, pattern="^[^\\x00]*$")])
+            kinds.append(kind | None if each.is_optional else kind)
+        self._validate: Callable[[Any], list[tuple[Any, ...]]]
+        self._validate = TypeAdapter(list[tuple[*kinds]]).validator.validate_python  # type: ignore[valid-type]
+        self._times = [place for place, each in enumerate(columns) if each.kind == "time"]
+
+    def check(self, rows: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+        try:
+            rows = self._validate(rows)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            cause = "It holds NUL" if fault["type"] == "string_pattern_mismatch" else fault["msg"]
+            raise ValueError(f"{self._names[int(fault['loc'][1])]}: {cause}") from None
+        for place in self._times:
+            moment = text = None
+            for index, row in enumerate(rows):
+                if row[place] is not moment:
+                    moment, text = row[place], row[place] and stored_time(row[place])
+                rows[index] = (*row[:place], text, *row[place + 1 :])
+        return rows
+
+
+def _columns_of(row: Any, labels: Sequence[str]) -> list[Column]:
+    if isinstance(row, type) and issubclass(row, BaseModel):
+        fields = {
+            name: (field.annotation, not field.is_required()) for name, field in row.model_fields.items()
+        }
+    elif hasattr(row, "_field_defaults"):
+        fields = {name: (hint, name in row._field_defaults) for name, hint in get_type_hints(row).items()}
+    else:
+        raise TypeError(f"A table's row is a NamedTuple or a pydantic model, not {row!r:.80}.")
+    columns = []
+    for name, (hint, has_default) in fields.items():
+        members = get_args(hint) if get_origin(hint) in (Union, types.UnionType) else (hint,)
+        kinds = [_KINDS.get(each) for each in members if each is not types.NoneType]
+        if len(kinds) != 1 or kinds[0] is None:
+            raise TypeError(
+                f"The field {name} of {row.__name__} must be a str, int, float, bool or datetime."
+            )
+        columns.append(Column(name, kinds[0], name in labels, len(members) > 1, has_default))
+    return columns
+
+
+def _require_sound(table: Definition, columns: dict[str, Column], labels: Sequence[str]) -> None:
+    def require(holds: object, complaint: str) -> None:
+        if not holds:
+            raise TypeError(f"The table {table.name}: {complaint}")
+
+    for name in (table.name, *table.order):
+        require(
+            _NAME.fullmatch(name), f"{name!r} must be up to 40 lower-case letters, digits and underscores."
+        )
+        fix = "Rename that field." if name != table.name_column else "Rename that field, or give name_column."
+        require(table.order.count(name) < 2, f"its view has a column {name} of its own. {fix}")
+    require(len(columns) <= _COLUMNS_MAX, f"it may have {_COLUMNS_MAX} fields.")
+    for name in (table.time, *labels, *(name for index in table.indexes for name in index)):
+        require(name in columns, f"its row has no field {name!r}. {choices(str(name), columns)}")
+    time = columns[table.time]
+    require(time.kind == "time" and not time.is_optional, f"{time.name} must be a datetime, and never None.")
+    for name in labels:
+        require(columns[name].kind != "time", f"{name} is a time, which cannot be a label.")
+    for index in table.indexes:
+        require(1 <= len(index) <= 4, "an index has one to four fields.")
+        require(set(labels).isdisjoint(index), "a field is a label or indexed, not both.")
+        require(sum(columns[name].kind == "text" for name in index) <= 2, "an index has at most two texts.")
+    for name in (*(table.latest or ()), *(table.hourly or ())):
+        require(name in labels, f"latest and hourly go by labels, and {name!r} is none.")
+    require(
+        not {"hour", "count"} & {*(table.hourly or ())}, "its hourly view has an hour and a count of its own."
+    )

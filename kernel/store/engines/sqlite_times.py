@@ -1,0 +1,209 @@
+"""Makes a user's query on SQLite compare times as times.
+
+The views give text such as `2030-01-02T08:00:00.000Z`. SQLite's own functions, and most people, write a space
+and no zone, and such texts do not sort together. So in each comparison:
+
+- what stands opposite a view's time is put in the views' form, which keeps indexes in use, or is refused;
+- anything else that may be a time is compared under a collation that reads both sides.
+"""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+from brain.contracts.core.errors import Refusal
+from brain.kernel.store.database import Parameters
+from brain.kernel.store.engines.sqlite_arrows import TOKEN
+
+_OPERATORS = {"<", "<=", ">", ">=", "=", "==", "!=", "<>", "is", "between", "in", "like", "glob"}
+# An operand follows each of these.
+_OPENING = re.compile(r"[,;]|all|and|by|distinct|else|from|having|not|on|or|select|then|when|where")
+# A word that follows a value ends its operand, unless it belongs to a window function.
+_ENDS_IN_VALUE = re.compile(r"""(?<!\bover)(?<!\bfilter)(?<=[\w)'"`\]?])$""", re.I)
+_ROW_VALUE = re.compile(r"\((?!\s*(select|with)\b)[^()]*,.*\)", re.I | re.S)
+_TIME = re.compile(r"\s*(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[Tt ]\s*(\d\d.*?))?)?)?\s*(?: UTC)?")
+_LOOKS_LIKE_TIME = re.compile(
+    r"\d{4}-\d\d-\d\d[Tt ]\d|\b(datetime\s*\(|strftime\s*\(|current_timestamp\b)", re.I
+)
+_TIME_NAME = re.compile(r"(\w+_)?at")
+_VIEWS_FORM = "%Y-%m-%dT%H:%M:%fZ"
+_NAME = r"""(?:\w+|"[^"]+")"""
+_COLUMN = re.compile(rf"(?:(?:min|max)\s*\(\s*)?(?:{_NAME}\s*\.\s*)?(?P<name>{_NAME})\s*\)?", re.I)
+_SPELLING = "Write a time like '2030-01-02 08:00:00', in UTC, or like datetime('now', '-1 hour')."
+
+
+class Times:
+    """For one query."""
+
+    def __init__(self, db_connection: sqlite3.Connection, query: str, parameters: Parameters) -> None:
+        self.refusal: Refusal | None = None  # SQLite passes on no error of a function.
+        self._replaced: list[tuple[str, str]] = []
+        self._tokens = _joined(TOKEN.findall(query))
+        self._columns = _time_columns(
+            db_connection, [token for token in self._tokens if not _is_blank(token)]
+        )
+        values = parameters.values() if isinstance(parameters, Mapping) else parameters
+        self._has_time_parameter = any(
+            isinstance(each, str) and _LOOKS_LIKE_TIME.match(each) for each in values
+        )
+        db_connection.create_function("brain_time", 1, self._as_in_views, deterministic=True)
+        db_connection.create_collation("brain_time", _compare)
+
+    def rewritten(self) -> str:
+        groups: list[list[str]] = [[]]
+        openers: list[str] = []
+        for token in self._tokens:
+            if token.lower() in ("(", "case"):
+                groups.append([])
+                openers.append(token)
+            elif openers and (openers[-1].lower(), token.lower()) in (("(", ")"), ("case", "end")):
+                inner = self._mended(groups.pop())
+                groups[-1].append(f"{openers.pop()}{inner}{token}")
+            else:
+                groups[-1].append(token)
+        return "".join(self._tokens) if openers else self._mended(groups[0])
+
+    def as_written(self, column: str) -> str:
+        """SQLite names a column after its expression, which may have been rewritten."""
+        for new, old in reversed(self._replaced):
+            column = column.replace(new, old)
+        return column
+
+    def _replace(self, pieces: list[str], place: int, form: str) -> None:
+        """Each form is in parentheses, since the operand may touch a word."""
+        old = pieces[place].strip()
+        new = form.format(old)
+        self._replaced.append((new, old))
+        pieces[place] = pieces[place].replace(old, new)
+
+    def _mended(self, parts: list[str]) -> str:
+        """Of one level of parentheses. Operands and the words between them take turns in `pieces`."""
+        pieces = [""]
+        for part in parts:
+            word, last = part.lower(), pieces[-1].rstrip()
+            is_after_value = _ENDS_IN_VALUE.search(last[-8:]) and re.fullmatch(_NAME, part)
+            is_bound = word in _OPERATORS or _OPENING.fullmatch(word) or is_after_value
+            if is_bound and word not in ("over", "filter") and not last.endswith("."):
+                pieces += [part, ""]
+            else:
+                pieces[-1] += " " if part.startswith(("--", "/*")) else part
+        words = [piece.lower() for piece in pieces]
+        for place in range(1, len(pieces), 2):
+            if words[place] in _OPERATORS:
+                left = (
+                    place - 3
+                    if place > 2 and words[place - 2] == "not" and not pieces[place - 1].strip()
+                    else place - 1
+                )
+                is_range = words[place] == "between" and words[place + 2 : place + 3] == ["and"]
+                self._mend(pieces, words[place], left, [place + 1, place + 3] if is_range else [place + 1])
+        return "".join(pieces)
+
+    def _mend(self, pieces: list[str], operator: str, left: int, rights: list[int]) -> None:
+        operands = {place: pieces[place].strip() for place in (left, *rights)}
+        if not all(operands.values()) or (operator == "is" and "null" in operands[rights[0]].lower()):
+            return
+        are_times = [place for place, operand in operands.items() if self._is_time_column(operand)]
+        if _ROW_VALUE.fullmatch(operands[left]):
+            if re.fullmatch(r'\([\w\s.,"]+\)', operands[left]) and any(
+                map(self._may_be_time, operands.values())
+            ):
+                collated = re.sub("[,)]", r" COLLATE brain_time\g<0>", operands[left])
+                self._replace(pieces, left, collated)
+        elif operator in ("like", "glob"):
+            if are_times == [left]:
+                self._replace(pieces, rights[0], "(replace({}, ' ', 'T'))")
+        elif are_times and operator != "in":
+            for place in operands.keys() - are_times:
+                self._replace(pieces, place, "(brain_time({}))")
+        elif are_times or any(map(self._may_be_time, operands.values())):
+            self._replace(pieces, left, "(({}) COLLATE brain_time)")
+
+    def _is_time_column(self, operand: str) -> bool:
+        return (found := _COLUMN.fullmatch(operand)) is not None and _plain(found["name"]) in self._columns
+
+    def _may_be_time(self, operand: str) -> bool:
+        column = _COLUMN.fullmatch(operand)
+        return bool(
+            _LOOKS_LIKE_TIME.search(operand)
+            or (column and _TIME_NAME.fullmatch(_plain(column["name"])))
+            or (self._has_time_parameter and re.search(r"[?:@$]", operand))
+        )
+
+    def _as_in_views(self, value: Any) -> str | None:
+        if value is None or value == "":
+            return value  # type: ignore[no-any-return]
+        if isinstance(value, str) and (time := _read_time(value)):
+            return time[:23] + "Z"
+        fix = _SPELLING
+        if isinstance(value, int | float):
+            fix = f"{_SPELLING} For a Unix time, write datetime(SECONDS, 'unixepoch')."
+        self.refusal = Refusal(
+            "invalid", f"The query compares a time with {value!r:.60}, which is none.", fix=fix
+        )
+        raise self.refusal
+
+
+def _time_columns(db_connection: sqlite3.Connection, tokens: list[str]) -> set[str]:
+    """The names that can only mean a time in the views' form, given the views that the query names."""
+    names = [_plain(token) for token in tokens]
+    times: set[str] = set()
+    others = {name for before, name in pairwise(names) if before in ("as", ")", "end") or before[0] == "'"}
+    if re.search(r"\b(with|recursive|,) \w+ \( [\w ,]+ \) as \(", " ".join(names)):
+        return set()  # A WITH clause names its own columns.
+    for view, text in db_connection.execute(
+        "SELECT name, sql FROM sqlite_master WHERE type = 'view'"
+    ).fetchall():
+        for _, column, *_ in db_connection.execute(f'PRAGMA table_info("{view}")') if view in names else ():
+            is_of_table = re.search(rf'\._(time|hour) AS "{re.escape(column)}"', text)
+            is_time = is_of_table or (_VIEWS_FORM in text and _TIME_NAME.fullmatch(column))
+            (times if is_time else others).add(column)
+    return times - others
+
+
+@lru_cache(4096)
+def _read_time(text: str) -> str | None:
+    """In UTC and in full, so that such texts sort as their times do."""
+    if not (found := _TIME.fullmatch(text)):
+        return None
+    year, month, day, rest = found.groups()
+    try:
+        moment = datetime.fromisoformat(f"{year}-{month or '01'}-{day or '01'}T{(rest or '00').upper()}")
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat("T", "microseconds")
+    except (ValueError, OverflowError):
+        return None
+
+
+def _compare(left: str, right: str) -> int:
+    if (
+        min(len(left), len(right)) >= len("2030-01-02")
+        and (a := _read_time(left))
+        and (b := _read_time(right))
+    ):
+        left, right = a, b
+    return (left > right) - (left < right)
+
+
+def _joined(tokens: list[str]) -> list[str]:
+    """With each operator of two characters as one token."""
+    joined: list[str] = []
+    for token in tokens:
+        if joined and joined[-1] + token in ("<=", ">=", "==", "!=", "<>", "<<", ">>"):
+            joined[-1] += token
+        else:
+            joined.append(token)
+    return joined
+
+
+def _is_blank(token: str) -> bool:
+    return token.isspace() or token.startswith(("--", "/*"))
+
+
+def _plain(name: str) -> str:
+    return name.strip('"`[]').lower() or name

@@ -1,0 +1,1 @@
+"""What entries record so that past states can be read and turns replayed."""

@@ -1,0 +1,1 @@
+"""Modules' tables: their SQL tables and views, and appending to and trimming them."""

@@ -1,0 +1,192 @@
+"""Adds the rows that turns have appended, inside their commit. The neuron's revision fences all of it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import defaultdict
+from functools import lru_cache
+from typing import Any
+
+from pydantic_core import to_json
+from sqlalchemy import case, func, select
+
+from brain.kernel.api.tables import Checked, Definition
+from brain.kernel.clock import SECOND_US
+from brain.kernel.store.schema import segments, sources
+from brain.kernel.store.sql import Sql, Statement, inserting, one_of, upserting
+from brain.kernel.store.tables.layout import FIGURES, layout_of
+
+_PERIOD_US_MAX = 3600 * SECOND_US
+_IDS_KEPT_MAX = 2000
+_HOUR_CHARACTERS = len("2030-01-01T12")
+
+Labels = tuple[Any, ...]
+# What a neuron's labels are numbered in one table. The key None has its source's id.
+Ids = dict[Labels | None, int]
+
+
+class Appended:
+    """One neuron's new rows of one table."""
+
+    __slots__ = ("at", "ids", "labels", "neuron", "numbers", "period", "sequences", "values")
+
+    def __init__(self, neuron: str, at_us: int, age_seconds: float | None, ids: Ids) -> None:
+        self.neuron = neuron
+        self.at = at_us
+        # Rows are trimmed by the period, so a short age needs short ones.
+        length = (
+            min(_PERIOD_US_MAX, max(1, int(age_seconds * SECOND_US / 10))) if age_seconds else _PERIOD_US_MAX
+        )
+        self.period = at_us - at_us % length
+        self.ids = ids  # Known to be committed.
+        self.labels: list[Labels] = []
+        self.values: list[tuple[Any, ...]] = []
+        self.numbers: list[int] = []
+        self.sequences: list[int] = []
+
+    def add(self, rows: Checked, sequence: int, last_number: int) -> None:
+        self.labels += rows.labels
+        self.values += rows.values
+        self.numbers += range(last_number + 1, last_number + 1 + len(rows.values))
+        self.sequences += [sequence] * len(rows.values)
+
+    def remember(self, ids: Ids) -> None:
+        if len(self.ids) > _IDS_KEPT_MAX:
+            self.ids.clear()
+        self.ids |= ids
+
+
+def _least(old: Any, new: Any) -> Any:
+    return case(((new < old) | old.is_(None), new), else_=old)
+
+
+def _greatest(old: Any, new: Any) -> Any:
+    return case(((new > old) | old.is_(None), new), else_=old)
+
+
+def _total(old: Any, new: Any) -> Any:
+    return func.coalesce(old + new, old, new)
+
+
+_SOURCES = Statement(
+    select(sources.c.neuron, sources.c.id, sources.c.table_name).where(one_of(sources.c.neuron, "neurons"))
+)
+_ADD_SOURCE = inserting(sources, ("table_name", "neuron", "name"))
+_MERGED = {
+    "rows": _total,
+    "bytes": _total,
+    "last_number": _greatest,
+    "last_at": _greatest,
+    "min_time": _least,
+    "max_time": _greatest,
+}
+_ADD_SEGMENT = upserting(
+    segments, lambda new: {n: merge(segments.c[n], new[n]) for n, merge in _MERGED.items()}
+)
+
+
+class _Statements:
+    def __init__(self, definition: Definition) -> None:
+        layout = layout_of(definition)
+        labels, hours = layout.labels, layout.hours
+        merged = {"_count": _total, "_last_time": _greatest} | {
+            f"{column.name}_{figure}": merge
+            for column in layout.real_columns
+            for figure, merge in zip(FIGURES, (_total, _least, _greatest, _total), strict=True)
+        }
+        self.add_row = inserting(layout.rows)
+        self.add_labels = inserting(labels, labels.c.keys()[1:])
+        self.find_labels = Statement(
+            select(labels.c._digest, labels.c._id).where(one_of(labels.c._digest, "all"))
+        )
+        self.add_hour = upserting(
+            hours, lambda new: {n: merge(hours.c[n], new[n]) for n, merge in merged.items()}
+        )
+
+
+_statements_of = lru_cache(256)(_Statements)
+
+
+def append(sql: Sql, definition: Definition, batch: list[Appended]) -> dict[Appended, Ids]:
+    """Returns the ids that it had to look up, which hold only once this transaction has committed."""
+    layout, statements = layout_of(definition), _statements_of(definition)
+    learned = _find_ids(sql, definition, batch)
+    # A row's values begin with its time.
+    places = {column.name: place for place, column in enumerate(layout.value_columns, 1)}
+    texts = [places[column.name] for column in layout.value_columns if column.kind == "text"]
+    reals = [places[column.name] for column in layout.real_columns]
+    row_bytes = layout.row_bytes[sql.dialect.name]
+    rows: list[Any] = []
+    hours: list[Any] = []
+    added = []
+    for each in batch:
+        ids = each.ids | learned[each] if each in learned else each.ids
+        source, count = ids[None], len(each.values)
+        label_ids = list(map(ids.__getitem__, each.labels))
+        columns = list(zip(*each.values, strict=True))
+        rows += zip([source] * count, each.numbers, label_ids, each.sequences, *columns, strict=True)
+        size = count * row_bytes + sum(len(text or "") for place in texts for text in columns[place])
+        added.append((
+            definition.name, each.period, source, count, size, each.numbers[0], each.sequences[0],
+            each.numbers[-1], each.at, min(columns[0]), max(columns[0]),
+        ))  # fmt: skip
+        if layout.has_hours:
+            hours += _by_hour(label_ids, each.values, reals)
+    sql.run_many(statements.add_row, rows)
+    sql.run_many(statements.add_hour, hours)
+    # Sorted, so that a commit and the trimmer cannot each hold a row that the other waits for.
+    sql.run_many(_ADD_SEGMENT, sorted(added))
+    return learned
+
+
+def _by_hour(label_ids: list[int], values: list[tuple[Any, ...]], reals: list[int]) -> list[list[Any]]:
+    groups: dict[tuple[str, int], list[tuple[Any, ...]]] = defaultdict(list)
+    for label, row in zip(label_ids, values, strict=True):
+        groups[row[0][:_HOUR_CHARACTERS], label].append(row)
+    hours = []
+    for (hour, label), rows in groups.items():
+        columns = list(zip(*rows, strict=True))
+        figures: list[Any] = [f"{hour}:00:00.000Z", label, len(rows), max(columns[0])]
+        for place in reals:
+            known = [value for value in columns[place] if value is not None]
+            figures += (len(known), min(known), max(known), sum(known)) if known else (0, None, None, None)
+        hours.append(figures)
+    return hours
+
+
+def _find_ids(sql: Sql, definition: Definition, batch: list[Appended]) -> dict[Appended, Ids]:
+    def read_sources() -> dict[str, int]:
+        found = sql.rows(_SOURCES, neurons=[each.neuron for each in lacking])
+        return {neuron: source for neuron, source, table in found if table == definition.name}
+
+    lacking = [each for each in batch if not each.ids.keys() >= {None, *each.labels}]
+    if not lacking:
+        return {}
+    known = read_sources()
+    if new := [each.neuron for each in lacking if each.neuron not in known]:
+        sql.run_many(_ADD_SOURCE, [(definition.name, neuron, neuron.partition("/")[2]) for neuron in new])
+        known = read_sources()
+
+    names, statements = (
+        [each.name for each in layout_of(definition).label_columns],
+        _statements_of(definition),
+    )
+    wanted = {
+        _digest(known[each.neuron], names, labels): (each, labels)
+        for each in lacking
+        for labels in dict.fromkeys(each.labels)
+    }
+    ids = dict(sql.rows(statements.find_labels, all=list(wanted)))
+    if missing := [digest for digest in wanted if digest not in ids]:
+        sql.run_many(statements.add_labels, [(known[wanted[d][0].neuron], d, *wanted[d][1]) for d in missing])
+        ids |= sql.rows(statements.find_labels, all=missing)
+    learned: dict[Appended, Ids] = {each: {None: known[each.neuron]} for each in lacking}
+    for digest, (each, labels) in wanted.items():
+        learned[each][labels] = ids[digest]
+    return learned
+
+
+def _digest(source: int, names: list[str], labels: Labels) -> str:
+    """Without what is null, so that it stays the same when a field is added."""
+    named = sorted(pair for pair in zip(names, labels, strict=True) if pair[1] is not None)
+    return f"{source} {hashlib.blake2b(to_json(named), digest_size=12).hexdigest()}"

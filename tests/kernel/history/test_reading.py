@@ -1,0 +1,135 @@
+"""Journals by time, sequence and text; durations; causes; and times in SQL."""
+
+import pytest
+from notes import Archive, Note, Notebook, Noted
+
+from brain import Refusal
+from brain._client.journals import entry_of
+
+
+@pytest.fixture
+def hours(simulate):
+    """A note at half past each of the first six hours of 2026."""
+    simulation = simulate(Notebook, Archive)
+    simulation.advance(minutes=30)
+    for text in ("one", "Zwölf", 'say "hi"', "refuse", "100%", "six"):
+        simulation.client().get(Notebook, "42").send(Note(text=text))
+        simulation.advance(hours=1)
+    return simulation.client()
+
+
+@pytest.mark.parametrize(
+    ("wanted", "sequences"),
+    [
+        ({"since": "2026-01-01T02:00Z", "until": "2026-01-01T06:00+02:00"}, [3, 4]),
+        ({"since": "2026-01-02"}, []),
+        ({"after": 1, "before": 4}, [2, 3]),
+        ({"contains": "ZWÖLF"}, [2]),
+        ({"contains": '"hi"'}, [3]),
+        ({"contains": "not that"}, [4]),
+        ({"contains": "%"}, [5]),
+        ({"contains": "e", "limit": 2, "after": 2}, [3, 4]),
+    ],
+)
+def test_a_journal_is_read_by_time_sequence_and_text(hours, wanted, sequences):
+    journal = hours.get(Notebook, "42").incoming(Note, **wanted)
+    assert [entry.sequence for entry in journal] == sequences
+    assert journal.resume_sequence == (4 if "limit" in wanted else 6)
+
+
+def test_a_filter_that_cannot_work_is_refused(hours):
+    for wanted in (
+        {"since": "08:00"},
+        {"until": "2026-01-01T02:00"},
+        {"before": 3, "follow": True},
+        {"before": -1},
+    ):
+        with pytest.raises(Refusal):
+            list(hours.get(Notebook, "42").incoming(**wanted))
+
+
+def test_incoming_has_the_handlers_duration(simulate):
+    brain = simulate(Notebook).client()
+    brain.get(Notebook, "a").call(Notebook.nap, 1.5)
+    brain.get(Notebook, "a").pause()
+    (napped,), (paused,) = brain.sql(
+        "select duration_ms from incoming where neuron = 'notes.notebook/a' order by sequence"
+    )
+    assert (round(napped), paused) == (1500, None)
+
+
+def test_the_causes_of_a_synapse_lead_back_to_the_script(simulate):
+    simulation = simulate(Notebook, Archive)
+    brain = simulation.client()
+    brain.connect("notes.notebook/a", Noted, "notes.notebook/b", transform="to:notes.note{}")
+    brain.connect("notes.notebook/b", Noted, "notes.archive/c")
+    for text in ("before", "it", "after"):
+        brain.get(Notebook, "a").send(Note(text=text))
+        simulation.advance(10)
+    last = list(brain.get(Archive, "c").incoming())[1]
+    chain = [entry_of(row) for row in brain._read("causes", last.synapse_id)]
+    assert [(entry.alias, entry.neuron[-1], entry.body["text"]) for entry in reversed(chain)] == [
+        ("notes.note", "a", "it"), ("notes.noted", "a", "it"), ("notes.note", "b", "it"), ("notes.noted", "c", "it"),
+    ]  # fmt: skip
+    assert brain._read("causes", "0" * 32) == []
+
+
+FROM = "select count(*) from incoming where neuron = 'notes.notebook/42' and"
+
+
+@pytest.mark.parametrize(
+    ("where", "count"),
+    [
+        ("at between '2026-01-01 01:00' and '2026-01-01 03:00:00'", 2),
+        ("at not between'2026-01-01 01:00'and'2026-01-01 03:00'", 4),
+        ("'2026-01-01 02:00' < incoming.at", 4),
+        ("at >= '2026-01-01T04:00:00+02:00' -- A comment, with at > 1.", 4),
+        ("at <= '2026-01-02' and at > '2026-01-01'", 6),
+        ("case when at<'2026-01-01 02:00' then 1 else 0 end = 1", 2),
+        ("at > (select min(at) from incoming where neuron = 'notes.notebook/42')", 5),
+        ("(at, sequence) > ('2026-01-01 02:00', 0)", 4),
+        ("at is not null and alias in ('notes.note', '2026-01-01 02:00')", 6),
+    ],
+)
+def test_times_compare_as_people_write_them(hours, where, count):
+    assert hours.sql(f"{FROM} {where}")[0][0] == count
+
+
+@pytest.mark.parametrize("brain_database", ["sqlite"], indirect=True)
+@pytest.mark.parametrize(
+    ("query", "count"),
+    [
+        (f"{FROM} at > datetime('2026-01-01 05:00', '-1 hour')", 2),
+        (f"{FROM} at < current_timestamp and at >= date('2026-01-01')", 6),
+        (f"{FROM} datetime(at) > '2026-01-01T04:00:00Z'", 2),
+        (f"{FROM} datetime(at) > '2026-01-01 04:00'", 2),
+        (f"{FROM} julianday(at) > julianday('2026-01-01 04:00')", 2),
+        (f"{FROM} strftime('%H', at) = '04' and date(at) = '2026-01-01'", 1),
+        (f"{FROM} at like '2026-01-01 04%'", 1),
+        (f"{FROM} at > :time", 2),
+        (
+            f"with t(since) as (select datetime('2026-01-01 04:00')) {FROM.replace('incoming', 'incoming, t')} at > since",
+            2,
+        ),
+        ("select count(*) from (select at as t from incoming) where t > '2026-01-01 04:00'", 2),
+        ("select count(*) from (select datetime(at) at from incoming) where at > '2026-01-01T04:00'", 2),
+        ("select count(*) from (select max(at) over () > :time late from outgoing) where late", 5),
+        ("select count(*) from neurons where name = 42", 1),
+    ],
+)
+def test_on_sqlite_its_own_functions_give_the_right_rows(hours, query, count):
+    assert hours.sql(query, {"time": "2026-01-01 04:00"})[0][0] == count
+
+
+def test_a_column_keeps_the_name_that_it_was_written_with(hours, brain_database):
+    (row,) = hours.sql("select max(at) > '2026-01-01 04:00' from incoming")
+    assert (bool(row[0]), row.keys()) == (
+        True,
+        ["?column?" if brain_database else "max(at) > '2026-01-01 04:00'"],
+    )
+
+
+@pytest.mark.parametrize("value", ["1767225600", "'last week'"])
+def test_what_is_no_time_is_refused(hours, value):
+    with pytest.raises(Refusal, match="time"):
+        hours.sql(f"{FROM} at > {value}")
