@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from brain._client.blocking import Brain, Handle
     from brain._client.clients import Clients
     from brain._client.journals import AsyncJournal, Journal
-    from brain._client.results import Row
+    from brain._client.results import Row, Rows
     from brain._client.service import Service
     from brain.contracts.core.entries import Entry
     from brain.contracts.core.errors import (
@@ -46,7 +46,7 @@ else:
         "_client.blocking": "Brain Handle",
         "_client.clients": "Clients",
         "_client.journals": "AsyncJournal Journal",
-        "_client.results": "Row",
+        "_client.results": "Row Rows",
         "_client.service": "Service",
         "contracts.core.entries": "Entry",
         "contracts.core.errors": "BrainError HandlerFailed ModuleError Pending Refusal Unavailable",
@@ -98,6 +98,7 @@ __all__ = [
     "Restored",
     "Retry",
     "Row",
+    "Rows",
     "Seconds",
     "Service",
     "Shared",

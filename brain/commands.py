@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
 from argparse import ArgumentTypeError
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, Protocol
 
@@ -13,7 +14,7 @@ from brain._client.blocking import Brain
 from brain._client.encoding import sql_parameters
 from brain._client.results import Row, rows_of
 from brain._client.terminal import print_json, print_table, safe
-from brain.contracts.core.errors import Unavailable
+from brain.contracts.core.errors import Refusal, Unavailable
 from brain.contracts.core.exact_json import read_json
 from brain.contracts.core.measures import Duration, seconds
 
@@ -46,7 +47,7 @@ def json_argument(text: str) -> Any:
 @contextmanager
 def open_sql(data: str | None = None, database: str | None = None) -> Iterator[Query]:
     """A function like `Brain.sql`. It reads the database itself, or with only BRAIN_URL asks that brain."""
-    if os.environ.get("BRAIN_URL") and not (data or database):
+    if _asks_gateway(data, database):
         with Brain() as brain:
             yield brain.sql
         return
@@ -60,9 +61,46 @@ def open_sql(data: str | None = None, database: str | None = None) -> Iterator[Q
         query: str, params: Sequence[Any] | Mapping[str, Any] = (), *, timeout: Duration = 10.0
     ) -> list[Row]:
         try:
-            return rows_of(*run_query(opened, query, sql_parameters(params), seconds(timeout, "timeout")))
+            return rows_of(
+                *run_query(opened, query, sql_parameters(params), seconds(timeout, "timeout")), query
+            )
         except StoreUnavailable as outage:
             raise Unavailable(f"The database cannot be read. {outage}") from None
 
     with closing(open_database(stored_database_url(data, database), may_be_standby=True)) as opened:
         yield run
+
+
+def stream_sql(
+    data: str | None, database: str | None, query: str, seconds_max: float | None
+) -> Generator[Sequence[Any], None, None]:
+    """For `brain sql` alone: the columns' names, and then each row. Only a gateway has limits of its own."""
+    if _asks_gateway(data, database):
+        with Brain() as brain:
+            answer = brain.sql(query) if seconds_max is None else brain.sql(query, timeout=seconds_max)
+        yield answer.columns
+        yield from answer
+        return
+
+    from brain._runtime.settings import stored_database_url
+    from brain.kernel.store.engines import open_database
+    from brain.kernel.store.sql import StoreUnavailable
+
+    try:
+        with (
+            closing(open_database(stored_database_url(data, database), may_be_standby=True)) as opened,
+            opened.query(query, (), math.inf if seconds_max is None else seconds_max) as (columns, rows),
+        ):
+            yield columns
+            yield from rows
+    except StoreUnavailable as outage:
+        raise Unavailable(f"The database cannot be read. {outage}") from None
+    except TimeoutError:
+        reason = "The query ran out of time, or was cancelled."
+        raise Refusal("limit", reason, fix="Narrow it, or give a longer timeout.") from None
+    except PermissionError:
+        raise Refusal("forbidden", "SQL is read-only here.", fix="Send a synapse to change things.") from None
+
+
+def _asks_gateway(data: str | None, database: str | None) -> bool:
+    return bool(os.environ.get("BRAIN_URL")) and not (data or database)

@@ -171,8 +171,12 @@ def _parser() -> Commands:
         "query", help="over views such as neurons, incoming and outgoing; - reads it from standard input"
     )
     argument("--csv", action="store_true", help="print CSV with a header, safe to open in a spreadsheet")
+    argument("--parquet", metavar="FILE", help="write a Parquet file of any size; needs the extra arrow")
     argument(
-        "--timeout", type=_duration, default=10.0, metavar="DURATION", help="the time limit (default: 10s)"
+        "--timeout",
+        type=_duration,
+        metavar="DURATION",
+        help="the time limit (default: 10s, or none when --parquet reads the database itself)",
     )
 
     command("status", "status:run", "show actors, neurons, backlog and counters")

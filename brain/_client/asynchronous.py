@@ -19,7 +19,7 @@ from brain._client.discovery import Location, PathLike
 from brain._client.encoding import Sendable
 from brain._client.journals import AsyncJournal
 from brain._client.process_connection import ProcessConnection
-from brain._client.results import Row, rows_of
+from brain._client.results import Rows, rows_of
 from brain._protocol.fired import Fired
 from brain.contracts.core.bodies import dump_plain, explain, load_synapse
 from brain.contracts.core.entries import Direction, to_microseconds
@@ -396,10 +396,11 @@ class AsyncBrain:
 
     async def sql(
         self, query: str, params: Sequence[Any] | Mapping[str, Any] = (), *, timeout: Duration = 10.0
-    ) -> list[Row]:
+    ) -> Rows:
         """A read-only query over the views, with `?` or `:name` for parameters. For the Owner alone."""
         limit, given = seconds(timeout, "timeout"), encoding.sql_parameters(params)
-        return rows_of(*await _read(self._connection, limit + self._timeout, "sql", query, given, limit))
+        columns, rows = await _read(self._connection, limit + self._timeout, "sql", query, given, limit)
+        return rows_of(columns, rows, query)
 
     async def settle(self, timeout: Duration | None = None) -> None:
         """Wait until nothing is deliverable now. Alarms and retries that are not yet due don't count."""
