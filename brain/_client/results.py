@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, SupportsIndex, overload
 
 from brain._client.columns import annotation_of, unique_names
 
@@ -66,6 +66,17 @@ class Rows(list[Row]):
         from brain._client.arrow import table_of
 
         return table_of(self.columns, self, self._query)
+
+    @overload
+    def __getitem__(self, key: SupportsIndex) -> Row: ...
+    @overload
+    def __getitem__(self, key: slice) -> Rows: ...
+    def __getitem__(self, key: SupportsIndex | slice) -> Row | Rows:
+        if not isinstance(key, slice):
+            return super().__getitem__(key)
+        part = Rows(super().__getitem__(key))
+        part._names, part._query = self._names, self._query
+        return part
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.to_arrow().__arrow_c_stream__(requested_schema)

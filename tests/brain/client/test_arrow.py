@@ -15,6 +15,7 @@ import polars
 import pyarrow
 import pytest
 import shop
+from manual import ROOT, blocks
 
 from brain import Refusal, Row
 from brain._client.results import rows_of
@@ -44,6 +45,11 @@ def test_a_table_has_the_same_types_on_both_databases(brain):
     assert brain.sql("select * from incoming where false").to_arrow().schema == (
         brain.sql("select * from incoming").to_arrow().schema
     )
+
+
+def test_a_slice_is_a_result_too(brain):
+    rows = brain.sql(SALES)
+    assert rows[1:].to_arrow() == rows.to_arrow()[1:] and rows[:0].columns == rows.columns
 
 
 def test_the_async_client(simulate):
@@ -189,3 +195,9 @@ from brain._client.results import rows_of
 rows_of(["a"], [[1], [1.5]])
 print("pyarrow" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_the_manuals_example(brain):
+    (example,) = [code for code in blocks(ROOT / "docs/sql.md", "python") if "to_arrow" in code]
+    exec(example, names := {"brain": brain})
+    assert names["entries"]["alias"].to_pylist() == ["shop.sale"] * 2
