@@ -8,6 +8,7 @@ import pickle
 import subprocess
 import sys
 from datetime import UTC, datetime
+from pathlib import Path
 
 import duckdb
 import pandas
@@ -15,7 +16,7 @@ import polars
 import pyarrow
 import pytest
 import shop
-from manual import ROOT, blocks
+from manual import blocks
 
 from brain import Refusal, Row
 from brain._client.results import rows_of
@@ -198,6 +199,8 @@ print("pyarrow" in sys.modules)"""
 
 
 def test_the_manuals_example(brain):
-    (example,) = [code for code in blocks(ROOT / "docs/sql.md", "python") if "to_arrow" in code]
+    (example,) = [
+        code for code in blocks(Path(__file__).parents[3] / "docs/sql.md", "python") if "to_arrow" in code
+    ]
     exec(example, names := {"brain": brain})
     assert names["entries"]["alias"].to_pylist() == ["shop.sale"] * 2
