@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from brain._client.clients import Clients
     from brain._client.journals import AsyncJournal, Journal
     from brain._client.matches import AsyncMatches, Match, Matches
-    from brain._client.results import Row
+    from brain._client.results import Row, Rows
     from brain._client.service import Service
     from brain.contracts.core.entries import Entry
     from brain.contracts.core.errors import (
@@ -50,7 +50,7 @@ else:
         "_client.clients": "Clients",
         "_client.journals": "AsyncJournal Journal",
         "_client.matches": "AsyncMatches Match Matches",
-        "_client.results": "Row",
+        "_client.results": "Row Rows",
         "_client.service": "Service",
         "contracts.core.entries": "Entry",
         "contracts.core.errors": "BrainError HandlerFailed ModuleError Pending Refusal Unavailable",
@@ -105,6 +105,7 @@ __all__ = [
     "Restored",
     "Retry",
     "Row",
+    "Rows",
     "Seconds",
     "Service",
     "Shared",
