@@ -14,7 +14,7 @@ from brain._client.blocking import Brain
 from brain._client.encoding import sql_parameters
 from brain._client.results import Row, rows_of
 from brain._client.terminal import print_json, print_table, safe
-from brain.contracts.core.errors import Refusal, Unavailable
+from brain.contracts.core.errors import Unavailable
 from brain.contracts.core.exact_json import read_json
 from brain.contracts.core.measures import Duration, seconds
 
@@ -84,22 +84,21 @@ def stream_sql(
 
     from brain._runtime.settings import stored_database_url
     from brain.kernel.store.engines import open_database
+    from brain.kernel.store.journals.query import open_query
     from brain.kernel.store.sql import StoreUnavailable
 
     try:
         with (
             closing(open_database(stored_database_url(data, database), may_be_standby=True)) as opened,
-            opened.query(query, (), math.inf if seconds_max is None else seconds_max) as (columns, rows),
+            open_query(opened, query, (), math.inf if seconds_max is None else seconds_max) as (
+                columns,
+                rows,
+            ),
         ):
             yield columns
             yield from rows
     except StoreUnavailable as outage:
         raise Unavailable(f"The database cannot be read. {outage}") from None
-    except TimeoutError:
-        reason = "The query ran out of time, or was cancelled."
-        raise Refusal("limit", reason, fix="Narrow it, or give a longer timeout.") from None
-    except PermissionError:
-        raise Refusal("forbidden", "SQL is read-only here.", fix="Send a synapse to change things.") from None
 
 
 def _asks_gateway(data: str | None, database: str | None) -> bool:

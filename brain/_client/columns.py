@@ -14,9 +14,11 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\dT([01]\d|2[0-3]):\d\d:\d\d\.\d{3}Z", re.ASCI
 # The views' columns, for when their values cannot tell. `value` is missing because it has two types.
 _VIEW_COLUMNS = {
     bool: "cancel_requested carried masked safe_to_repeat unrouted",
-    int: """attempt attempts bad_frames dispatches entries frames generation good_frames position revision
-        round sequence tries turns version""",
-    datetime: """at backup_at created_at deadline due_at expires_at first_at last_at last_heard_at
+    int: """attempt attempts bad_frames count dispatches entries frames generation good_frames position
+        revision round sequence tries turns version""",
+    float: """duration_ms sent_value sent_value_max sent_value_mean sent_value_min value_max value_mean
+        value_min""",
+    datetime: """at backup_at created_at deadline due_at expires_at first_at hour last_at last_heard_at
         lease_expires_at sensed_at started_at updated_at""",
     str: """actor alias author blocker blocker_id blocker_text body causation_id cause channel collection
         connection_id contract correlation_id delivery device error execution failure goal halted hint id

@@ -103,6 +103,5 @@ def _row_class(names: tuple[str, ...], types: tuple[Any, ...]) -> type[Row]:
     return type("Row", (_NamedRow,), members)
 
 
-# Pickles name this function, and older ones give it no types.
-def _one_row(columns: Sequence[str], values: Sequence[Any], types: tuple[Any, ...] = ()) -> Row:
+def _one_row(columns: Sequence[str], values: Sequence[Any], types: tuple[Any, ...]) -> Row:
     return tuple.__new__(_row_class(tuple(columns), types), values)

@@ -186,6 +186,11 @@ def constant(value: str | int) -> ColumnElement[Any]:
     return literal_column(repr(value))
 
 
+def unindexed(column: ColumnElement[str]) -> ColumnElement[Any]:
+    """A text column as an expression, so that another condition picks the index."""
+    return literal_column(f"({column.name} || '')")
+
+
 def _insert(table: Table, names: Sequence[str], dialect: str) -> Any:
     if dialect == "sqlite":
         from sqlalchemy.dialects import sqlite

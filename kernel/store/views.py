@@ -1,4 +1,8 @@
-"""The public SQL views. They hold no data, so a start simply replaces those that have changed."""
+"""The public SQL views. They hold no data, so a start simply replaces those that have changed.
+
+DuckDB parses the views of an attached SQLite file, and hands SQLite its own spelling of those that it cannot
+run. So "at" is quoted, TRUE is avoided, and each UNION is in a private view that DuckDB could run itself.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +13,10 @@ from brain.kernel.store.turns.dead_letters import TOLD
 
 
 def public_views(dialect: str) -> dict[str, str]:
+    return {name: query for name, query in kernel_views(dialect).items() if not name.startswith("_")}
+
+
+def kernel_views(dialect: str) -> dict[str, str]:
     def time(column: str) -> str:
         if dialect == "sqlite":
             return f"strftime('%Y-%m-%dT%H:%M:%fZ', {column} / 1000 / 1000.0, 'unixepoch')"
@@ -22,58 +30,69 @@ def public_views(dialect: str) -> dict[str, str]:
             f"json_extract({column}, '$.{name}')" if dialect == "sqlite" else f"{json(column)} ->> '{name}'"
         )
 
+    at = time('"at"')
     now = "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')" if dialect == "sqlite" else "now()"
-    expiry = time(f"CAST({field('value', 'expires_at')} AS bigint)")
+    expiry = time("expires_at")
     flow = """synapse_id, correlation_id, causation_id, actor,
         (SELECT username FROM _principals WHERE _principals.id = actor) AS username"""
     delivery = f"""id AS delivery, source, target, alias, synapse_id, correlation_id,
         tries + crashes AS tries, last_error, {json("body")} AS body"""
+    waiting = "id, source, target, alias, synapse_id, correlation_id, tries, crashes, last_error, body"
     return {
         "neurons": f"""
             SELECT id AS neuron, type, CAST(substr(id, length(type) + 2) AS text) AS name,
                 {json("state")} AS state, turns, {time("updated_at")} AS updated_at, version, halted, reason
             FROM _neurons WHERE turns > 0 OR halted IS NOT NULL""",
         "incoming": f"""
-            SELECT neuron, sequence, {time("at")} AS at, alias, peer AS source, {flow},
+            SELECT neuron, sequence, {at} AS "at", alias, peer AS source, {flow},
                 outcome, {field("error", "reason")} AS error, {json("body")} AS body, position,
                 CAST(duration AS double precision) / 1000 AS duration_ms
             FROM _entries WHERE direction = {INCOMING}""",
         "outgoing": f"""
-            SELECT neuron, sequence, {time("at")} AS at, alias, peer AS target, {flow},
+            SELECT neuron, sequence, {at} AS "at", alias, peer AS target, {flow},
                 outcome IS NOT NULL AS unrouted, {json("body")} AS body, position
             FROM _entries WHERE direction = {OUTGOING}""",
-        "traffic": f"""
-            SELECT peer AS source, neuron AS target, alias, nullif({method_called(dialect)}, '') AS method,
-                outcome, 1 AS entries, {time("at")} AS first_at, {time("at")} AS last_at, position
+        "_all_traffic": f"""
+            SELECT peer, neuron, alias, {method_called(dialect)} AS method, outcome, 1 AS entries,
+                "at" AS first_at, "at" AS last_at, position
             FROM _entries WHERE direction = {INCOMING}
             UNION ALL
-            SELECT peer, neuron, alias, nullif(method, ''), outcome, entries,
-                {time("first_at")}, {time("last_at")}, 0
-            FROM _traffic""",
+            SELECT peer, neuron, alias, method, outcome, entries, first_at, last_at, 0 FROM _traffic""",
+        "traffic": f"""
+            SELECT peer AS source, neuron AS target, alias, nullif(method, '') AS method, outcome, entries,
+                {time("first_at")} AS first_at, {time("last_at")} AS last_at, position
+            FROM _all_traffic""",
         "neuron_types": f"SELECT type, owner, {json('contract')} AS contract FROM _declared_types",
         "items": f"SELECT neuron, collection, key, {json('value')} AS value FROM _items",
-        "outbox": f"""
-            SELECT {delivery}, {time("coalesce(retry_at, ready_at)")} AS due_at FROM _deliveries
+        "_all_waiting": f"""
+            SELECT {waiting}, coalesce(retry_at, ready_at) AS due_at FROM _deliveries
             UNION ALL
-            SELECT {delivery}, {time("ready_at")} FROM _delayed WHERE kind != 'alarm'""",
+            SELECT {waiting}, ready_at FROM _delayed WHERE kind != 'alarm'""",
+        "outbox": f"SELECT {delivery}, {time('due_at')} AS due_at FROM _all_waiting",
         "alarms": f"""
             SELECT target AS neuron, substr(sender, 7) AS name, {time("ready_at")} AS due_at, alias,
                 {json("body")} AS body
             FROM _delayed WHERE kind = 'alarm'""",
-        "dead_letters": f"SELECT {delivery}, {time('retry_at')} AS at, {TOLD} AS told FROM _dead",
+        "_all_dead": f"SELECT {waiting}, retry_at, {TOLD} AS told FROM _dead",
+        "dead_letters": f"""SELECT {delivery}, {time("retry_at")} AS "at", told FROM _all_dead""",
         "brain_identity": f"""
             SELECT CAST(value AS text) AS id,
                 (SELECT {time("value")} FROM _counters WHERE name = 'created_at') AS created_at
             FROM _counters WHERE name = 'identity'""",
         "restores": f"""
-            SELECT at AS generation, {time("at")} AS at, {time("backup_at")} AS backup_at FROM _restores""",
-        "connections": f"""
+            SELECT "at" AS generation, {at} AS "at", {time("backup_at")} AS backup_at FROM _restores""",
+        "_all_connections": f"""
             SELECT {field("value", "connection_id")} AS connection_id, {field("value", "source")} AS source,
                 {field("value", "alias")} AS alias, {field("value", "target")} AS target,
-                {field("value", "transform")} AS transform, {expiry} AS expires_at,
+                {field("value", "transform")} AS transform,
+                CAST({field("value", "expires_at")} AS bigint) AS expires_at,
                 {field("value", "author")} AS author, {field("value", "intent")} AS intent, NULL AS module
-            FROM _items WHERE neuron = '{GRAPH}' AND coalesce({expiry} > {now}, TRUE)
+            FROM _items WHERE neuron = '{GRAPH}'
             UNION ALL
             SELECT connection_id, source, alias, target, transform, NULL, NULL, NULL, module
             FROM _declared_connections""",
+        "connections": f"""
+            SELECT connection_id, source, alias, target, transform, {expiry} AS expires_at, author, intent,
+                module
+            FROM _all_connections WHERE coalesce({expiry} > {now}, 1 = 1)""",
     }

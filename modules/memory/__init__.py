@@ -12,7 +12,7 @@ from brain.modules.memory.settings import Settings
 _MEMORIES = """
     SELECT neuron, value ->> 'namespace' AS namespace, value ->> 'key' AS key, value ->> 'text' AS text,
         value -> 'metadata' AS metadata
-    FROM items WHERE neuron LIKE 'memory/%' AND collection = 'rows'"""
+    FROM items WHERE substr(neuron, 1, 7) = 'memory/' AND collection = 'rows'"""
 
 module = Module(
     "memory",

@@ -20,7 +20,7 @@ module = Module(
     services=[Codec, Listener],
     commands={"sensors": "brain.modules.sensors.cli.main:main"},
     views={
-        "bad_frames": views.BAD_FRAMES_BY_DEVICE,
+        "bad_frames": views.bad_frames_view,
         "devices": views.devices_view,
     },
     routes="brain.modules.sensors.device.routes:router",

@@ -35,7 +35,7 @@ class Seat(BaseModel):
 
 
 class Change(Synapse, alias="tix.change"):
-    fields: dict = {}
+    fields: dict
 
 
 class Cancel(Request[Change], alias="tix.cancel"): ...
@@ -61,7 +61,7 @@ class Booking(
     alias="tix.booking",
     placement=Shared(),
     indexes=["status", "show", "price", "kind", "due"],
-    expires="90d",
+    expires="9d",
     on_delete=lambda seat: [("tix.office/main", Gone(status=seat.status))],
 ):
     log: DurableList[str]

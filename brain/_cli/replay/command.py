@@ -28,7 +28,7 @@ from brain.kernel.host import unawaited
 from brain.kernel.host.environment import Environment
 from brain.kernel.own_types import OWN_TYPES
 from brain.kernel.replay.recording import Recording, delivery_of, read_present, read_recording
-from brain.kernel.replay.replayer import Finding, Replayer, Report
+from brain.kernel.replay.replayer import Replayer, Report
 from brain.kernel.replay.turns import side_environment
 from brain.kernel.store.database import Database
 from brain.kernel.store.engines import open_database
@@ -187,11 +187,11 @@ class _Replay:
         return next(iter(found or meant))
 
     def _entry_to_debug(self, recording: Recording, report: Report) -> int:
-        wanted, inputs = self._options.pdb.strip(), [each for turn in recording.turns for each in turn.inputs]
-        found: list[Finding] = report.dead_letters[-1:] or report.findings
+        wanted = self._options.pdb.strip()
+        found = report.dead_letters[-1:] or report.findings
         if found and not wanted:
             return found[0].entry.sequence
-        for each in reversed(inputs):
+        for each in [one for turn in reversed(recording.turns) for one in turn.inputs]:
             if wanted in (str(each.entry.sequence), each.entry.synapse_id, delivery_of(each).id):
                 return each.entry.sequence
         reason = (

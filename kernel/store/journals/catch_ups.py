@@ -6,7 +6,7 @@ from sqlalchemy import bindparam, select, update
 
 from brain.kernel.store.journals.reads import EntryRow
 from brain.kernel.store.schema import OUTGOING, catch_ups, entries
-from brain.kernel.store.sql import Sql, Stale, Statement, constant, inserting, one_of
+from brain.kernel.store.sql import Sql, Stale, Statement, constant, inserting, one_of, unindexed
 
 DECLARED = "declared "  # Before a connection's id, it makes the key of one that a module declares.
 _SCANNED_MAX = 5000
@@ -27,8 +27,7 @@ _EMITS = Statement(
     select(*(entries.c[name] for name in EntryRow._fields))
     .where(_is_between, entries.c.direction == constant(OUTGOING), entries.c.peer.is_(None))
     .where(entries.c.alias == bindparam("alias"))
-    # As an expression, so that the positions bound the read, and not the neuron's index.
-    .where((entries.c.neuron + constant("")).between(bindparam("first"), bindparam("last")))
+    .where(unindexed(entries.c.neuron).between(bindparam("first"), bindparam("last")))
     .order_by(entries.c.position)
     .limit(constant(_EMITS_MAX))
 )

@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, select, update
 
 from brain.kernel.api.tables import Checked, Definition
 from brain.kernel.store.schema import OUTGOING, entries, neurons, tables
-from brain.kernel.store.sql import Sql, Stale, Statement, constant, one_of
+from brain.kernel.store.sql import Sql, Stale, Statement, constant, one_of, unindexed
 from brain.kernel.store.tables.appending import Appended, append
 from brain.kernel.store.turns.neurons import read_without_state
 
@@ -34,8 +34,7 @@ _MOVE = Statement(
 _ENTRIES = Statement(
     select(*(entries.c[name] for name in Emitted._fields))
     .where(entries.c.position > bindparam("after"), entries.c.direction == constant(OUTGOING))
-    # As an expression, so that no database reads all of the type's entries by their index to sort them.
-    .where((entries.c.neuron + constant("")).between(bindparam("first"), bindparam("last")))
+    .where(unindexed(entries.c.neuron).between(bindparam("first"), bindparam("last")))
     .where(one_of(entries.c.alias, "aliases"))
     .order_by(entries.c.position)
     .limit(constant(1000))

@@ -16,7 +16,7 @@ from brain.kernel.store import schema
 from brain.kernel.store.engines.sqlite_arrows import without_arrows
 from brain.kernel.store.schema import views
 from brain.kernel.store.tables.views import views_of
-from brain.kernel.store.views import public_views
+from brain.kernel.store.views import kernel_views
 
 _VERBATIM = {"no_parameters": True}
 _GRANTS = """SELECT relname, 'GRANT SELECT ON ' || quote_ident(relname) || ' TO '
@@ -81,10 +81,10 @@ def copy_views(db_connection: Connection) -> list[str]:
 def create_views(db_connection: Connection, declared: Iterable[ModuleView]) -> None:
     """A view that has not changed is left alone, and with it the grants and views that users built on it."""
     dialect = db_connection.dialect.name
-    wanted = [("the kernel", name, query) for name, query in public_views(dialect).items()]
+    wanted = [("the kernel", name, query) for name, query in kernel_views(dialect).items()]
     wanted += [(f"module {view.module}", view.name, getattr(view, dialect) or "") for view in declared]
     if dialect == "sqlite":  # On every version, so that an older tool can open the file too.
-        wanted = [(owner, name, without_arrows(query)) for owner, name, query in wanted]
+        wanted = [(owner, name, _for_sqlite(query)) for owner, name, query in wanted]
     found = db_connection.execute(select(views.c.name, views.c.query).order_by(views.c.place)).all()
     kept = 0
     while kept < min(len(found), len(wanted)) and tuple(found[kept]) == wanted[kept][1:]:
@@ -108,6 +108,12 @@ def create_views(db_connection: Connection, declared: Iterable[ModuleView]) -> N
         for name, grant in grants:
             if name == view[1]:
                 db_connection.exec_driver_sql(grant, execution_options=_VERBATIM)
+
+
+def _for_sqlite(query: str) -> str:
+    """DuckDB's own `json_extract` would quote text. `likely` makes it leave the view to SQLite."""
+    plain = without_arrows(query)
+    return query if plain == query else f"SELECT * FROM ({plain.rstrip().rstrip(';')}) WHERE likely(1)"
 
 
 def _create_view(db_connection: Connection, verb: str, place: int, owner: str, name: str, query: str) -> None:

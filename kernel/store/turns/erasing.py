@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import bindparam, delete, null, select, update
 
 from brain.kernel.delivery import ALARM
 from brain.kernel.store import schema
@@ -21,7 +21,7 @@ _ERASE = [
     Statement(delete(schema.items).where(schema.items.c.neuron == _it)),
     Statement(delete(schema.indexed).where(schema.indexed.c.neuron == _it)),
     Statement(
-        update(sources).where(sources.c.neuron == bindparam("its_neuron")).values(neuron=None, name=None)
+        update(sources).where(sources.c.neuron == bindparam("its_neuron")).values(neuron=null(), name=null())
     ),
     Statement(
         delete(schema.calls).where(

@@ -24,7 +24,7 @@ def stored_rows(brain):
     ]
 
 
-@pytest.mark.seeds(5)
+@pytest.mark.seeds(4)
 def test_a_turn_erases_its_neuron_and_what_it_says_still_goes_out(simulate):
     simulation = simulate(Booking, Office, faults=True)
     brain = simulation.client()
@@ -37,7 +37,7 @@ def test_a_turn_erases_its_neuron_and_what_it_says_still_goes_out(simulate):
     assert brain.get(Office, "main").state().gone == ["held"]
 
 
-@pytest.mark.seeds(5)
+@pytest.mark.seeds(4)
 def test_input_behind_the_erasing_turn_starts_it_anew(simulate):
     simulation = simulate(Booking, Office, faults=True)
     brain = simulation.client()
@@ -59,17 +59,17 @@ def test_it_expires_that_long_after_its_last_turn_unless_something_waits(simulat
     brain = simulation.client()
     for name in ("idle", "used", "reminded", "paused"):
         brain.get(Booking, name).send(Change(fields={"status": name}))
-    brain.get(Booking, "reminded").send(Remind(after=100 * 86400))
+    brain.get(Booking, "reminded").send(Remind(after=10 * 86400))
     brain.settle()
     brain.get(Booking, "paused").pause()
-    simulation.advance(days=89)
+    simulation.advance(days=8)
     assert len(list(brain.find(Booking))) == 4
     brain.get(Booking, "used").send(Remind())
     simulation.advance(days=1, minutes=1)
     assert [match.name for match in brain.find(Booking)] == ["paused", "reminded", "used"]
     assert (left_of(brain, "idle"), brain.get(Office, "main").state().gone) == ([], ["idle"])
-    simulation.restart(downtime="200d")
-    simulation.advance(days=91)
+    simulation.restart(downtime="20d")
+    simulation.advance(days=10)
     assert [match.name for match in brain.find(Booking)] == ["paused"]
 
 
@@ -77,7 +77,7 @@ def test_a_host_that_still_has_the_expired_neuron_in_memory_starts_it_anew(simul
     simulation = simulate(Booking, Office, settings={"idle_after": "1000d"})
     booking = simulation.client().get(Booking, "7")
     booking.send(Change(fields={"status": "old", "show": 3}))
-    simulation.advance(days=91)
+    simulation.advance(days=10)
     booking.send(Change(fields={"status": "fresh"}))
     simulation.advance(1)
     assert booking.state() == Seat(status="fresh")

@@ -136,7 +136,7 @@ def test_an_index_that_is_added_covers_the_stored_states_as_the_new_class_reads_
 )
 def test_a_wrong_declaration_stops_the_start(simulate, options, told):
     class Tagged(Seat):
-        tags: list[str] = []
+        tags: tuple[str, ...] = ()
 
     class Wrong(Neuron[Tagged], alias="tix.wrong", **options): ...
 

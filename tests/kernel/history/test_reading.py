@@ -69,7 +69,8 @@ def test_the_causes_of_a_synapse_lead_back_to_the_script(simulate):
     last = list(brain.get(Archive, "c").incoming())[1]
     chain = [entry_of(row) for row in brain._read("causes", last.synapse_id)]
     assert [(entry.alias, entry.neuron[-1], entry.body["text"]) for entry in reversed(chain)] == [
-        ("notes.note", "a", "it"), ("notes.noted", "a", "it"), ("notes.note", "b", "it"), ("notes.noted", "c", "it"),
+        ("notes.note", "a", "it"), ("notes.noted", "a", "it"),
+        ("notes.note", "b", "it"), ("notes.noted", "c", "it"),
     ]  # fmt: skip
     assert brain._read("causes", "0" * 32) == []
 
@@ -108,7 +109,7 @@ def test_times_compare_as_people_write_them(hours, where, count):
         (f"{FROM} at like '2026-01-01 04%'", 1),
         (f"{FROM} at > :time", 2),
         (
-            f"with t(since) as (select datetime('2026-01-01 04:00')) {FROM.replace('incoming', 'incoming, t')} at > since",
+            "with t(since) as (select datetime(:time)) select count(*) from incoming, t where at > since",
             2,
         ),
         ("select count(*) from (select at as t from incoming) where t > '2026-01-01 04:00'", 2),

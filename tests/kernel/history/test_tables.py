@@ -69,7 +69,8 @@ def test_rows_commit_once_with_their_turns_and_the_other_views_agree(simulate):
     rows = brain.sql("select * from usage where name = 'a' order by sequence")
     assert [row["sequence"] for row in rows] == list(range(1, 30))
     assert dict(rows[0]) == {
-        "name": "a", "at": "2020-01-01T00:00:00.000Z", "kind": "power", "amount": 0.0, "neuron": "meters.meter/a", "sequence": 1,
+        "name": "a", "at": "2020-01-01T00:00:00.000Z", "kind": "power", "amount": 0.0,
+        "neuron": "meters.meter/a", "sequence": 1,
     }  # fmt: skip
     latest = {row["kind"]: row for row in sorted(rows, key=lambda row: row["at"])}
     assert brain.sql("select * from latest_usage where name = 'a' order by kind") == [
@@ -110,7 +111,7 @@ def test_past_its_size_the_oldest_rows_go_after_a_warning(simulate, caplog):
             warned_at = count(brain), minute
         simulation.advance(minutes=20)
     assert warned_at[0] == 80 * (warned_at[1] + 1)
-    (table,) = brain.status()["tables"]
+    table = brain.status()["tables"][-1]
     assert (95_000 < table["bytes"] <= 100_000, table["rows"], table["size"]) == (True, count(brain), 100_000)
     for name in "ab":
         kept = [
@@ -135,7 +136,7 @@ def test_the_journals_retention_applies_only_if_it_is_inherited(simulate):
         assert [row[0] for row in brain.sql("select sequence from usage order by 1")] == list(
             range(21 - kept, 21)
         )
-        assert brain.status()["tables"][0]["rows"] == kept
+        assert brain.status()["tables"][-1]["rows"] == kept
 
 
 def test_the_databases_budget_trims_rows_too(simulate):

@@ -4,26 +4,40 @@ It parses each view itself, and hands SQLite its own spelling of those that it c
 quote DuckDB's keywords, and SQLite must not be handed its spelling of UNION, LIKE or TRUE.
 """
 
+import asyncio
 import json
 import sqlite3
 from collections import Counter
 from contextlib import closing
 from importlib.resources import files
+from random import Random
 
 import duckdb
 import pytest
 from making import load_sqlite
 
+from brain._runtime.settings import configure
 from brain.contracts.graph import GRAPH
 from brain.contracts.sensors import REGISTRY
 from brain.kernel.catalog.loading import Source, built_ins, load
+from brain.kernel.clock import Clock
+from brain.kernel.hub import prepare_database
+from brain.kernel.hub.rebuilding import rebuild
+from brain.kernel.options import Options
 from brain.kernel.store.engines import open_database
-from brain.kernel.store.maintenance.setup import prepare
+from brain.kernel.store.tables.views import views_of
 from brain.kernel.store.views import public_views
+from brain.kernel.world import World
+from brain.modules.sensors.device.table import READINGS
 from brain.modules.stimuli.body import Body
 
-MODULES = [each.module for each in load([Source(name, None) for name, _ in sorted(built_ins().values())])]
-VIEWS = [*public_views("sqlite"), *(view for module in MODULES for view in module.views)]
+LOADED = load([Source(name, None) for name, _ in sorted(built_ins().values())])
+MODULES = [each.module for each in LOADED]
+VIEWS = [
+    *public_views("sqlite"),
+    *(view for module in MODULES for view in module.views),
+    *views_of(READINGS.definition),
+]
 ITEMS = [
     (GRAPH, "connections", "lasting", {"connection_id": "lasting", "source": "a/1", "target": "b/1"}),
     (REGISTRY, "leases", "4000", {"identity": "unheard", "expires_at": "2030-01-01T00:00:00Z"}),
@@ -38,7 +52,9 @@ def both(tmp_path_factory):
     path = tmp_path_factory.mktemp("attached") / "brain.db"
     load_sqlite("0001", path)
     with closing(open_database(f"sqlite:///{path}")) as database:
-        prepare(database, MODULES)
+        world = World(configure(LOADED, {}, isolated=True).catalog, Options(), database, Clock(), Random())
+        prepare_database(world)
+        asyncio.run(rebuild(world))
     with (
         closing(sqlite3.connect(path, isolation_level=None)) as sqlite,
         duckdb.connect(config={"autoinstall_known_extensions": False}) as duck,
@@ -48,7 +64,6 @@ def both(tmp_path_factory):
             [(*place, json.dumps(value)) for *place, value in ITEMS],
         )
         sqlite.execute("insert into _restores values (2000000, 1000000, 0, 1)")
-        sqlite.execute("insert into _declared_types (type, owner, contract) values ('a', 'dev', '{}')")
         sqlite.execute(
             """update _neurons set state = json_set(state, '$.bad_frames', json('{"stale": 2}'))
             where type = 'sensors.device'"""
