@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, JsonValue
 
+from brain.contracts.core.storable import is_none
 from brain.contracts.core.synapse import Request, Synapse
 
 # So many frames of the largest size fit in one synapse.
@@ -41,8 +42,8 @@ class Reading(BaseModel):
     unit: str | None = None
     token: str = ""
     carried: bool = True
-    carried_at: AwareDatetime | None = Field(default=None, exclude_if=not_)
-    note: str | None = Field(default=None, exclude_if=not_)
+    carried_at: AwareDatetime | None = Field(default=None, exclude_if=is_none)
+    note: str | None = Field(default=None, exclude_if=is_none)
 
 
 class Readings(Synapse, alias="sensors.readings"):
@@ -59,9 +60,9 @@ class Readings(Synapse, alias="sensors.readings"):
     state: str = "ONLINE"
     sensed_at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
     readings: list[Reading]
-    geohash: str | None = Field(default=None, exclude_if=not_)
-    url: str | None = Field(default=None, exclude_if=not_)
-    message: str | None = Field(default=None, exclude_if=not_)
+    geohash: str | None = Field(default=None, exclude_if=is_none)
+    url: str | None = Field(default=None, exclude_if=is_none)
+    message: str | None = Field(default=None, exclude_if=is_none)
 
 
 class Frames(Synapse, alias="sensors.frames"):

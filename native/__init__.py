@@ -1,1 +1,1 @@
-"""What is written in Cython: the codec for sensor frames, and patches of states."""
+"""What is written in Cython: the sensors' codec, patches of states, and the loops over tables' rows."""

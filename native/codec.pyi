@@ -9,7 +9,11 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Mapping
-from typing import Final, Literal, TypeAlias, final
+from datetime import datetime
+from typing import Any, Final, Literal, TypeAlias, TypeVar, final
+
+_T = TypeVar("_T")
+_Row = TypeVar("_Row")
 
 __all__ = ["BadFrame", "ColumnDecoder", "Columns", "Encoder", "scaled"]
 
@@ -168,3 +172,19 @@ def to_base62(n: int) -> str: ...
 def from_base62(text: str) -> int: ...
 def crc8(data: bytes) -> int: ...
 def crc16(data: bytes) -> int: ...
+def build_model(model: type[_T], fields: dict[str, Any], names: set[str]) -> _T:
+    """A pydantic model from all its fields, unchecked. A frozen one may share its set of `names`."""
+
+def build_readings(
+    frame: Frame,
+    scale: int,
+    describe: Callable[[str, str, str], tuple[str, str | None, float, float]],
+    to_time: Callable[[int], datetime],
+    model: type[_T],
+    names: set[str],
+    row: type[_Row],
+) -> tuple[datetime, list[_T], list[_Row]]:
+    """The frame's time, and for each sensor a `Reading` and a row of the table `readings`.
+
+    `describe` gives a sensor's state as a word, its base unit, factor and offset, by its id, state and token.
+    """

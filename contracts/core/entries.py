@@ -47,7 +47,7 @@ def time_text(microseconds: int) -> str:
 
 def stored_time(moment: datetime) -> str:
     """As SQL views show a time: in UTC, to the millisecond."""
-    return f"{moment.astimezone(UTC).isoformat('T', 'milliseconds')[:-6]}Z"
+    return moment.astimezone(UTC).isoformat("T", "milliseconds")[:-6] + "Z"
 
 
 @dataclass(frozen=True)

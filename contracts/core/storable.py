@@ -5,8 +5,9 @@ from __future__ import annotations
 import dataclasses
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
+from operator import is_
 from typing import Any, Literal, NamedTuple, get_origin
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, EncodedBytes, PydanticUserError, TypeAdapter
@@ -22,6 +23,10 @@ _REWRITING = ("strip_whitespace", "to_lower", "to_upper")
 
 Schema = Mapping[str, Any]
 Place = tuple[type | None, str]  # A class and its field, or "" for all of them. None is outside any class.
+
+
+# For `exclude_if`. On a field whose default is None it is known to lose nothing, which spares a comparison.
+is_none = partial(is_, None)
 
 
 @dataclasses.dataclass
@@ -115,7 +120,9 @@ def _note_traits(schema: Any, place: Place, traits: Traits) -> None:
         traits.is_ambiguous |= bool(_serializer_of(schema))
     elif kind == "model-fields":
         for name, field in schema["fields"].items():
-            traits.is_ambiguous |= bool(field.get("serialization_exclude_if"))
+            leaves_out = field.get("serialization_exclude_if")
+            is_default = leaves_out is is_none and field["schema"].get("default", ...) is None
+            traits.is_ambiguous |= bool(leaves_out) and not is_default
             _note_traits(field, (place[0], name), traits)
         return _note_traits(schema.get("extras_schema", {"type": "any"}), place, traits)
     elif kind == "dataclass-field":

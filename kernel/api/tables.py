@@ -7,7 +7,6 @@ import types
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
-from operator import attrgetter
 from typing import (
     Annotated,
     Any,
@@ -22,10 +21,19 @@ from typing import (
     overload,
 )
 
-from pydantic import AwareDatetime, BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    Field,
+    FiniteFloat,
+    TypeAdapter,
+    ValidationError,
+)
 
 from brain.contracts.core.entries import stored_time
 from brain.contracts.core.ids import choices
+from brain.native import rows as native
 
 RowT = TypeVar("RowT")
 
@@ -34,19 +42,13 @@ _COLUMNS_MAX = 100
 # A PostgreSQL index takes 2,700 bytes for all its columns.
 _INDEXED_CHARACTERS_MAX = 300
 _TEXT_CHARACTERS_MAX = 65_536
-_KINDS = {
-    str: "text",
-    int: "integer",
-    float: "real",
-    bool: "boolean",
-    datetime: "time",
-    AwareDatetime: "time",
-}
+_TYPES = {"text": str, "integer": int, "real": float, "boolean": bool, "time": datetime}
+_KINDS = {AwareDatetime: "time", **{each: kind for kind, each in _TYPES.items()}}
 _CHECKED = {
     "integer": Annotated[int, Field(ge=-(2**63), lt=2**63)],
     "real": FiniteFloat,
     "boolean": bool,
-    "time": AwareDatetime,
+    "time": Annotated[AwareDatetime, AfterValidator(stored_time)],
 }
 
 
@@ -157,10 +159,14 @@ class Table(Generic[RowT]):
         self.backfill = dict(backfill or {})
         self._row = row
         indexed = {name for index in self.definition.indexes for name in index}
-        self._labels = _Fields([each for each in columns if each.is_label], indexed)
+        # A model's fields are taken out first, so that every row is a tuple.
+        self._as_tuple = (
+            None if issubclass(row, tuple) else lambda each: tuple(getattr(each, c.name) for c in columns)
+        )
+        self._labels = _Fields(columns, [each for each in columns if each.is_label], indexed)
         values = sorted((each for each in columns if not each.is_label), key=lambda each: each.name != time)
-        self._values = _Fields(values, indexed)
-        self._checked_labels = lru_cache(4096)(lambda labels: self._labels.check([labels])[0])
+        self._values = _Fields(columns, values, indexed)
+        self._checked_labels = lru_cache(16_384)(self._labels.check)
 
     @overload
     def __get__(self, neuron: None, owner: type) -> Self: ...
@@ -176,44 +182,45 @@ class Table(Generic[RowT]):
         name = self.definition.name
         if wrong := set(map(type, rows)) - {self._row}:
             raise TypeError(f"A row of {name} must be a {self._row.__name__}, not a {wrong.pop().__name__}.")
+        tuples: list[Any] = list(map(self._as_tuple, rows)) if self._as_tuple else rows
+        labels, values = self._labels, self._values
         try:
-            labels = list(map(self._checked_labels, map(self._labels.of, rows)))
-            return Checked(labels, self._values.check(list(map(self._values.of, rows))))
+            if plain := native.split_rows(
+                tuples, labels.places, values.places, values.types, self._checked_labels
+            ):
+                return Checked(*plain)
+            return Checked(
+                [self._checked_labels(labels.of(row)) for row in tuples],
+                [values.check(values.of(row)) for row in tuples],
+            )
         except ValueError as error:
             raise ValueError(f"A row of {name} cannot be stored: {error}.") from None
 
 
 class _Fields:
-    """Takes some fields out of rows, and gives them the form in which they are stored."""
+    """Some fields of a row, and the form in which they are stored."""
 
-    def __init__(self, columns: list[Column], indexed: set[str]) -> None:
-        self._names = names = [each.name for each in columns]
-        self.of: Any = (
-            attrgetter(*names) if len(names) > 1 else lambda row: tuple(getattr(row, n) for n in names)
-        )
+    def __init__(self, all_columns: list[Column], columns: list[Column], indexed: set[str]) -> None:
+        self._names = [each.name for each in columns]
+        self.places = tuple(map(all_columns.index, columns))
+        self.types = tuple((_TYPES[each.kind], each.is_optional) for each in columns)
         kinds = []
         for each in columns:
             most = _INDEXED_CHARACTERS_MAX if each.name in indexed else _TEXT_CHARACTERS_MAX
             kind: Any = _CHECKED.get(each.kind, Annotated[str, Field(max_length=most, pattern="^[^\\x00]*$")])
             kinds.append(kind | None if each.is_optional else kind)
-        self._validate: Callable[[Any], list[tuple[Any, ...]]]
-        self._validate = TypeAdapter(list[tuple[*kinds]]).validator.validate_python  # type: ignore[valid-type]
-        self._times = [place for place, each in enumerate(columns) if each.kind == "time"]
+        self._adapter = TypeAdapter[tuple[Any, ...]](tuple[*kinds])  # type: ignore[valid-type]
 
-    def check(self, rows: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    def of(self, row: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(row[place] for place in self.places)
+
+    def check(self, fields: tuple[Any, ...]) -> tuple[Any, ...]:
         try:
-            rows = self._validate(rows)
+            return self._adapter.validate_python(fields)
         except ValidationError as error:
             fault = error.errors()[0]
             cause = "It holds NUL" if fault["type"] == "string_pattern_mismatch" else fault["msg"]
-            raise ValueError(f"{self._names[int(fault['loc'][1])]}: {cause}") from None
-        for place in self._times:
-            moment = text = None
-            for index, row in enumerate(rows):
-                if row[place] is not moment:
-                    moment, text = row[place], row[place] and stored_time(row[place])
-                rows[index] = (*row[:place], text, *row[place + 1 :])
-        return rows
+            raise ValueError(f"{self._names[int(fault['loc'][0])]}: {cause}") from None
 
 
 def _columns_of(row: Any, labels: Sequence[str]) -> list[Column]:

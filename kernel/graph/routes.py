@@ -6,12 +6,12 @@ import json
 import re
 from collections.abc import Container
 from dataclasses import dataclass
-from operator import not_
 
 from pydantic import BaseModel, Field
 
 from brain.contracts.core.errors import ModuleError, Refusal
 from brain.contracts.core.ids import WORKSPACE_MARK, checked_name, choices, split_private
+from brain.contracts.core.storable import is_none
 from brain.kernel.catalog.catalog import Catalog
 from brain.kernel.catalog.neuron_types import blaming
 from brain.kernel.graph.transforms import Transform, build_transform, kinds_at, value_at
@@ -31,7 +31,7 @@ class StoredConnection(BaseModel):
     intent: str | None = None
     at: int = 0
     # If it starts at the earliest, the key under which its way through the journals is stored.
-    catch_up: str | None = Field(default=None, exclude_if=not_)
+    catch_up: str | None = Field(default=None, exclude_if=is_none)
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ class WriteBuffer:
         self.history = world.catalog.types[row.type].cls.__history__
         # Loading may upgrade the row's state. That is saved only with an entry, which can then undo it.
         self._journaled = row.state, row.version, row.zones
-        self._ids: dict[str, Ids] = {}
+        self._tables: dict[Definition, tuple[float | None, Ids]] = {}  # Each with its rows' age.
 
     @property
     def changes(self) -> Changes:
@@ -158,9 +158,9 @@ class WriteBuffer:
         """Before the turn is settled. `made_before` is how many synapses it had made by then."""
         row, pending = self.row, self.changes.appended
         if definition not in pending:
-            age = self.world.options.retention_of_rows(definition, row.type).age
-            ids = self._ids.setdefault(definition.name, {})
-            pending[definition] = Appended(row.id, self.world.clock.now_us(), age, ids)
+            if definition not in self._tables:
+                self._tables[definition] = self.world.options.retention_of_rows(definition, row.type).age, {}
+            pending[definition] = Appended(row.id, self.world.clock.now_us(), *self._tables[definition])
         pending[definition].add(rows, row.outgoing + made_before, row.appended)
         row.appended += len(rows.values)
 

@@ -191,9 +191,9 @@ class _Replay:
         found = report.dead_letters[-1:] or report.findings
         if found and not wanted:
             return found[0].entry.sequence
-        for each in [one for turn in reversed(recording.turns) for one in turn.inputs]:
+        for each in (each for turn in reversed(recording.turns) for each in turn.inputs):
             if wanted in (str(each.entry.sequence), each.entry.synapse_id, delivery_of(each).id):
-                return each.entry.sequence
+                return int(each.entry.sequence)
         reason = (
             f"No replayed turn has the entry {wanted[:80]!r}." if wanted else "No turn is dead or differs."
         )

@@ -68,11 +68,12 @@ def fill(
         raise Stale
     counts = {row.id: row.appended for row in read_without_state(sql, list({e.neuron for e, _ in made}))}
     periods: dict[int, dict[str, Appended]] = defaultdict(dict)
-    for entry, rows in made:
+    # By time, so that a period's numbers follow each other even if the clock was set back.
+    for entry, rows in sorted(made, key=lambda each: each[0].at):
         if rows.values:
             new = Appended(entry.neuron, entry.at, age_seconds, {})
             each = periods[new.period].setdefault(entry.neuron, new)
-            each.at = max(each.at, entry.at)
+            each.at = entry.at
             each.add(rows, entry.sequence, counts[entry.neuron])
             counts[entry.neuron] += len(rows.values)
     sql.run_many(_COUNT, [(count, neuron) for neuron, count in sorted(counts.items())])

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections import defaultdict
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from pydantic_core import to_json
@@ -15,10 +15,10 @@ from brain.kernel.clock import SECOND_US
 from brain.kernel.store.schema import segments, sources
 from brain.kernel.store.sql import Sql, Statement, inserting, one_of, upserting
 from brain.kernel.store.tables.layout import FIGURES, layout_of
+from brain.native import rows as native
 
 _PERIOD_US_MAX = 3600 * SECOND_US
 _IDS_KEPT_MAX = 2000
-_HOUR_CHARACTERS = len("2030-01-01T12")
 
 Labels = tuple[Any, ...]
 # What a neuron's labels are numbered in one table. The key None has its source's id.
@@ -28,7 +28,7 @@ Ids = dict[Labels | None, int]
 class Appended:
     """One neuron's new rows of one table."""
 
-    __slots__ = ("at", "ids", "labels", "neuron", "numbers", "period", "sequences", "values")
+    __slots__ = ("at", "ids", "labels", "last_number", "neuron", "period", "sequences", "values")
 
     def __init__(self, neuron: str, at_us: int, age_seconds: float | None, ids: Ids) -> None:
         self.neuron = neuron
@@ -41,13 +41,14 @@ class Appended:
         self.ids = ids  # Known to be committed.
         self.labels: list[Labels] = []
         self.values: list[tuple[Any, ...]] = []
-        self.numbers: list[int] = []
+        self.last_number = 0
         self.sequences: list[int] = []
 
     def add(self, rows: Checked, sequence: int, last_number: int) -> None:
+        """The first rows follow `last_number`, and later ones follow those."""
+        self.last_number = (self.last_number or last_number) + len(rows.values)
         self.labels += rows.labels
         self.values += rows.values
-        self.numbers += range(last_number + 1, last_number + 1 + len(rows.values))
         self.sequences += [sequence] * len(rows.values)
 
     def remember(self, ids: Ids) -> None:
@@ -123,35 +124,20 @@ def append(sql: Sql, definition: Definition, batch: list[Appended]) -> dict[Appe
         ids = each.ids | learned[each] if each in learned else each.ids
         source, count = ids[None], len(each.values)
         label_ids = list(map(ids.__getitem__, each.labels))
-        columns = list(zip(*each.values, strict=True))
-        rows += zip([source] * count, each.numbers, label_ids, each.sequences, *columns, strict=True)
-        size = count * row_bytes + sum(len(text or "") for place in texts for text in columns[place])
+        first_number, times = each.last_number - count + 1, list(map(itemgetter(0), each.values))
+        rows += native.join_rows(source, first_number, label_ids, each.sequences, each.values)
+        size = count * row_bytes + sum(len(row[place] or "") for place in texts for row in each.values)
         added.append((
-            definition.name, each.period, source, count, size, each.numbers[0], each.sequences[0],
-            each.numbers[-1], each.at, min(columns[0]), max(columns[0]),
+            definition.name, each.period, source, count, size, first_number, each.sequences[0],
+            each.last_number, each.at, min(times), max(times),
         ))  # fmt: skip
         if layout.has_hours:
-            hours += _by_hour(label_ids, each.values, reals)
+            hours += native.sum_by_hour(label_ids, each.values, reals)
     sql.run_many(statements.add_row, rows)
     sql.run_many(statements.add_hour, hours)
     # Sorted, so that a commit and the trimmer cannot each hold a row that the other waits for.
     sql.run_many(_ADD_SEGMENT, sorted(added))
     return learned
-
-
-def _by_hour(label_ids: list[int], values: list[tuple[Any, ...]], reals: list[int]) -> list[list[Any]]:
-    groups: dict[tuple[str, int], list[tuple[Any, ...]]] = defaultdict(list)
-    for label, row in zip(label_ids, values, strict=True):
-        groups[row[0][:_HOUR_CHARACTERS], label].append(row)
-    hours = []
-    for (hour, label), rows in groups.items():
-        columns = list(zip(*rows, strict=True))
-        figures: list[Any] = [f"{hour}:00:00.000Z", label, len(rows), max(columns[0])]
-        for place in reals:
-            known = [value for value in columns[place] if value is not None]
-            figures += (len(known), min(known), max(known), sum(known)) if known else (0, None, None, None)
-        hours.append(figures)
-    return hours
 
 
 def _find_ids(sql: Sql, definition: Definition, batch: list[Appended]) -> dict[Appended, Ids]:

@@ -9,9 +9,8 @@ from datetime import datetime, timedelta
 from hashlib import blake2b
 from typing import Literal
 
-from pydantic import BaseModel
-
 from brain import DurableMap, Neuron, Refusal, Shared, handles
+from brain.background import PlainData
 from brain.contracts.sensors import (
     FRAMES_MAX,
     RECENT_FRAMES,
@@ -27,10 +26,10 @@ from brain.contracts.sensors import (
     Readings,
     TakeMaskingStep,
 )
-from brain.modules.sensors.device.table import READINGS, rows_of
+from brain.modules.sensors.device.table import READINGS
 from brain.modules.sensors.settings import Rules, Settings
 from brain.modules.sensors.wire import control
-from brain.modules.sensors.wire.readings import readings_of, unix_ms
+from brain.modules.sensors.wire.readings import ReadingRow, readings_and_rows, unix_ms
 from brain.native.codec import BadFrame, Decoder, Frame
 from brain.values import to_datetime
 
@@ -53,13 +52,13 @@ Template = tuple[
 ]
 
 
-class DeviceState(BaseModel):
+class DeviceState(PlainData):
     node: str = ""
     status: Literal["unheard", "online", "offline"] = "unheard"
     # What the registry was last told, if anything. While it is True, the alarm for silence is set.
     is_heard: bool | None = None
     good_frames: int = 0
-    bad_frames: dict[str, int] = {}
+    bad_frames: dict[str, int] = {}  # noqa: RUF012
     heard_ms: int = 0
     session_ts: int = 0
     is_masked: bool = False
@@ -105,9 +104,7 @@ class DeviceNeuron(Neuron[DeviceState], alias="sensors.device", placement=Shared
             good_frames += 1
             if decoder.session_ts != state.session_ts or frame.masked != state.is_masked:
                 self._follow_session(frame, decoder.session_ts, settings.offer_masking)
-            self._publish(
-                readings_of(frame, rules.units, rules.scale), [r[3] / rules.scale for r in frame.readings]
-            )
+            self._publish(*readings_and_rows(frame, rules.units, rules.scale))
 
         if good_frames:
             state.recent, state.heard_ms = recent, decoder.heard_ms
@@ -194,7 +191,7 @@ class DeviceNeuron(Neuron[DeviceState], alias="sensors.device", placement=Shared
             state.masking_step = "offer" if offers_masking and session_ts else None
         state.session_ts, state.is_masked = session_ts, frame.masked
 
-    def _publish(self, readings: Readings, sent_values: list[float]) -> None:
+    def _publish(self, readings: Readings, rows: list[ReadingRow]) -> None:
         state, says_offline = self.state, readings.state == "OFFLINE"
         if readings.node != state.node and readings.node:
             state.node = readings.node
@@ -202,7 +199,7 @@ class DeviceNeuron(Neuron[DeviceState], alias="sensors.device", placement=Shared
             state.status = "online"
             self.emit(Online(device=self.name, node=state.node, at=self.now))
         self.emit(readings)
-        self.readings.extend(rows_of(readings, sent_values))
+        self.readings.extend(rows)
         if says_offline and state.status != "offline":
             state.status = "offline"
             self.emit(Offline(device=self.name, node=state.node, last_heard_at=self.now, reason="reported"))

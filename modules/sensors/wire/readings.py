@@ -6,15 +6,12 @@ import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from typing import Any, TypeVar
-
-from pydantic import BaseModel
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from brain.contracts.sensors import Reading, Readings
 from brain.modules.sensors.wire.units import Unit, unit_named, unit_of
-from brain.native.codec import STATE_LETTERS, Frame
-
-ModelT = TypeVar("ModelT", bound=BaseModel)
+from brain.native.codec import STATE_LETTERS, Frame, build_model, build_readings
 
 WIRE_SCALE = 10_000
 # A float's further digits are blurred by the conversion of its unit.
@@ -23,6 +20,7 @@ SURE_DIGITS = 14
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _POWER_OF_TEN = re.compile(r"10\*-([0-9]{1,2})\.")
 _MILLISECOND = timedelta(milliseconds=1)
+_READING_FIELDS, _READINGS_FIELDS = set(Reading.model_fields), set(Readings.model_fields)
 _STATE_WORDS = {letter: word.upper() for word, letter in STATE_LETTERS.items()}
 
 
@@ -30,61 +28,61 @@ def unix_ms(time: datetime) -> int:
     return (time - _EPOCH) // _MILLISECOND
 
 
-def _unchecked(model: type[ModelT]) -> Callable[[dict[str, Any]], ModelT]:
-    """Makes the model from all its fields, as `model_construct` does but several times as fast.
-
-    The codec has checked them, and validating them again would cost a sixth of a frame's way to SQL.
-    """
-    slots = vars(BaseModel)
-    set_fields, set_names = slots["__dict__"].__set__, slots["__pydantic_fields_set__"].__set__
-    set_extra, set_private = slots["__pydantic_extra__"].__set__, slots["__pydantic_private__"].__set__
-    names = set(model.model_fields)  # Shared, since the models are frozen.
-
-    def make(fields: dict[str, Any]) -> ModelT:
-        made = object.__new__(model)
-        set_fields(made, fields)
-        set_names(made, names)
-        set_extra(made, None)
-        set_private(made, None)
-        return made
-
-    return make
-
-
-_reading, _readings = _unchecked(Reading), _unchecked(Readings)
+class ReadingRow(NamedTuple):
+    sensor: str
+    sensed_at: datetime
+    value: float | None
+    unit: str | None
+    carried: bool
+    node: str
+    state: str
+    token: str
+    sent_value: float | None = None
 
 
 def readings_of(frame: Frame, units: Mapping[str, Unit] | None = None, scale: int = WIRE_SCALE) -> Readings:
     """`units`, by sensor or else by token, overrule the tokens."""
-    readings, has_aid_prefix = [], frame.has_aid_prefix
-    for (sensor, state, token, n, note, carried_ms), carried in zip(
-        frame.readings, frame.carried, strict=True
-    ):
-        given = units and _given_unit(units, sensor, token)
-        base, factor, offset = given or unit_of(token, has_aid_prefix)
-        fields = {
-            "sensor": sensor,
-            "state": _STATE_WORDS.get(state) or state.upper(),
-            "value": n / scale * factor + offset,
-            "unit": base,
-            "token": token,
-            "carried": carried,
-            "carried_at": None if carried else _EPOCH + carried_ms * _MILLISECOND,
-            "note": note,
-        }
-        readings.append(_reading(fields))
-    return _readings(
-        {
-            "device": str(frame.aid),
-            "node": frame.node,
-            "state": _STATE_WORDS.get(frame.state) or frame.state.upper(),
-            "sensed_at": _EPOCH + frame.sensed_ms * _MILLISECOND,
-            "readings": readings,
-            "geohash": frame.geohash,
-            "url": frame.url,
-            "message": frame.msg,
-        }
+    return readings_and_rows(frame, units, scale)[0]
+
+
+def readings_and_rows(
+    frame: Frame, units: Mapping[str, Unit] | None, scale: int
+) -> tuple[Readings, list[ReadingRow]]:
+    """The codec has checked them, and validating them again would cost a sixth of a frame's way to SQL."""
+    describe = _describer(frame.has_aid_prefix, frozenset(units.items()) if units else None)
+    sensed_at, readings, rows = build_readings(
+        frame, scale, describe, _to_time, Reading, _READING_FIELDS, ReadingRow
     )
+    fields = {
+        "device": str(frame.aid),
+        "node": frame.node,
+        "state": _word(frame.state),
+        "sensed_at": sensed_at,
+        "readings": readings,
+        "geohash": frame.geohash,
+        "url": frame.url,
+        "message": frame.msg,
+    }
+    return build_model(Readings, fields, _READINGS_FIELDS), rows
+
+
+@lru_cache(256)
+def _describer(has_aid_prefix: bool, units: frozenset[tuple[str, Unit]] | None) -> Callable[..., Any]:
+    given = dict(units or ())
+
+    @lru_cache(4096)
+    def describe(sensor: str, state: str, token: str) -> tuple[Any, ...]:
+        return _word(state), *(_given_unit(given, sensor, token) or unit_of(token, has_aid_prefix))
+
+    return describe
+
+
+def _word(state: str) -> str:
+    return _STATE_WORDS.get(state) or state.upper()
+
+
+def _to_time(unix_ms: int) -> datetime:
+    return _EPOCH + unix_ms * _MILLISECOND
 
 
 def _given_unit(units: Mapping[str, Unit], sensor: str, token: str) -> Unit | None:

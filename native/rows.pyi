@@ -1,0 +1,26 @@
+"""The loops that each row of a module's table goes through. A row's values begin with its time."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+_Rows = list[tuple[Any, ...]]
+
+def split_rows(
+    rows: list[Any],
+    label_places: Sequence[int],
+    value_places: Sequence[int],
+    value_types: Sequence[tuple[type, bool]],
+    checked_labels: Callable[[tuple[Any, ...]], tuple[Any, ...]],
+) -> tuple[_Rows, _Rows] | None:
+    """The labels and the values of rows that are tuples. Each type comes with whether None will do.
+
+    It returns None unless each value is a number, a boolean or a time in UTC, of the very type, that fits.
+    """
+
+def join_rows(
+    source: int, first_number: int, label_ids: list[int], sequences: list[int], values: _Rows
+) -> _Rows:
+    """Each as source, number, label, sequence and values."""
+
+def sum_by_hour(label_ids: list[int], values: _Rows, reals: Sequence[int]) -> list[list[Any]]:
+    """Hour, label, count and last time, and for each of those places its count, least, greatest and sum."""
