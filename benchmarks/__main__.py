@@ -46,12 +46,23 @@ JOBS = {
     "cores-postgres": ("cores:on_postgres", "the same on PostgreSQL"),
     "trouble": ("trouble.run:on_sqlite", "a bystander's asks during each of 10 troubles elsewhere"),
     "trouble-postgres": ("trouble.run:on_postgres", "the same on PostgreSQL, with 2 more"),
+    "history": ("history:on_sqlite", "the cost of past states; 10,000,000 readings; find among 1,000,000"),
+    "history-postgres": ("history:on_postgres", "the same on PostgreSQL"),
     "memory": ("memory:search", "recall and speed of a search among 100,000 entries, beside NumPy"),
     "journal-10m": ("journal:big", "10,000,000 rows over 100 neurons, and `brain up` with them"),
     "journal-10m-wide": ("journal:wide", "the same over 100,000 neurons"),
     "soak": ("soak:soak", "20 minutes of neurons loading and unloading"),
 }
-LONG_JOBS = ("trouble", "trouble-postgres", "memory", "journal-10m", "journal-10m-wide", "soak")
+LONG_JOBS = (
+    "trouble",
+    "trouble-postgres",
+    "history",
+    "history-postgres",
+    "memory",
+    "journal-10m",
+    "journal-10m-wide",
+    "soak",
+)
 GROUPS = {"all": list(JOBS), "short": [job for job in JOBS if job not in LONG_JOBS]}
 
 _RESULTS = machine.ROOT / "benchmarks/results"

@@ -88,7 +88,7 @@ async def _compare_reads(bench: Bench, what: str, full: AsyncBrain, ids: list[st
             page = [entry async for entry in neuron.outgoing(after=after, limit=_PAGE_ENTRIES)]
             paged = time.perf_counter()
             # What `brain trace` asks; the client has no public method for it.
-            flow = await brain._line.read("trace", random.choice(page).correlation_id, timeout=60)
+            flow = await brain._read("trace", random.choice(page).correlation_id)
             traces.append(time.perf_counter() - paged)
             pages.append(paged - started)
             totals = [entry.synapse.total for entry in page]

@@ -79,7 +79,8 @@ class Neuron(Generic[StateT]):
     __expires__: ClassVar[Duration | None] = None  # How long after its last turn it is erased.
     __history__: ClassVar[History] = True  # Whether past states and collections are kept, or states alone.
     # For `brain replay`, in place of running its turns again: what stands in the way of today's code.
-    __on_replay__: ClassVar[OnReplay | None] = None
+    # An alias stands for the type that is to be checked instead.
+    __on_replay__: ClassVar[OnReplay | str | None] = None
 
     state: StateT
     _turn: TurnContext
@@ -97,7 +98,7 @@ class Neuron(Generic[StateT]):
         indexes: Sequence[str] | None = None,
         expires: Duration | None = None,
         history: History | None = None,
-        on_replay: OnReplay | None = None,
+        on_replay: OnReplay | str | None = None,
     ) -> None:
         super().__init_subclass__()
         cls.__alias__ = alias

@@ -24,7 +24,9 @@ class Lanes(BaseModel):
     due_at: datetime | None = None
 
 
-class Queue(Neuron[Lanes], alias="db.execution.worker", placement=Shared(), private=True):
+class Queue(
+    Neuron[Lanes], alias="db.execution.worker", placement=Shared(), private=True, on_replay=EXECUTION
+):
     _definition: ClassVar[Definition]
 
     places: DurableMap[str, Enqueue]

@@ -81,8 +81,10 @@ def operations(dialect: str) -> str:
         f"{fields.time('updated_at')} AS updated_at",
         f"coalesce({fields.integer('round')}, 1) AS round",
     ]
+    # PostgreSQL replaces a view in place, under those that users built on it, only if its collations stay.
+    collation = "" if dialect == "sqlite" else ' COLLATE "C"'
     return f"""
-        SELECT neuron AS execution, {fields.text("key")} AS key, {", ".join(columns)}
+        SELECT neuron AS execution, ({fields.text("key")}){collation} AS key, {", ".join(columns)}
         FROM items
         WHERE collection IN ('operations', 'past')
             AND substr(neuron, 1, {len(EXECUTION) + 1}) = '{EXECUTION}/'"""

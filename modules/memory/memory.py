@@ -41,7 +41,7 @@ class GoOnReindexing(Synapse, alias="memory.reindex-step", least_role="system"):
     namespace: str
 
 
-class Memory(Neuron, alias="memory", placement=Shared(), private=True):
+class Memory(Neuron, alias="memory", placement=Shared(), private=True, history="state"):
     """Remembers texts, facts and notes under keys, and finds them again by their meaning."""
 
     namespaces: DurableMap[str, Namespace]

@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 from functools import partial
 
 import depot
+import psycopg
 import pytest
 from chatting import Chat
 from depot import Clerk, Shelf, Store
 from making import AGENTS, FOLDER, frames, load, simulation_on
 
-from brain import Protected
+from brain import Protected, Refusal
+from brain.contracts.sensors import Readings
 from brain.modules.execution import ExecutionHandle
 
 
@@ -99,3 +101,40 @@ def test_charts_buttons_memories_conversations_and_behaviors_are_whole(stored):
         brain.get("ui.button/choice").ask("ui.button-clicked", {"offer_id": "go", "button_id": "yes"})
         simulation.advance(5)
         assert [text for _, text in Chat(brain).said()] == ["Hello", "Noted.", "agreed", "Noted."]
+
+
+def test_readings_move_into_their_table_and_go_on(reopened):
+    brain = reopened.client()
+    brain.get("sensors.device/42").send(frames()[1])
+    brain.settle()
+    emitted = [
+        (entry.sequence, each.sensor, each.value, each.carried)
+        for entry in brain.get("sensors.device/42").outgoing(Readings)
+        for each in entry.synapse.readings
+    ]
+    rows = brain.sql("select sequence, sensor, value, carried, sent_value from readings order by 1, 2")
+    assert (len(rows), [row[:4] for row in rows]) == (8, emitted)
+    assert all(row["sent_value"] is not None for row in rows)
+    assert (
+        brain.sql("select sequence, sensor, value, carried from latest_readings order by 2") == emitted[-2:]
+    )
+
+
+def test_states_are_known_from_the_upgrade_on(reopened):
+    shelf = reopened.client().get(Shelf, "a")
+    last = shelf.tally("incoming")["last_sequence"]
+    shelf.ask(Store(item="tea"))
+    assert [shelf.state(at=sequence).stored for sequence in (last, last + 1)] == [2, 3]
+    with pytest.raises(Refusal, match="before its history was kept"):
+        shelf.state(at=last - 1)
+
+
+def test_a_users_views_on_the_released_ones_outlast_the_upgrade(postgres):
+    load("0001", url := postgres.new_database())
+    with psycopg.connect(url, autocommit=True) as db_connection:
+        names = [name for (name,) in db_connection.execute("select name from _views")]
+        for name in names:
+            db_connection.execute(f"create view my_{name} as select * from {name}")
+        with simulation_on(url, *AGENTS):
+            assert {"readings", "incoming", "devices"} < set(names)
+            assert db_connection.execute("select count(*) from my_readings").fetchone() == (6,)

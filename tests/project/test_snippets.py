@@ -10,6 +10,7 @@ from typing import get_args
 import pytest
 from manual import all_blocks, blocks, follow
 from running import ROOT
+from serving import Served
 
 from brain._runtime.settings import Settings
 from brain.kernel.store.views import public_views
@@ -89,3 +90,39 @@ def test_links_between_pages_lead_somewhere():
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
             assert anchor in anchors, f"{page.name} links to {file}#{anchor}"
+
+
+def test_the_history_page():
+    with ExitStack() as stack:
+        up = follow(all_blocks(ROOT / "docs/history.md"), stack)
+        first = up.json("journal", "tix.booking/7", "--direction", "incoming")[0]
+        assert [each["body"] for each in up.json("why", first["synapse_id"])] == [{"cents": 500}]
+        debugged = up.run(
+            "replay", "tix.booking/7", "--since", "2020-01-01", "--pdb", "2", input="p self.state, pay\nc\n"
+        )
+        assert "(Seat(status='paid', paid=500), Pay(cents=250))" in debugged.stdout, debugged.stderr
+        assert "is not paused" in up.run("replay", "tix.booking/7", "--apply").stderr
+
+        http = Served(up).operator
+        found = http.get("/brain/find", type="tix.booking", where='{"status": "paid"}')
+        assert found == {
+            "neurons": [{"neuron": "tix.booking/7", "name": "7", "state": {"status": "paid", "paid": 750}}],
+            "next_page": None,
+        }
+        for when in (
+            {"at_sequence": 1},
+            {"at": first["at"].replace("Z", "999Z")},
+        ):
+            assert http.get("/brain/state", neuron="tix.booking/7", **when)["state"]["paid"] == 500
+        page = http.get(
+            "/brain/journal",
+            neuron="tix.booking/7",
+            direction="incoming",
+            contains="CENTS",
+            before_sequence=2,
+        )
+        assert [entry["sequence"] for entry in page["entries"]] == [1]
+    with Simulation("meters.py") as simulation:
+        simulation.client().get("meters.meter/a").send("meters.used", {"kind": "gas", "amount": 2})
+        simulation.advance(1)
+        assert simulation.client().sql("select kind, amount_mean from hourly_usage") == [("gas", 2.0)]

@@ -89,7 +89,10 @@ class _Replay:
         )
         if self._type.cls in OWN_TYPES:
             raise Refusal("invalid", f"{self._type.alias} is part of the brain itself, and is not replayed.")
-        self._on_replay = self._type.cls.__on_replay__
+        if isinstance(other := self._type.cls.__on_replay__, str):
+            options.neuron = options.neuron.replace(self._type.alias, other, 1)
+            self._type = self._catalog.type_named(other)
+        self._on_replay: Any = self._type.cls.__on_replay__
         if self._on_replay and (options.apply or options.pdb is not None or options.since):
             reason = f"{self._type.alias} is checked as it stands now, and has no turns to replay."
             raise Refusal("invalid", reason, fix="Leave out --apply, --pdb and --since.")
@@ -110,6 +113,7 @@ class _Replay:
             print_extent(report)
             print(self._summary(report.turns, int(report.differs), 1))
         if options.apply:
+            sys.stdout.flush()
             self._apply(recording, replayer)
             return 0
         return int(report.differs or not (report.turns or self._on_replay))

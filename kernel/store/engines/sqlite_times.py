@@ -153,6 +153,8 @@ class Times:
 def _time_columns(db_connection: sqlite3.Connection, tokens: list[str]) -> set[str]:
     """The names that can only mean a time in the views' form, given the views that the query names."""
     names = [_plain(token) for token in tokens]
+    if _OPERATORS.isdisjoint(names):
+        return set()
     times: set[str] = set()
     others = {name for before, name in pairwise(names) if before in ("as", ")", "end") or before[0] == "'"}
     if re.search(r"\b(with|recursive|,) \w+ \( [\w ,]+ \) as \(", " ".join(names)):

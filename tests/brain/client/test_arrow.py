@@ -167,6 +167,7 @@ def test_an_empty_view_has_the_types_that_postgresql_declares(simulate, postgres
     """A new column of a view belongs in `_VIEW_COLUMNS`, in brain/_client/columns.py."""
     brain = simulate("execution", "memory", "sensors", "stimuli", database=postgres.url()).client()
     kinds = {"bigint": "int64", "integer": "int64", "boolean": "bool", "timestamp with time zone": TIME}
+    kinds["double precision"] = "double"
     declared = brain.sql(
         """select table_name, column_name, data_type from information_schema.columns
         where table_schema = current_schema() and left(table_name, 1) <> '_' and column_name <> 'value'"""

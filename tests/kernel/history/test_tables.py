@@ -1,10 +1,17 @@
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 import pytest
+from making import simulation_on
 from pydantic import BaseModel
 
 from brain import Module, ModuleError, Neuron, Refusal, Shared, Synapse, Table, handles
+from brain.kernel.store.engines import open_database
+from brain.kernel.store.journals.query import run_query
+from brain.kernel.store.maintenance import backups
+from brain.kernel.store.maintenance.copying import copy_brain
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
 
@@ -225,3 +232,47 @@ def test_a_row_that_cannot_be_stored_fails_its_turn_alone(simulate, row, told):
 def test_a_wrong_declaration_names_its_fault(options, told):
     with pytest.raises(TypeError, match=told):
         usage(**options)
+
+
+def test_a_copy_has_the_rows_and_the_modules_views_and_goes_on(tmp_path, postgres):
+    def views(database):
+        names = ("usage", "latest_usage", "hourly_usage", "mine")
+        return [sorted(map(tuple, run_query(database, f"select * from {name}")[1])) for name in names]
+
+    modules = meter(usage()), Module("mine", views={"mine": "select count(*) from usage"})
+    urls = [f"sqlite:///{tmp_path}/first.db", postgres.new_database(), f"sqlite:///{tmp_path}/last.db"]
+    for place, (url, following) in enumerate(pairwise(urls)):
+        with simulation_on(url, *modules, seed=place) as simulation:
+            send(
+                simulation.client(),
+                "a",
+                Used(minute=place, amount=0.1),
+                Used(minute=99, kind=f"kind {place}"),
+            )
+            send(simulation.client(), f"new {place}", Used(minute=1))
+        with closing(open_database(url)) as source, closing(open_database(following)) as target:
+            with target.altering() as writing:
+                assert copy_brain(source, writing, lambda _: None) == []
+            assert views(target) == views(source) and views(target)[-1] == [(3 * place + 3,)]
+
+
+def test_restoring_a_backup_from_before_the_table_fills_it_anew(database_url, tmp_path):
+    with simulation_on(database_url, meter(None)) as simulation:
+        send(simulation.client(), "a", Used(minute=1))
+    with closing(open_database(database_url)) as database:
+        backups.write_backup(database, tmp_path / "backup", 1, lambda _: None)
+    later = meter(usage(backfill={Used: usage_of}))
+    with simulation_on(database_url, later, seed=1) as simulation:
+        send(simulation.client(), "a", Used(minute=2))
+    backups.unpack_backup(tmp_path / "backup", tmp_path / "unpacked")
+    with (
+        closing(open_database(f"sqlite:///{tmp_path}/unpacked")) as source,
+        closing(open_database(database_url)) as target,
+    ):
+        backups.restore(source, target, 1, 2, lambda _: None)
+    with simulation_on(database_url, later, seed=2) as simulation:
+        send(simulation.client(), "a", Used(minute=3))
+        assert [at[14:16] for (at,) in simulation.client().sql("select at from usage order by at")] == [
+            "01",
+            "03",
+        ]
