@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from brain._client.asynchronous import AsyncBrain, AsyncHandle
+    from brain._client.asynchronous import AsyncBrain
     from brain._client.blocking import Brain, Handle
     from brain._client.clients import Clients
+    from brain._client.handles import AsyncHandle
     from brain._client.journals import AsyncJournal, Journal
     from brain._client.matches import AsyncMatches, Match, Matches
     from brain._client.results import Row, Rows
@@ -45,7 +46,8 @@ if TYPE_CHECKING:
     )
 else:
     _HOMES = {
-        "_client.asynchronous": "AsyncBrain AsyncHandle",
+        "_client.asynchronous": "AsyncBrain",
+        "_client.handles": "AsyncHandle",
         "_client.blocking": "Brain Handle",
         "_client.clients": "Clients",
         "_client.journals": "AsyncJournal Journal",

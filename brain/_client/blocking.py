@@ -11,10 +11,11 @@ from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Generic, Self
 
-from brain._client.asynchronous import TIMEOUT_SECONDS, AsyncBrain, AsyncHandle, NeuronT_co
+from brain._client.asynchronous import TIMEOUT_SECONDS, AsyncBrain
 from brain._client.bulk import BulkSender, chunks
 from brain._client.discovery import PathLike
 from brain._client.encoding import Sendable
+from brain._client.handles import AsyncHandle, NeuronT_co
 from brain._client.journals import AsyncJournal, Journal
 from brain._client.matches import AsyncMatches, Matches
 from brain._client.runner import LoopThread, Runner

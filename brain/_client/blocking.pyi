@@ -1,22 +1,13 @@
-# Generated from asynchronous.py and blocking.py by tests/support/stubs.py.
+# Generated from asynchronous.py, handles.py and blocking.py by tests/support/stubs.py.
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, Concatenate, Generic, Literal, Self, overload
 
-from brain._client.asynchronous import (
-    TIMEOUT_SECONDS,
-    AsyncBrain,
-    AsyncHandle,
-    NeuronT,
-    NeuronT_co,
-    P,
-    StateT,
-    SynapseT,
-    T,
-)
+from brain._client.asynchronous import TIMEOUT_SECONDS, AsyncBrain
 from brain._client.discovery import PathLike
 from brain._client.encoding import Sendable
+from brain._client.handles import AsyncHandle, NeuronT, NeuronT_co, P, StateT, SynapseT, T
 from brain._client.journals import Journal
 from brain._client.matches import Matches
 from brain._client.results import Rows

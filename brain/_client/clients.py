@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, Concatenate, TypeVar, overload
 
-from brain._client.asynchronous import AsyncBrain, P, T
+from brain._client.asynchronous import AsyncBrain
 from brain._client.connection import GatewayConnection
+from brain._client.handles import P, T
 from brain._protocol.service_calls import pack_call, unpack_answer
 from brain.contracts.core.ids import checked_name
 from brain.contracts.core.synapse import Actor

@@ -6,7 +6,7 @@ import hashlib
 import json
 import types
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -15,6 +15,7 @@ from uuid import UUID
 from pydantic import AwareDatetime, BaseModel, NaiveDatetime, TypeAdapter, ValidationError
 from pydantic_core import to_json
 
+from brain.contracts.core.entries import to_microseconds
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.exact_json import write_json
 from brain.contracts.core.ids import choices
@@ -93,7 +94,7 @@ def _key(value: Any) -> str:
     if isinstance(value, Enum):
         value = value.value
     if isinstance(value, datetime) and value.utcoffset() is not None:
-        value = value.astimezone(UTC)
+        value = f"{to_microseconds(value)} UTC"
     if (
         isinstance(value, float | Decimal)
         and Decimal(value).is_finite()

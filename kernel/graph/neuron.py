@@ -74,7 +74,12 @@ class Graph(Neuron, alias=type_of(GRAPH), placement=Shared(), default="main", co
         if request.expires_at:
             self.set_alarm(_alarm_name(key), Expire(key=key), at=request.expires_at)
         fields: dict[str, Any] = request.model_dump() | {"connection_id": connection.connection_id}
-        return Connected(**fields, warnings=self._warnings(connection), scope=_scope_of(key))
+        warnings = self._warnings(connection)
+        if request.start == "earliest" and connection.catch_up is None:
+            warnings += (
+                "It was connected already, so it goes on from now. To start over, disconnect it first.",
+            )
+        return Connected(**fields, warnings=warnings, scope=_scope_of(key))
 
     @handles
     def disconnect(self, request: Disconnect) -> Disconnected:

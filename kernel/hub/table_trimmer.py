@@ -17,6 +17,7 @@ from brain.kernel.store.tables.layout import layout_of
 from brain.kernel.world import World
 
 WARNING_SHARE = 0.7
+_REST_SECONDS_MAX = 30.0
 _WARNINGS_APART_SECONDS = 86400.0
 # For a server, whose disk the brain cannot see.
 _UNKNOWN_DISK_BYTES = 10 * 2**30
@@ -32,7 +33,7 @@ class TableTrimmer:
         self._sizes: dict[str, int] = {}
         self._warned_at: dict[str, float] = {}
         self._turn = asyncio.Lock()
-        self.scanned_seconds = 0.0  # By the last call of `trim`.
+        self._rested_at = 0.0
 
     def size_of(self, name: str, used_bytes: int) -> int | None:
         """The bound. One that suits the disk is chosen once, and is never less than the table had then."""
@@ -44,11 +45,18 @@ class TableTrimmer:
             self._sizes[name] = max(suited, used_bytes)
         return self._sizes[name]
 
+    async def trim_if_rested(self) -> bool:
+        """Each pass scans all segments, so it is followed by a pause that is longer than it."""
+        if (began := (clock := self._world.clock).elapsed()) < self._rested_at:
+            return False
+        await self.trim()
+        self._rested_at = clock.elapsed() + min(max(20 * (clock.elapsed() - began), 2), _REST_SECONDS_MAX)
+        return True
+
     async def trim(self) -> None:
         await self.purge()
-        database, clock, began = self._world.database, self._world.clock, self._world.clock.elapsed()
+        database, clock = self._world.database, self._world.clock
         weights = await database.scan(trimming.weigh)
-        self.scanned_seconds = clock.elapsed() - began
         for name, retention in self.retentions.items():
             if name not in weights:
                 continue

@@ -67,8 +67,8 @@ class Trimmer:
                     next_round = clock.elapsed() + round_seconds
                 await self._trim_suspects()
                 await self._forget_erased()
-                if not (is_behind := clock.elapsed() < self._weighed_at + self._weighing_seconds()):
-                    await self.tables.trim()
+                is_behind = not await self.tables.trim_if_rested()
+                if clock.elapsed() - self._weighed_at >= _WEIGHING_SECONDS:
                     await self._keep_budget()
                     await self._warn_of_old_reader()
             except Stale:
@@ -91,9 +91,6 @@ class Trimmer:
             await self._forget_erased()
             await self.tables.trim()
             await self._keep_budget()
-
-    def _weighing_seconds(self) -> float:
-        return max(_WEIGHING_SECONDS, 20 * self.tables.scanned_seconds)
 
     async def _forget_erased(self) -> None:
         database = self._world.database
@@ -127,7 +124,7 @@ class Trimmer:
             step = partial(retention.trim_oldest, after=position, before_us=before, may_trim=may_trim)
             if (reached := await world.database.write(step)) is not None:
                 position = reached
-            elif rows:
+            elif rows and not spared:
                 await self.tables.free(rows[1], used - budget)
             else:
                 break

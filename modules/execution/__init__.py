@@ -4,6 +4,7 @@ declaring, queue                      the decorator, and the neuron type that it
 run                                   what the function can do
 job, scheduler, frames, executor      the function and its Operations in an actor's memory
 execution, lifecycle, steps, history  the neuron, from its handlers down to its rows
+standing, checking                    how it stands after a turn, and whether new code fits it
 roster                                who waits on whose behalf, for when a member is removed
 """
 

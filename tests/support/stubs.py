@@ -11,10 +11,11 @@ STUB = FOLDER / "blocking.pyi"
 
 
 def blocking_stub():
-    source, own = (ast.parse((FOLDER / name).read_text()) for name in ("asynchronous.py", "blocking.py"))
-    lines = ["# Generated from asynchronous.py and blocking.py by tests/support/stubs.py."]
+    *sources, own = ((FOLDER / f"{name}.py").read_text() for name in ("asynchronous", "handles", "blocking"))
+    source, own = ast.parse("\n".join(sources)), ast.parse(own)
+    lines = ["# Generated from asynchronous.py, handles.py and blocking.py by tests/support/stubs.py."]
     lines += [ast.unparse(node) for node in (*_imports(source), *_imports(own))]
-    lines.append("from brain._client.asynchronous import NeuronT, P, StateT, SynapseT, T")
+    lines.append("from brain._client.handles import NeuronT, P, StateT, SynapseT, T")
     for cls in (node for node in own.body if isinstance(node, ast.ClassDef)):
         (twin,) = [node for node in source.body if getattr(node, "name", "") == f"Async{cls.name}"]
         by_hand = {node.name: node for node in cls.body if isinstance(node, ast.FunctionDef)}

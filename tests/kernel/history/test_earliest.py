@@ -121,3 +121,10 @@ def test_it_gives_a_member_nothing_of_anothers_private_neuron(simulate):
     simulation.client("bob").connect("early.private/*", Tick, Watcher.at("w"), start="earliest")
     simulation.advance(1)
     assert seen(simulation.client(), "w") == [1]
+
+
+def test_one_that_is_live_already_says_that_it_goes_on_from_now(simulate):
+    brain = simulate(Clock, Watcher).client()
+    ends = Clock.at("a"), Tick, Watcher.at("w")
+    assert brain.connect(*ends).warnings == ()
+    assert "disconnect it first" in brain.connect(*ends, start="earliest").warnings[0]

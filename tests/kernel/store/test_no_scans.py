@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import psycopg
 import pytest
+from bookings import Booking, Cancel, Change, Office
 from notes import Archive, Note, Notebook, Noted, Read, Write
 
 from brain import HandlerFailed, Neuron, Refusal, Shared, Synapse, capability, handles
@@ -20,6 +21,7 @@ from brain.kernel.store.turns import outbox
 from brain.testing._faults import FaultyDatabase
 
 ROWS = 12_000
+TIME = "'2020-01-01T00:00:00.000Z'"
 FUTURE_US = 4 * 10**15
 # Of `ROWS`. A step is one instruction of SQLite's, and a scan takes at least three for each row.
 SHARE_MAX = 0.5
@@ -87,6 +89,19 @@ def lay_tables(sql):
             "target": "''",
             "outcome": "''",
             "at": FUTURE_US,
+        },
+        "_indexed": {"neuron": each, "field": "'tix.booking status'", "value": "'x'"},
+        "_erasures": {"neuron": each, "incoming": 0, "outgoing": 0, "at": FUTURE_US},
+        "_sources": {"table_name": "'sales'", "neuron": each, "name": each},
+        "_labels_sales": {"_source": "n", "_digest": each},
+        "_rows_sales": {**dict.fromkeys(("_source", "_number", "_label", "_sequence"), "n"), "_time": TIME},
+        "_hours_sales": {"_hour": TIME, "_label": "n", "_count": 1, "_last_time": TIME},
+        "_segments": {
+            **dict.fromkeys(("period", "rows", "bytes", "first_number", "first_sequence", "last_number"), 1),
+            **dict.fromkeys(("min_time", "max_time"), TIME),
+            "table_name": "'sales'",
+            "source": "n",
+            "last_at": 1,
         },
         "_items": {"neuron": each, "collection": "'c'", "key": "'k'", "value": "'1'", "version": 1},
         "_traffic": {
@@ -174,11 +189,11 @@ def costs(monkeypatch):
 @pytest.fixture(params=[(), ("_deliveries", "_delayed")], ids=["outbox-as-filled", "outbox-analyzed"])
 def crowded(request, simulate):
     settings = {"placement": "shared", "retention": {"notes.notebook": {"entries": 3}}}
-    simulation = simulate(Notebook, Archive, Busy, settings=settings)
+    simulation = simulate(Notebook, Archive, Busy, Booking, Office, settings=settings)
     simulation.client().get(Archive, "paused").pause()
     simulation._driver.run(simulation._database.write(lay_tables))
     # The outbox fills faster than PostgreSQL gathers statistics.
-    for table in ("_neurons", "_calls", "_dead", *request.param):
+    for table in ("_neurons", "_calls", "_dead", "_sources", *request.param):
         simulation._database.reader.run_text(f"ANALYZE {table}")
     return simulation
 
@@ -208,6 +223,12 @@ def test_no_statement_reads_what_other_neurons_have(crowded, costs):
     brain._read("trace", flow)
     assert len(book.ask(Read()).texts) == 12
     assert (len(list(book.incoming())) < 10, book.tally()["total_recorded"] > 10) == (True, True)
+    for name in "ab":
+        brain.get(Booking, name).send_many([Change(fields={"status": "held"})] * 3)
+    brain.get(Booking, "a").ask(Cancel())
+    crowded.advance(30)
+    assert [match.name for match in brain.find(Booking, status="held")] == ["b"]
+    brain.get(Booking, "b").delete()
     brain.status()
     book.pause()
     book.resume()
