@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from brain._client.connection import GatewayConnection, Item
-from brain.kernel.virtual_time import VirtualLoop
+from brain.testing._time import VirtualLoop
 
 T = TypeVar("T")
 

@@ -30,13 +30,13 @@ from brain.kernel.store.accounts import members
 from brain.kernel.store.accounts.credentials import token_digest
 from brain.kernel.store.accounts.principals import Principal
 from brain.kernel.store.sql import StoreUnavailable
-from brain.kernel.virtual_time import VirtualClock, VirtualLoop
 from brain.kernel.world import World
 from brain.testing._channel import LocalChannel
 from brain.testing._driver import BridgedConnection, Driver
 from brain.testing._faults import Fault, FaultInjector, Faults, FaultyDatabase
 from brain.testing._hosts import LocalTransport
 from brain.testing._scratch import scratch_database
+from brain.testing._time import VirtualClock, VirtualLoop
 
 _START = datetime(2026, 1, 1, tzinfo=UTC)
 _OWNER = "owner"

@@ -75,6 +75,7 @@ class NeuronType:
     synapses: list[type[Synapse]] = field(default_factory=list)
     class_data: ClassData | None = None
     tables: list[Table[Any]] = field(default_factory=list)
+    made_fields: list[str] = field(default_factory=list)  # Of its state, whose defaults a function makes.
     indexes: Indexes | None = None
     expires_seconds: float | None = None
     # Handlers whose synapses only the whole catalog knows, each with its table and what it accepts.
@@ -187,6 +188,11 @@ def _read_state(found: NeuronType) -> None:
     if not (isinstance(state, type) and issubclass(state, BaseModel)):
         raise TypeError(f"its state must be a pydantic BaseModel, not {state!r}.")
     found.state = state
+    found.made_fields = [
+        each.serialization_alias or name
+        for name, each in state.model_fields.items()
+        if each.default_factory not in (None, list, dict, set)
+    ]
     found.stored_state = StoredType(state, f"its state {state.__name__}")
     try:
         found.first_state()

@@ -34,7 +34,12 @@ class HandlingNeuron(LoadedNeuron):
                     f"Its class has no collection {name}: {kind}, which holds {size:,} values.",
                     fix="Declare it until a turn has moved or cleared them",
                 )
+        before = self.buffer.row.state
         self.held = HeldState(self.type, self.buffer.row) if self.type.state else None
+        if self.held and (made := self.type.made_fields) and before != self.held.stored.text:
+            # Such as a time or a random id, which a replay could not make again.
+            old, new = json.loads(before or "{}"), json.loads(self.held.stored.text)
+            self.buffer.defaults = {name: new[name] for name in made if name in new and name not in old}
         if self.held and self.type.indexes:
             self.buffer.index_keys = self.type.indexes.keys_of(self.held.peek())
 

@@ -355,12 +355,14 @@ class Turn:
             reason = f"Awaited call {call.place} of this turn differs from the one that its first run made."
             raise Refusal("conflict", reason, fix="Derive calls from the input, self.now and self.uuid().")
         noted = self._noted("calls")[str(place)] = [call.request_id.partition(".")[0]]
+        asked_at = self._world.clock.elapsed()
         if call.outcome:
             await asyncio.sleep(0)  # Calls that were made side by side are all made before any is answered.
         answer = Answer.load(call.outcome) if call.outcome else await self._answer_to(call)
         self.placed_by_answer[place] = self._calls
         request.synapse_id = call.request_id.partition(".")[0]
-        noted += answer.synapse_id, answer.outcome.status, answer.outcome.version
+        waited_us = int((self._world.clock.elapsed() - asked_at) * SECOND_US)
+        noted += answer.synapse_id, answer.outcome.status, answer.outcome.version, waited_us
         self._has_seen_failure |= answer.outcome.status == "abandoned"
         self.heard.append(request.response(answer.outcome, answer.synapse_id, request.at))
         return answer

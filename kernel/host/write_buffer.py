@@ -49,7 +49,9 @@ NO_TRACES = Traces()
 
 class WriteBuffer:
     # Defaults on the class, since most neurons set none of these.
-    items_undo = ""  # For the next incoming entry.
+    # These two are for the next incoming entry.
+    items_undo = ""
+    defaults: dict[str, Any] | None = None
     index_keys: Keys | None = None  # Of the state that the row holds.
     _written_keys: Keys | None = None
 
@@ -111,6 +113,8 @@ class WriteBuffer:
         row.turns += 1
         if self.index_keys != self._written_keys:
             changes.index_keys = self._written_keys = self.index_keys
+        if self.defaults:
+            more, self.defaults = {**(more or {}), "defaults": self.defaults}, None
         context = dump_context(delivery, now, batch_place, row.outgoing, len(made), more)
         self._journal_input(delivery, now, outcome, duration_us, context, self._take_undo())
         for answer in heard:

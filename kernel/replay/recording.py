@@ -14,7 +14,7 @@ from brain.contracts.core.ids import type_of
 from brain.kernel.delivery import Delivery
 from brain.kernel.store.history import undo
 from brain.kernel.store.history.context import Context
-from brain.kernel.store.history.states import state_at
+from brain.kernel.store.history.states import state_at, why_unknown
 from brain.kernel.store.journals.reads import EntryRow, in_journal
 from brain.kernel.store.schema import INCOMING, OUTGOING, entries, items, neurons
 from brain.kernel.store.sql import Sql, Statement
@@ -53,10 +53,11 @@ class Recording:
     extents: Extents
     turns: list[RecordedTurn] = field(default_factory=list)
     outgoing: dict[int, EntryRow] = field(default_factory=dict)
+    requests: dict[str, EntryRow] = field(default_factory=dict)  # The same, by synapse id.
     why_no_earlier: str | None = None
 
 
-_ROW = (neurons.c.revision, neurons.c.incoming, neurons.c.extents, neurons.c.halted)
+_ROW = (neurons.c.revision, neurons.c.incoming, neurons.c.outgoing, neurons.c.extents, neurons.c.halted)
 # One statement, so that all of it is of one moment.
 _DATA = Statement(
     select(*_ROW, items.c.collection, items.c.key, items.c.value, items.c.version, items.c.zones)
@@ -75,7 +76,7 @@ def read_present(sql: Sql, neuron: str) -> Recording:
     """With no turns."""
     if not (rows := sql.rows(_DATA, neuron=neuron)) or not rows[0][1]:
         raise Refusal("not_found", f"{neuron} has had no turn.", fix="See `brain topology`.")
-    revision, incoming, extents, halted = rows[0][: len(_ROW)]
+    revision, incoming, outgoing, extents, halted = rows[0][: len(_ROW)]
     stored = state_at(sql, neuron, incoming)
     text, version, zones = stored or (None, 1, None)
     row = NeuronRow(
@@ -86,10 +87,11 @@ def read_present(sql: Sql, neuron: str) -> Recording:
         version,
         extents,
         incoming=incoming,
+        outgoing=outgoing,
         halted=halted,
         zones=zones,
     )
-    found: Items = {(row[4], row[5]): row[6:] for row in rows if row[4]}
+    found: Items = {(row[5], row[6]): row[7:] for row in rows if row[5]}
     return Recording(
         row, found, undo.document_of(text, version, zones), dict(found), json.loads(extents or "{}")
     )
@@ -98,36 +100,43 @@ def read_present(sql: Sql, neuron: str) -> Recording:
 def read_recording(sql: Sql, neuron: str, since_us: int | None) -> Recording:
     """From that time on. With None, from the last replacement of its state, or as far back as is known."""
     recording = read_present(sql, neuron)
+    for each in _read_backwards(sql, neuron, OUTGOING, recording.row.outgoing):
+        recording.outgoing[each.entry.sequence] = recording.requests[each.entry.synapse_id] = each.entry
+    recording.why_no_earlier = _go_back(sql, recording, since_us)
+    recording.turns.reverse()
+    return recording
+
+
+def _go_back(sql: Sql, recording: Recording, since_us: int | None) -> str | None:
+    """Undoes turn after turn. Returns why it could go no further, unless it has gone far enough."""
     inputs: list[Input] = []
     answers: list[EntryRow] = []
-    expected = recording.row.incoming
-    for each in _read_backwards(sql, neuron, INCOMING, expected):
-        entry, is_act = each.entry, each.context is None and each.entry.alias in _ACTS
+    expected, last_trimmed = recording.row.incoming, recording.row.outgoing - len(recording.outgoing)
+    for each in _read_backwards(sql, recording.row.id, INCOMING, expected):
+        entry, context = each.entry, each.context
+        is_act = context is None and entry.alias in _ACTS
         if entry.sequence != expected:
             break
         if since_us is not None and entry.at < since_us and not inputs:
-            return _finished(sql, recording, None)
+            return None
         if each.undo is None:
-            why = f"entry {entry.sequence} erased it, or is from before its history was kept"
-            return _finished(sql, recording, why)
+            return why_unknown(entry.sequence, entry.alias, context is not None)
         if since_us is None and is_act and entry.alias == REPLACED:
-            why = f"its state was replaced at entry {entry.sequence}. Give --since to begin before that"
-            return _finished(sql, recording, why)
+            return f"its state was replaced at entry {entry.sequence}. Give --since to begin before that"
         expected -= 1
-        if each.context is None and not is_act:
+        if context:
+            calls = (call[0] for call in context.more.get("calls", {}).values())
+            if context.last_outgoing < last_trimmed or not all(call in recording.requests for call in calls):
+                return "what earlier turns sent has been trimmed"
+            inputs.append(each)
+        elif not is_act:
             answers.append(entry)
-            continue
-        inputs += [] if is_act else [each]
-        if each.context is None or each.context.batch_place == 0:
+        if is_act or (context and context.batch_place == 0):
             if each.undo.startswith(undo.UNKNOWN_ITEMS):
-                return _finished(
-                    sql, recording, f"what entry {entry.sequence} did to its collections is not kept"
-                )
+                return f"what entry {entry.sequence} did to its collections is not kept"
             _undo(recording, each.undo, inputs[::-1], answers[::-1])
             inputs, answers = [], []
-    return _finished(
-        sql, recording, "its journal has been trimmed" if expected or inputs or answers else None
-    )
+    return "its earlier entries have been trimmed or erased" if expected or inputs or answers else None
 
 
 def _undo(recording: Recording, text: str, inputs: list[Input], answers: list[EntryRow]) -> None:
@@ -140,15 +149,6 @@ def _undo(recording: Recording, text: str, inputs: list[Input], answers: list[En
             changed[name, key], recording.items[name, key] = recording.items.get((name, key)), item
     heard = {answer.synapse_id: answer for answer in answers}
     recording.turns.append(RecordedTurn(inputs, heard, undo.change(recording.state, after), changed))
-
-
-def _finished(sql: Sql, recording: Recording, why_no_earlier: str | None) -> Recording:
-    recording.turns.reverse()
-    recording.why_no_earlier = why_no_earlier
-    if recording.turns:
-        found = _read_backwards(sql, recording.row.id, OUTGOING, 2**62)
-        recording.outgoing = {each.entry.sequence: each.entry for each in found}
-    return recording
 
 
 def _read_backwards(sql: Sql, neuron: str, direction: int, last: int) -> Iterator[Input]:

@@ -20,28 +20,21 @@ from brain.kernel.api import Retry
 from brain.kernel.api.neuron import OnReplay
 from brain.kernel.catalog.catalog import UnknownType
 from brain.kernel.catalog.neuron_types import Handler
-from brain.kernel.delivery import CLIENT, OUTCOMES, SEND, Delivery
-from brain.kernel.host.dispatch import HANDLED, find_handler, invoke
+from brain.kernel.delivery import SEND, Delivery
+from brain.kernel.host.dispatch import find_handler, invoke
 from brain.kernel.host.environment import Environment
 from brain.kernel.host.handling import HandlingNeuron
 from brain.kernel.host.loaded import VIEWER_REFUSED
 from brain.kernel.host.turn import Turn
 from brain.kernel.host.write_buffer import WriteBuffer
-from brain.kernel.replay.comparing import (
-    Output,
-    compare_alarms,
-    compare_outputs,
-    compare_values,
-    is_same,
-    output_of,
-    recorded_output,
-)
-from brain.kernel.replay.recording import Items, RecordedTurn, Recording, delivery_of
+from brain.kernel.replay.loop import ReplayClock
+from brain.kernel.replay.outputs import Output, OutputComparison, Result, described
+from brain.kernel.replay.recording import Input, Items, RecordedTurn, Recording, delivery_of
 from brain.kernel.replay.turns import RefusingResources, ReplayedTurn, Unreplayable
+from brain.kernel.replay.values import compare_values
 from brain.kernel.store.history import undo
 from brain.kernel.store.journals.reads import EntryRow
 from brain.kernel.store.turns.neurons import Item
-from brain.kernel.virtual_time import VirtualClock
 
 # Once so many turns have differed, states are compared only at the end.
 FINDINGS_SHOWN = 20
@@ -63,26 +56,13 @@ class Report:
     first: EntryRow | None = None
     why_no_earlier: str | None = None
     findings: list[Finding] = field(default_factory=list)
-    dead_letters: list[Finding] = field(
-        default_factory=list
-    )  # They took no effect, so nothing is kept of them.
+    dead_letters: list[Finding] = field(default_factory=list)  # Nothing is kept of their turns.
     at_the_end: list[str] = field(default_factory=list)
     stop: str | None = None  # Why it could not go on to the end.
-    unchecked: list[EntryRow] = field(default_factory=list)  # Turns whose outputs have been trimmed.
 
     @property
     def differs(self) -> bool:
         return bool(self.findings or self.at_the_end or self.stop)
-
-
-@dataclass
-class _Result:
-    outcome: Outcome = HANDLED
-    failure: str | None = None
-    made: list[Output] = field(default_factory=list)
-    reply: list[Output] = field(default_factory=list)
-    calls: list[Output] = field(default_factory=list)
-    alarms: dict[str, Delivery | None] = field(default_factory=dict)
 
 
 class Replayer(HandlingNeuron):
@@ -95,7 +75,6 @@ class Replayer(HandlingNeuron):
         self.items: Items = self.buffer.changes.items
         self.items |= recording.items
         self._recording = recording
-        self._requests = {entry.synapse_id: entry for entry in recording.outgoing.values()}
         # The neuron's data as it really was after the turn that is being compared.
         self._real_state, self._real_items = recording.state, dict(recording.items)
         self._touched: set[tuple[str, str]] = set()  # Items that may differ.
@@ -144,6 +123,13 @@ class Replayer(HandlingNeuron):
         self._require_no_resource()
         return self.report
 
+    def compare_with(self, other: Replayer) -> list[str]:
+        """How another replay of the same recording ends differently."""
+        self._real_state = undo.document_of(*other.held.whole) if other.held else ""
+        self._real_items = other.items
+        self._touched |= other._touched
+        return list(self._compare_data().values())
+
     def require_right_to_change(self, cause: Delivery) -> None:
         """The turn had that right then."""
 
@@ -153,30 +139,28 @@ class Replayer(HandlingNeuron):
 
     async def _replay(self, recorded: RecordedTurn, debugger: Debugger | None) -> None:
         cause, entry = recorded.inputs[-1], recorded.inputs[-1].entry
-        error = json.loads(entry.error) if entry.error else {}
-        is_untried = cause.duration is None and entry.outcome == "refused" and error["code"] != "unhandled"
+        self._take_defaults(recorded.inputs[0])
+        error, is_dead = json.loads(entry.error) if entry.error else {}, entry.outcome == "abandoned"
+        is_untried = cause.duration is None and error and error["code"] != "unhandled"
         if is_untried or error.get("reason", "").startswith(VIEWER_REFUSED):
-            return  # The kernel refused it, whatever the code.
+            return  # The kernel refused it or gave it up, whatever the code.
         clock = self.world.clock
-        assert isinstance(clock, VirtualClock)
-        clock.start_us = entry.at - clock.elapsed_us
-        is_dead = entry.outcome == "abandoned"
-        if is_dead and cause.duration is None:
-            return  # It ended its actor's process, or went round in a loop.
-        result = await self._take(recorded, debugger, keeps=not is_dead)
+        assert isinstance(clock, ReplayClock)
+        clock.set(entry.at)
+        outputs = OutputComparison(self.world.catalog, self._recording, cause)
+        result = await self._take(recorded, outputs, debugger, keeps=not is_dead)
         if is_dead:
             stop, self.report.stop = self.report.stop, None
-            told = stop or result.failure or f"It would now be {_described(result.outcome)}."
+            told = stop or result.failure or f"It would now be {described(result.outcome)}."
             self.report.dead_letters.append(Finding(entry, told.splitlines(), False))
             return
-        then = Outcome(entry.outcome, "", entry.error or "")  # type: ignore[arg-type]
-        if result.failure:
+        lines: list[str] = []
+        if self.report.stop:
+            outward = outputs.of_calls(result, is_cut_short=True)
+        elif result.failure:
             outward = result.failure.splitlines()
-        elif not self.report.stop and (then.status, error.get("code")) != _kind_of(result.outcome):
-            outward = [f"It was {_described(then)}, and is now {_described(result.outcome)}."]
         else:
-            outward = []
-        lines = [] if result.failure else self._compare_outputs(recorded, result, outward)
+            outward, lines = outputs.differences(result)
         if len(self.report.findings) < FINDINGS_SHOWN and not self.report.stop:
             differences = self._compare_data()
             lines += [line for path, line in differences.items() if path not in self._paths]
@@ -186,18 +170,27 @@ class Replayer(HandlingNeuron):
         if self.report.stop:
             self.report.stop = f"The replay stops at entry {entry.sequence}. {self.report.stop}"
 
-    async def _take(self, recorded: RecordedTurn, debugger: Debugger | None, *, keeps: bool) -> _Result:
-        inputs, result = [delivery_of(each) for each in recorded.inputs], _Result()
+    def _take_defaults(self, first: Input) -> None:
+        """What a `default_factory` made then is not made anew."""
+        if self.held and first.context and (made := first.context.more.get("defaults")):
+            row, fields = self.buffer.row, json.loads(self.held.whole.text)
+            row.state = json.dumps(fields | {name: value for name, value in made.items() if name in fields})
+            self.check_data()
+
+    async def _take(
+        self, recorded: RecordedTurn, outputs: OutputComparison, debugger: Debugger | None, *, keeps: bool
+    ) -> Result:
+        inputs, result = [delivery_of(each) for each in recorded.inputs], Result()
         try:
             handler = find_handler(self.type, inputs[0])
         except Refusal as refusal:
-            return _Result(Outcome.refused(refusal))
+            return Result(Outcome.refused(refusal))
         if handler is None:
             return result
         # Today's handler may take smaller batches, or none.
         for first in range(0, len(inputs), size := handler.batch_size or 1):
             turn = ReplayedTurn(self, handler, inputs[first : first + size], recorded)
-            turn.is_recorded_call = self._is_recorded_call
+            turn.is_recorded_call = outputs.is_recorded_call
             try:
                 await self._run(turn, result, debugger, keeps)
             except Unreplayable:
@@ -210,14 +203,15 @@ class Replayer(HandlingNeuron):
                 turn.ended = True
                 self.end(turn)
             self._require_no_resource()
-            result.calls += [output_of("calls", request) for request in turn.requests]
+            result.calls += [Output.made("calls", request) for request in turn.requests]
             self.report.stop = turn.stop or ("It now erases the neuron." if turn.is_erasing else None)
         return result
 
-    async def _run(self, turn: ReplayedTurn, result: _Result, debugger: Debugger | None, keeps: bool) -> None:
+    async def _run(self, turn: ReplayedTurn, result: Result, debugger: Debugger | None, keeps: bool) -> None:
         neuron = self.begin(turn)
+        turn.deadline = math.inf if debugger else turn.deadline
         with debugger(turn.handler.method) if debugger else nullcontext():
-            async with asyncio.timeout(turn.handler.timeout_seconds):
+            async with asyncio.timeout(None if debugger else turn.handler.timeout_seconds):
                 returned = invoke(turn.handler, neuron, turn.inputs)
                 if turn.handler.is_async:
                     returned = await returned
@@ -225,13 +219,9 @@ class Replayer(HandlingNeuron):
                     await turn.unawaited.finish_gathered(neuron, neuron.state)
         if not keeps:
             return
-        result.outcome = outcome = self.keep(turn, neuron, returned)
-        result.made += [output_of("sends" if each.target else "emits", each) for each in turn.outgoing]
+        result.outcome = self.keep(turn, neuron, returned)
+        result.made += [Output.made("sends" if each.target else "emits", each) for each in turn.outgoing]
         result.alarms |= turn.alarms
-        if outcome.alias and turn.cause.kind not in OUTCOMES:
-            result.reply = [
-                Output("replies", turn.cause.source, outcome.alias, outcome.version or 1, outcome.body)
-            ]
         # Only the items are read again, and the rest would fill the memory.
         self.buffer.changes.__init__(self.buffer.row, items=self.items)  # type: ignore[misc]
 
@@ -241,49 +231,6 @@ class Replayer(HandlingNeuron):
         if resources.refused:
             reason = f"{self.id} uses {resources.refused}, which may have effects outside the replay."
             raise Refusal("unconfigured", reason, fix="Give it a stand-in with --overrides FILE.py:DICT.")
-
-    def _is_recorded_call(self, request: Delivery, synapse_id: str) -> bool:
-        entry = self._requests.get(synapse_id)
-        return entry is None or is_same(
-            self.world.catalog, recorded_output("calls", entry), output_of("calls", request)
-        )
-
-    def _compare_outputs(self, recorded: RecordedTurn, result: _Result, outward: list[str]) -> list[str]:
-        """Adds to `outward`, and returns the differences that only a script would have seen."""
-        catalog, cause, outgoing = self.world.catalog, recorded.inputs[-1], self._recording.outgoing
-        context = cause.context
-        assert context is not None
-        requests = [self._requests.get(call[0]) for call in context.more.get("calls", {}).values()]
-        made = [outgoing.get(context.last_outgoing + 1 + place) for place in range(context.made)]
-        if None in (*requests, *made):
-            self.report.unchecked.append(cause.entry)
-            return []
-        calls = [recorded_output("calls", entry) for entry in requests if entry]
-        outward += compare_outputs(
-            catalog, calls[: len(result.calls)] if self.report.stop else calls, result.calls
-        )
-        if self.report.stop:
-            return []
-        delays = context.more.get("delays", {})
-        sent = [
-            recorded_output("sends" if entry.peer else "emits", entry)._replace(
-                delay_us=delays.get(str(place), 0)
-            )
-            for place, entry in enumerate(made)
-            if entry
-        ]
-        outward += compare_outputs(catalog, sent, result.made)
-        outward += compare_alarms(catalog, context.more.get("alarms", {}), result.alarms)
-        reply = outgoing.get(context.last_outgoing + context.made + 1)
-        if not (result.reply and cause.entry.outcome == "handled"):
-            return []
-        is_for_script = (cause.entry.peer or "").startswith(f"{CLIENT}/")
-        if not (reply and reply.causation_id == cause.entry.synapse_id):
-            self.report.unchecked += [] if is_for_script else [cause.entry]
-            return []
-        lines = compare_outputs(catalog, [recorded_output("replies", reply)], result.reply)
-        outward += [] if is_for_script else lines
-        return lines if is_for_script else []
 
     def _compare_data(self) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -299,7 +246,7 @@ class Replayer(HandlingNeuron):
         return found
 
 
-def _note_error(result: _Result, error: BaseException) -> None:
+def _note_error(result: Result, error: BaseException) -> None:
     if isinstance(error, Refusal) and not isinstance(error, Lossy | UnknownType):
         result.outcome = Outcome.refused(error)
     elif isinstance(error, Retry):
@@ -312,11 +259,3 @@ def _note_error(result: _Result, error: BaseException) -> None:
         ]
         told = [*traceback.format_list(frames), *traceback.format_exception_only(error)]
         result.failure = f"It fails:\n{''.join(told)}"
-
-
-def _kind_of(outcome: Outcome) -> tuple[str, str | None]:
-    return outcome.status, None if outcome.status == "handled" else json.loads(outcome.body)["code"]
-
-
-def _described(outcome: Outcome) -> str:
-    return "handled" if outcome.status == "handled" else f"refused ({json.loads(outcome.body)['reason']})"

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Mapping
+from itertools import takewhile
 from typing import Any, NoReturn
 
 from brain.contracts.core.outcomes import Outcome
 from brain.contracts.core.synapse import Actor
 from brain.kernel.api import TurnControl
 from brain.kernel.catalog.neuron_types import Handler
+from brain.kernel.clock import SECOND_US
 from brain.kernel.delivery import Delivery
 from brain.kernel.host.control import Control
 from brain.kernel.host.environment import Environment
@@ -18,13 +20,14 @@ from brain.kernel.host.outside import BetweenTurns
 from brain.kernel.host.quarantine import Quarantine
 from brain.kernel.host.resources import Resources
 from brain.kernel.host.turn import Turn
+from brain.kernel.replay.loop import ReplayLoop
 from brain.kernel.replay.recording import RecordedTurn
 from brain.kernel.store.turns.calls import Answer
 from brain.kernel.store.turns.neurons import read_item, read_keys
 from brain.kernel.world import World
 
-# Answers come this far apart on the simulated clock, in the order in which they were heard.
-_ANSWERS_APART_SECONDS = 1e-4
+# Answers that came together are given this far apart, in the order in which they were heard.
+_IN_ORDER_SECONDS = 1e-4
 
 
 class Unreplayable(BaseException):
@@ -54,6 +57,7 @@ class ReplayedTurn(Turn):
         self._record = recorded
         context = recorded.inputs[-1].context if recorded else None
         self._seen: dict[str, Any] = context.more if context else {}
+        self._awaited: set[str] = set()
         self.requests: list[Delivery] = []
         self.is_recorded_call: Callable[[Delivery, str], bool] = lambda _, __: False
 
@@ -80,21 +84,25 @@ class ReplayedTurn(Turn):
         self.stop = self.stop or why
         raise Unreplayable
 
-    @property
-    def recorded_requests(self) -> list[str]:
-        """The synapse ids of the calls that it made then."""
-        return [call[0] for call in self._seen.get("calls", {}).values()]
-
     async def _await(self, request: Delivery) -> Answer:
         self.requests.append(request)
         call = self._seen.get("calls", {}).get(str(len(self.requests)))
         if not (self._record and call and self.is_recorded_call(request, call[0])):
             self.give_up("No answer to that call is on record.")
-        if len(call) == 1:  # It did not wait for the answer then.
-            await asyncio.Future()
-        _, answer_id, status, version = call
-        due = self.began_at + _ANSWERS_APART_SECONDS * (1 + list(self._record.answers).index(answer_id))
-        await asyncio.sleep(max(0, due - self._world.clock.elapsed()))
+        loop = asyncio.get_running_loop()
+        assert isinstance(loop, ReplayLoop)
+        with loop.awaiting_answer():
+            if len(call) == 1:  # It did not wait for the answer then.
+                await asyncio.Future()
+            _, answer_id, status, version, waited_us = call
+            self._awaited.add(answer_id)
+            try:
+                await asyncio.sleep(waited_us / SECOND_US)
+                earlier = list(takewhile(answer_id.__ne__, self._record.answers))
+                while not self._awaited.isdisjoint(earlier):
+                    await asyncio.sleep(_IN_ORDER_SECONDS)
+            finally:
+                self._awaited.discard(answer_id)
         entry = self._record.answers[answer_id]
         return Answer(Outcome(status, entry.alias, entry.body, version), answer_id)
 

@@ -101,6 +101,12 @@ def test_the_history_page():
             "replay", "tix.booking/7", "--since", "2020-01-01", "--pdb", "2", input="p self.state, pay\nc\n"
         )
         assert "(Seat(status='paid', paid=500), Pay(cents=250))" in debugged.stdout, debugged.stderr
+        Path("tickets.py").write_text(
+            Path("tickets.py").read_text().replace("self.state.paid +=", "print(1); self.state.paid +=")
+        )
+        assert [each["differs"] for each in up.json("replay", "tix.booking", "--since", "2020-01-01")] == [
+            False
+        ]
         assert "is not paused" in up.run("replay", "tix.booking/7", "--apply").stderr
 
         http = Served(up).operator

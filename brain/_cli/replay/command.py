@@ -7,7 +7,6 @@ import json
 import os
 import shlex
 import sys
-import time
 from argparse import Namespace
 from collections.abc import Mapping
 from contextlib import closing, redirect_stdout, suppress
@@ -27,6 +26,7 @@ from brain.kernel.catalog.loading import Source, default_sources, import_source,
 from brain.kernel.host import unawaited
 from brain.kernel.host.environment import Environment
 from brain.kernel.own_types import OWN_TYPES
+from brain.kernel.replay.loop import ReplayClock, ReplayLoop
 from brain.kernel.replay.recording import Recording, delivery_of, read_present, read_recording
 from brain.kernel.replay.replayer import Replayer, Report
 from brain.kernel.replay.turns import side_environment
@@ -36,7 +36,6 @@ from brain.kernel.store.journals import overview
 from brain.kernel.store.maintenance.setup import format_of, known_formats
 from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.store.turns.neurons import read_without_state
-from brain.kernel.virtual_time import VirtualClock, VirtualLoop
 from brain.kernel.world import World
 
 _NEURONS_SHOWN = 20
@@ -53,23 +52,16 @@ def run(options: Namespace) -> int:
     if not is_one and (options.apply or options.pdb is not None):
         raise Refusal("invalid", "--apply and --pdb are for one neuron.", fix="Write it as type/name.")
     configuration = configure(load([*default_sources(), *_sources(options)]), {})
-    clock = VirtualClock(time.time_ns() // 1000)
+    url, loop = stored_database_url(options.data, options.database), ReplayLoop()
     try:
         with (
-            closing(
-                open_database(stored_database_url(options.data, options.database), may_be_standby=True)
-            ) as database,
-            asyncio.Runner(loop_factory=lambda: VirtualLoop(clock)) as runner,
+            closing(open_database(url, may_be_standby=True)) as database,
+            asyncio.Runner(loop_factory=lambda: loop) as runner,
         ):
             _require_upgraded(database)
             unawaited.watch(runner.get_loop())
             world = World(
-                configuration.catalog,
-                configuration.settings,
-                database,
-                clock,
-                Random(),
-                trusts_plain_data=False,
+                configuration.catalog, configuration.settings, database, ReplayClock(loop), Random()
             )
             replay = _Replay(side_environment(world, _overrides(options.overrides)), runner, options)
             return replay.one() if is_one else replay.all()
@@ -126,14 +118,14 @@ class _Replay:
             for neuron in (neuron for neuron, count, *_ in page if count):
                 report = self._run(self._read(neuron)).report
                 neurons, turns, differing = neurons + 1, turns + report.turns, differing + report.differs
-                partial += bool(report.why_no_earlier or report.unchecked)
+                partial += bool(report.why_no_earlier)
                 if self._options.json:
                     print_as_json(report)
                 elif report.differs and differing <= _NEURONS_SHOWN:
                     print_report(report)
         if not self._options.json:
             if partial:
-                print(f"Of {counted(partial, 'neuron')} only the later turns are known in full.")
+                print(f"Of {counted(partial, 'neuron')} only the later turns can be replayed.")
             print(self._summary(turns, differing, neurons))
         return int(bool(differing) or not (turns or self._on_replay))
 
@@ -218,14 +210,16 @@ class _Replay:
             )
         if report.stop:
             raise Refusal("conflict", "Nothing was applied, since the replay did not reach the end.")
-        if report.unchecked:
-            reason = "Nothing was applied, since it is not known whether its outputs would have differed."
-            raise Refusal(
-                "conflict", reason, fix=f"Give a --since after {time_text(report.unchecked[-1].at)}."
-            )
+        if not report.turns:
+            raise Refusal("conflict", "Nothing was applied, since no turn could be replayed.")
         if not report.at_the_end:
             print("Nothing was applied, since it comes to the state that it has.", file=sys.stderr)
             return
+        if unsteady := replayer.compare_with(self._run(recording)):
+            reason = f"Nothing was applied, since a second replay comes to other data: {unsteady[0]}."
+            raise Refusal(
+                "conflict", reason, fix="Have handlers use self.now and self.uuid(), not the clock or chance."
+            )
         stored = recording.last_items
         items = [
             (*key, replayer.items.get(key))

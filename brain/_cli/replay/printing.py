@@ -6,8 +6,8 @@ from typing import Any
 
 from brain._client.terminal import print_json, safe
 from brain.contracts.core.entries import time_text, to_datetime
-from brain.kernel.replay.comparing import shortened
 from brain.kernel.replay.replayer import FINDINGS_SHOWN, Finding, Report
+from brain.kernel.replay.values import shortened
 
 _LINES_SHOWN = 20
 
@@ -31,11 +31,6 @@ def print_extent(report: Report) -> None:
     if report.why_no_earlier:
         begins = f"It begins at entry {report.first.sequence}" if report.first else "No turn can be replayed"
         print(safe(f"{begins}, since {report.why_no_earlier}."))
-    if report.unchecked:
-        last = report.unchecked[-1].sequence
-        print(
-            f"The outputs of {counted(len(report.unchecked), 'turn')}, up to entry {last}, have been trimmed."
-        )
 
 
 def print_as_json(report: Report) -> None:
@@ -58,7 +53,7 @@ def print_as_json(report: Report) -> None:
             "dead_letters": list(map(fields, report.dead_letters)),
             "at_the_end": report.at_the_end,
             "stop": report.stop,
-            "unchecked": len(report.unchecked),
+            "why_no_earlier": report.why_no_earlier,
         }
     )
 

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
 from brain.kernel.delivery import Delivery, Kind
-
-_ALARM_CHARACTERS_MAX = 200
 
 
 class Context(NamedTuple):
@@ -19,7 +16,8 @@ class Context(NamedTuple):
     key, original, is_replayed    as in the `Delivery`
     alarms    by sender, null if it was cancelled or else as `described_alarm` gives it
     delays    by the place of a send among those made, its delay
-    calls     by place, the request's synapse id and, once answered, the answer's id, status and version
+    calls     by place, the request's synapse id and, once answered, the answer's id, status, version and wait
+    defaults  the fields of the state that a `default_factory` had just filled
     members   by id, the username and role that the handler saw, or null
     is_heard  by alias, what that said
     """
@@ -54,8 +52,5 @@ def dump_context(
 
 
 def described_alarm(alarm: Delivery) -> list[Any]:
-    """Its alias, version, body or that one's digest, time and delay."""
-    body = alarm.body
-    if len(body) > _ALARM_CHARACTERS_MAX:
-        body = f"with the digest {hashlib.sha256(body.encode()).hexdigest()[:16]}"
-    return [alarm.alias, alarm.version, body, alarm.ready_at, alarm.ready_at - alarm.at]
+    """Its alias, version, body, actor, time and delay."""
+    return [alarm.alias, alarm.version, alarm.body, alarm.actor, alarm.ready_at, alarm.ready_at - alarm.at]

@@ -22,7 +22,7 @@ _LAST_BY = Statement(
     .limit(1)
 )
 _UNDOS = Statement(
-    select(entries.c.sequence, entries.c.undo)
+    select(entries.c.sequence, entries.c.undo, entries.c.alias, entries.c.context.is_not(None))
     .where(_its, entries.c.sequence > bindparam("after"), entries.c.sequence <= bindparam("until"))
     .order_by(entries.c.sequence)
     .limit(200)
@@ -41,7 +41,7 @@ def sequence_at(sql: Sql, neuron: str, at_us: int) -> int:
     # With no entry left, the row still tells when it last changed.
     row = _row_of(sql, neuron)
     if row.updated_at > at_us:
-        raise _gone(neuron, "then", "its journal has been trimmed")
+        raise _gone(neuron, "then", "its journal has been trimmed or erased")
     return row.incoming
 
 
@@ -62,17 +62,25 @@ def state_at(sql: Sql, neuron: str, sequence: int) -> Item | None:
     return undo.value_of(document)
 
 
+def why_unknown(sequence: int, alias: str, has_context: bool) -> str:
+    """For an entry with no undo."""
+    if alias == "db.delete":
+        return f"it was deleted at entry {sequence}"
+    if has_context:
+        return f"entry {sequence} erased it, or its type had history=False"
+    return f"entry {sequence} is from before its history was kept"
+
+
 def _changes_after(sql: Sql, row: NeuronRow, sequence: int) -> Iterator[str]:
     """Up to the row's own last entry, so that later commits do not matter."""
     when = f"at entry {sequence}"
     while sequence < row.incoming:
         page = sql.rows(_UNDOS, neuron=row.id, after=sequence, until=row.incoming)
         if not page or page[0][0] != sequence + 1:
-            raise _gone(row.id, when, "that part of its journal has been trimmed")
-        for sequence, text in page:
+            raise _gone(row.id, when, "that part of its journal has been trimmed or erased")
+        for sequence, text, alias, has_context in page:
             if text is None:
-                why = f"entry {sequence} erased it, or is from before its history was kept"
-                raise _gone(row.id, when, why)
+                raise _gone(row.id, when, why_unknown(sequence, alias, has_context))
             yield undo.split(text)[1]
 
 

@@ -1,13 +1,15 @@
 """Replays against the database of a simulation. The manual's page on history tests the command."""
 
 import asyncio
+import time
 from dataclasses import replace
 from datetime import timedelta
 from random import Random
+from uuid import UUID, uuid4
 
 import pytest
 from notes import Archive, Note, Notebook, Noted, Write
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from brain import (
     Clients,
@@ -27,22 +29,22 @@ from brain import (
 )
 from brain._runtime.settings import configure
 from brain.kernel.catalog.loading import load_in_process
+from brain.kernel.replay.loop import ReplayClock, ReplayLoop
 from brain.kernel.replay.recording import read_present, read_recording
 from brain.kernel.replay.replayer import Replayer
 from brain.kernel.replay.turns import side_environment
-from brain.kernel.virtual_time import VirtualClock, VirtualLoop
 from brain.modules.execution import Run, worker
 
 
 def replay(simulation, neuron, *modules, since=None, overrides=None):
-    catalog, clock = configure(load_in_process(modules), {}, isolated=True).catalog, VirtualClock(0)
+    catalog, clock = configure(load_in_process(modules), {}, isolated=True).catalog, ReplayClock(ReplayLoop())
     world = replace(simulation._world, catalog=catalog, clock=clock)
     environment, sql = side_environment(world, overrides or {}), world.database.reader
     on_replay = catalog.types[neuron.partition("/")[0]].cls.__on_replay__
     replayer = Replayer(
         environment, read_present(sql, neuron) if on_replay else read_recording(sql, neuron, since)
     )
-    with asyncio.Runner(loop_factory=lambda: VirtualLoop(clock)) as runner:
+    with asyncio.Runner(loop_factory=lambda: clock.loop) as runner:
         runner.run(replayer.check_present(on_replay) if on_replay else replayer.run())
     return replayer
 
@@ -148,7 +150,7 @@ def test_the_same_code_does_the_same_under_faults_and_trimming(simulate, brain_s
         simulation.advance(20)
         report = replay(simulation, Everything.at("a"), *modules).report
         assert (lines_of(report), report.at_the_end, report.stop) == ({}, [], None)
-    assert report.turns > 20 and report.why_no_earlier == "its journal has been trimmed"
+    assert report.turns > 20 and "been trimmed" in report.why_no_earlier
 
 
 class Add(Synapse, alias="again.add"):
@@ -217,7 +219,7 @@ def refuse(_):
         (lambda self: self.cancel_alarm("soon"), "now:  cancels the alarm soon"),
         (lambda self: self.ask(Notebook.at("n"), Write(text="x")), "now:  calls notes.write"),
         (fail, "KeyError: 'missing'"),
-        (refuse, "It was handled, and is now refused (Two is wrong.)"),
+        (refuse, "It was handled, and is now refused (invalid: Two is wrong.)"),
     ],
 )
 def test_what_others_would_have_seen_is_found_and_nothing_is_sent(added, act, told):
@@ -317,6 +319,91 @@ def test_a_replaced_state_is_one_entry_whose_past_can_be_read(added):
     after = replay(added, handle.id, fixed).report
     assert (after.turns, after.differs, "replaced at entry 7" in after.why_no_earlier) == (1, False, True)
     assert replay(added, handle.id, fixed, since=0).report.at_the_end == []
+
+
+class Mixed(BaseModel):
+    token: UUID = Field(default_factory=uuid4)
+    tags: set[str] = set()
+    recent: dict[str, int] = {}
+    flag: int | bool = 0
+    slow: list[bool] = []
+
+
+def mixed(*, moves=False, flag=1, patience=5.0, reason="No.", actor="same", waits=False):
+    class Mix(Neuron[Mixed], alias="again.mix", placement=Shared()):
+        @handles
+        async def add(self, add: Add) -> None:
+            state, key = self.state, str(add.amount % 3)
+            state.tags |= {f"{add.amount} {n}" for n in range(9)}
+            state.tags -= {f"{add.amount - 1} {n}" for n in range(8)}
+            _ = moves and state.recent.pop(key, None)
+            state.recent[key], state.flag = 0, flag
+            nap = asyncio.ensure_future(self.call(Notebook.at("n"), Notebook.nap, 10 * add.amount))
+            state.slow.append(not (await asyncio.wait([nap], timeout=patience))[0])
+            await nap
+            if waits:
+                await asyncio.to_thread(time.sleep, 0.01)
+                await (await asyncio.create_subprocess_exec("sleep", "0.01")).wait()
+            if actor != "same":
+                self.act_for(actor)
+            self.send(self.id, Read())
+
+        @handles
+        def read(self, _: Read) -> Total:
+            raise Refusal("limit", reason)
+
+    return Mix
+
+
+@pytest.mark.parametrize(
+    ("change", "told", "is_outward"),
+    [
+        ({}, None, False),
+        ({"waits": True}, None, False),
+        ({"moves": True}, "state.recent had its keys in the order", False),
+        ({"flag": True}, "state.flag was 1, and is now true", False),
+        ({"patience": 15}, "state.slow[1] was true, and is now false", False),
+        ({"reason": "Never."}, "is now refused (limit: Never.)", True),
+        ({"actor": None}, "to again.mix/a for the system", True),
+    ],
+)
+def test_sets_made_defaults_and_waits_are_as_they_were_and_small_changes_show(
+    simulate, change, told, is_outward
+):
+    simulation = simulate(mixed(), Notebook)
+    simulation.client().get("again.mix/a").send_many([Add(amount=amount) for amount in range(4)])
+    simulation.advance(300)
+    report = replay(simulation, "again.mix/a", mixed(**change), Notebook).report
+    found = [finding for finding in report.findings if told in "".join(finding.lines)] if told else []
+    assert (report.differs, [each.is_outward for each in found[:1]]) == (
+        bool(told),
+        [is_outward] * bool(told),
+    )
+
+
+def test_it_begins_after_the_turns_whose_outputs_are_gone(simulate):
+    def emit(self, add):
+        for _ in range(add.amount):
+            self.emit(Total(total=0))
+
+    simulation = simulate(adder(emit), settings={"retention": {"again.adder": {"entries": 10}}})
+    simulation.client().get("again.adder/a").send_many([Add(amount=amount) for amount in (1, 30, 2)])
+    simulation.advance(1)
+    report = replay(simulation, "again.adder/a", adder(emit)).report
+    assert (report.first.sequence, report.differs, "sent has been trimmed" in report.why_no_earlier) == (
+        3,
+        False,
+        True,
+    )
+
+
+def test_two_replays_of_a_handler_that_draws_numbers_disagree(added):
+    def draw(self):
+        self.amounts[0] = uuid4().int % 2**50
+
+    for act, count in ((draw, 1), (lambda self: self.amounts.clear(), 0)):
+        first, second = (replay(added, "again.adder/a", when_two(act)) for _ in range(2))
+        assert len(first.compare_with(second)) == count
 
 
 class Goal(BaseModel):

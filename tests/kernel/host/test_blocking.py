@@ -12,8 +12,8 @@ from running import wait_until
 
 from brain import DurableMap, HandlerFailed, Neuron, Refusal, Shared, Synapse, capability, handles, resource
 from brain.contracts.core.errors import ModuleError
-from brain.kernel import virtual_time
 from brain.kernel.host.threads import Threads
+from brain.testing import _time
 
 shared = {}
 
@@ -108,7 +108,7 @@ def test_it_has_all_that_a_turn_has_and_commits_whole_or_not_at_all(simulation):
 
 def test_past_its_timeout_the_try_fails_and_the_thread_changes_nothing(simulation, monkeypatch):
     # Simulated time would stand still for the thread.
-    monkeypatch.delattr(virtual_time.VirtualLoop, "run_in_executor")
+    monkeypatch.delattr(_time.VirtualLoop, "run_in_executor")
     shared.update(go=threading.Event(), error=None)
     brain = simulation.client()
     brain.get(Renderer, "a").send(Linger())
@@ -160,5 +160,5 @@ def test_threads_grow_many_while_they_wait_and_few_while_they_compute(monkeypatc
         await asyncio.gather(*map(take, range(300)))
         return max(counts[-100:]), sum(charged) > 0
 
-    with closing(virtual_time.VirtualLoop(virtual_time.VirtualClock(0))) as loop:
+    with closing(_time.VirtualLoop(_time.VirtualClock(0))) as loop:
         assert loop.run_until_complete(most_at_once_in_the_end()) == (at_once, bool(share))
