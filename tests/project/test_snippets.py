@@ -1,5 +1,6 @@
 """The manual's examples, run as a reader would run them."""
 
+import json
 import re
 import shlex
 from contextlib import ExitStack
@@ -104,9 +105,8 @@ def test_the_history_page():
         Path("tickets.py").write_text(
             Path("tickets.py").read_text().replace("self.state.paid +=", "print(1); self.state.paid +=")
         )
-        assert [each["differs"] for each in up.json("replay", "tix.booking", "--since", "2020-01-01")] == [
-            False
-        ]
+        checked = up.run("replay", "tix.booking", "--since", "2020-01-01", "--json")
+        assert (checked.returncode, json.loads(checked.stdout)["differences"][0]["sequence"]) == (1, 2)
         assert "is not paused" in up.run("replay", "tix.booking/7", "--apply").stderr
 
         http = Served(up).operator

@@ -226,14 +226,13 @@ def test_no_statement_reads_what_other_neurons_have(crowded, costs):
     for name in "ab":
         brain.get(Booking, name).send_many([Change(fields={"status": "held"})] * 3)
     brain.get(Booking, "a").ask(Cancel())
-    crowded.advance(30)
     assert [match.name for match in brain.find(Booking, status="held")] == ["b"]
     brain.get(Booking, "b").delete()
     brain.status()
     book.pause()
     book.resume()
     book.delete()
-    crowded.restart()
+    crowded.restart(downtime=15)
     crowded.advance(1)
     assert len(costs) > 30
     assert scans_among(costs) == {}
