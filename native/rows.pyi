@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+REAL_MAX: float  # So that no sum of an hour overflows.
 _Rows = list[tuple[Any, ...]]
 
 def split_rows(

@@ -2,12 +2,15 @@
 """The loops that each row of a module's table goes through. rows.pyi documents the interface."""
 
 from cpython.datetime cimport datetime, import_datetime
-from libc.math cimport isfinite
+from libc.math cimport fabs
 from libc.stdio cimport snprintf
 
 from datetime import UTC
 
 import_datetime()
+
+cdef double _REAL_MAX = 1e290
+REAL_MAX = _REAL_MAX
 
 
 cdef str _utc_text(datetime at):
@@ -34,7 +37,7 @@ def split_rows(list rows, tuple label_places, tuple value_places, tuple value_ty
                 pass
             elif type(value) is not wanted or wanted is str:
                 return None
-            elif wanted is float and not isfinite(value):
+            elif wanted is float and not fabs(value) <= _REAL_MAX:
                 return None
             elif wanted is int and not -(2**63) <= value < 2**63:
                 return None

@@ -28,9 +28,12 @@ from brain.kernel.store.engines import open_database
 from brain.kernel.store.engines.sqlite import Sqlite
 from brain.kernel.store.maintenance import backups, files
 from brain.kernel.store.maintenance.copying import copy_brain, holds_a_brain
-from brain.kernel.store.maintenance.setup import format_of
+from brain.kernel.store.maintenance.setup import format_of, known_formats
 from brain.kernel.store.sql import StoreUnavailable
 
+_NEXT_START = (
+    "It is from an earlier release, so `readings` and the other modules' views come with its next start."
+)
 _MEMBERS_KEPT = "Members, roles, tokens and passwords are as they were before the restore."
 _CREDENTIALS_ENDED = (
     "Every member's credential is revoked, and the next start writes a new token to the data folder. "
@@ -94,12 +97,15 @@ def restore(options: Namespace) -> None:
                 with _counting() as on_rows:
                     now, ends = time.time_ns() // 1000, options.revoke_credentials
                     is_kept = backups.restore(source, target, backup_at, now, on_rows, ends_credentials=ends)
+                is_old = _lacks_views(source)
         except OSError as error:
             raise Unavailable(
                 f"The database is as it was, because a file cannot be written: {error}."
             ) from None
     print(safe(f"restored {target.description} to {to_datetime(backup_at):%Y-%m-%d %H:%M:%S} UTC"))
     print("What happened after that is forgotten, and work that was waiting then will be done again.")
+    if is_old:
+        print(_NEXT_START)
     print(_MEMBERS_KEPT if is_kept and not ends else _CREDENTIALS_ENDED)
 
 
@@ -136,12 +142,23 @@ def copy(options: Namespace) -> None:
             )
         if isinstance(target, Sqlite):
             target.path.chmod(0o600)
-        lacking = copy_brain(source, writing, on_rows, with_paths=True)
+        lacking, is_old = copy_brain(source, writing, on_rows, with_paths=True), _lacks_views(source)
     print(safe(f"copied {source.description} to {target.description}"))
+    if is_old:
+        print(_NEXT_START)
     if lacking:
         print(safe(f"These views do not work there, so mend their modules first: {', '.join(lacking)}"))
     has_secret = "password" in options.target or options.target.partition("@")[0].count(":") > 1
     print(safe(f"From now on: brain up --database {'URL' if has_secret else shlex.quote(options.target)}"))
+
+
+def _lacks_views(source: Database) -> bool:
+    """A brain that this release has never started has no record of its modules' views."""
+    with source.snapshot() as reading:
+        return (
+            format_of(reading) != known_formats()[0]
+            or not reading.exec_driver_sql("SELECT 1 FROM _module_views").first()
+        )
 
 
 @contextmanager

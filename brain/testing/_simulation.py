@@ -20,6 +20,7 @@ from brain._gateway.socket.session import Session
 from brain._runtime.settings import configure
 from brain._runtime.supervisor import Supervisor
 from brain.contracts.core.entries import to_datetime, to_microseconds
+from brain.contracts.core.errors import first_cause
 from brain.contracts.core.measures import Duration, seconds
 from brain.contracts.core.synapse import Role
 from brain.kernel.access.vault import EncryptedVault
@@ -125,10 +126,13 @@ class Simulation:
         """Lose all memory at once, as in a crash, and start again: with other modules, if any are given."""
 
         async def crash_and_boot() -> None:
-            await self._is_up.wait()
+            if not (has_failed := self._supervising.done()):
+                await self._is_up.wait()
             if modules:
                 self._install(modules)
             self._crash(seconds(downtime, "downtime"))
+            if has_failed:
+                self._supervising = asyncio.create_task(self._supervise())
             await self._is_up.wait()
 
         self._driver.run(crash_and_boot())
@@ -168,7 +172,8 @@ class Simulation:
             await asyncio.wait([self._life])
             transport.end_zombies()
             if not self._life.cancelled() and (error := self._life.exception()):
-                self._driver.fail(error)
+                self._gateway = None
+                self._driver.fail(first_cause(error))
                 return
             await asyncio.sleep(0.001 + self._downtime_seconds)
 

@@ -40,13 +40,13 @@ RowT = TypeVar("RowT")
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _COLUMNS_MAX = 100
 # A PostgreSQL index takes 2,700 bytes for all its columns.
-_INDEXED_CHARACTERS_MAX = 300
+INDEXED_CHARACTERS_MAX = 300
 _TEXT_CHARACTERS_MAX = 65_536
 _TYPES = {"text": str, "integer": int, "real": float, "boolean": bool, "time": datetime}
 _KINDS = {AwareDatetime: "time", **{each: kind for kind, each in _TYPES.items()}}
 _CHECKED = {
     "integer": Annotated[int, Field(ge=-(2**63), lt=2**63)],
-    "real": FiniteFloat,
+    "real": Annotated[FiniteFloat, Field(ge=-native.REAL_MAX, le=native.REAL_MAX)],
     "boolean": bool,
     "time": Annotated[AwareDatetime, AfterValidator(stored_time)],
 }
@@ -206,7 +206,7 @@ class _Fields:
         self.types = tuple((_TYPES[each.kind], each.is_optional) for each in columns)
         kinds = []
         for each in columns:
-            most = _INDEXED_CHARACTERS_MAX if each.name in indexed else _TEXT_CHARACTERS_MAX
+            most = INDEXED_CHARACTERS_MAX if each.name in indexed else _TEXT_CHARACTERS_MAX
             kind: Any = _CHECKED.get(each.kind, Annotated[str, Field(max_length=most, pattern="^[^\\x00]*$")])
             kinds.append(kind | None if each.is_optional else kind)
         self._adapter = TypeAdapter[tuple[Any, ...]](tuple[*kinds])  # type: ignore[valid-type]

@@ -6,7 +6,7 @@ import hashlib
 import json
 import types
 from collections.abc import Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -15,9 +15,9 @@ from uuid import UUID
 from pydantic import AwareDatetime, BaseModel, NaiveDatetime, TypeAdapter, ValidationError
 from pydantic_core import to_json
 
+from brain.contracts.core.bodies import dump_plain
 from brain.contracts.core.entries import to_microseconds
 from brain.contracts.core.errors import Refusal
-from brain.contracts.core.exact_json import write_json
 from brain.contracts.core.ids import choices
 from brain.contracts.core.versions import version_of
 
@@ -74,7 +74,7 @@ class Indexes:
                     "invalid", reason, fix=f"Add it to indexes=[...]. {choices(name, self._adapters)}"
                 )
             try:
-                value = self._adapters[name].validate_json(write_json(given))
+                value = self._adapters[name].validate_json(dump_plain(given, name))
             except ValidationError as error:
                 reason = f"{name} cannot be {given!r:.80}: {error.errors()[0]['msg']}."
                 raise Refusal("invalid", reason, fix="Give one value, which the field must equal.") from None
@@ -93,8 +93,8 @@ def _key(value: Any) -> str:
     """The same for values that are equal, such as 1.5 and 1.50, or one moment in two zones."""
     if isinstance(value, Enum):
         value = value.value
-    if isinstance(value, datetime) and value.utcoffset() is not None:
-        value = f"{to_microseconds(value)} UTC"
+    if isinstance(value, datetime):  # With no zone it is taken for UTC, as in SQL.
+        value = f"{to_microseconds(value if value.tzinfo else value.replace(tzinfo=UTC))} UTC"
     if (
         isinstance(value, float | Decimal)
         and Decimal(value).is_finite()

@@ -7,6 +7,8 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+from pydantic import ByteSize
+
 from brain.kernel.api.tables import Definition
 from brain.kernel.clock import SECOND_US
 from brain.kernel.log import log
@@ -31,6 +33,7 @@ class TableTrimmer:
             for name, (found, table) in world.catalog.tables.items()
         }
         self._sizes: dict[str, int] = {}
+        self._shares: dict[str, float] = {}  # Of each bound, what is left for rows.
         self._warned_at: dict[str, float] = {}
         self._turn = asyncio.Lock()
         self._rested_at = 0.0
@@ -66,19 +69,26 @@ class TableTrimmer:
             if retention.follows_journal:
                 await self._delete_all(name, partial(trimming.find_without_entries, table=name))
             if size := self.size_of(name, used := weights[name][1]):
-                await self._keep_size(name, used, size)
+                await self._keep_size(name, used, int(size * self._shares.get(name, 1)))
 
     async def trim_hours(self) -> None:
-        """Hourly figures outlast their rows, with a quarter of the table's bound on top."""
+        """Hourly figures get a quarter of the table's bound on top, and never go before their rows."""
         database = self._world.database
         weights = await database.scan(trimming.weigh)
         for name in self.retentions:
-            if size := self.size_of(name, weights.get(name, (0, 0))[1]):
-                definition = self._definition(name)
-                count = await database.scan(partial(trimming.count_hours, definition=definition))
-                surplus = count - size // 4 // layout_of(definition).hour_bytes
-                while surplus > 0 and (deleted := await self._delete_hours(name, surplus)):
-                    surplus -= deleted
+            if not (size := self.size_of(name, used := weights.get(name, (0, 0))[1])):
+                continue
+            definition = self._definition(name)
+            hour_bytes = layout_of(definition).hour_bytes
+            count = await database.scan(partial(trimming.count_hours, definition=definition))
+            while (surplus := count - size // 4 // hour_bytes) > 0 and (
+                deleted := await self._delete_hours(name, surplus)
+            ):
+                count -= deleted
+            # Where rows are as few as hours, fewer of them fit.
+            self._shares[name] = (
+                min(1, 1.25 * used / (used + count * hour_bytes)) if surplus > 0 and used else 1
+            )
 
     async def purge(self) -> None:
         """Delete what erased neurons have left, also in tables whose modules are not running."""
@@ -150,7 +160,8 @@ class TableTrimmer:
 
 
 def size_warning(name: str, used: int, size: int) -> str:
+    bound = ByteSize(size).human_readable(separator=" ")
     return (
-        f"The table {name} has reached {used / size:.0%} of its bound of {size / 2**20:,.0f} MiB, past which "
+        f"The table {name} has reached {used / size:.0%} of its bound of {bound}, past which "
         f"its oldest rows are deleted. To keep more, set size under [brain.tables.{name}] in brain.toml."
     )

@@ -22,6 +22,7 @@ from brain.kernel.store.database import Parameters
 from brain.kernel.store.engines.sqlite_arrows import TOKEN
 
 _OPERATORS = {"<", "<=", ">", ">=", "=", "==", "!=", "<>", "is", "between", "in", "like", "glob"}
+_COMPARING = {"min", "max", "nullif"}
 # An operand follows each of these.
 _OPENING = re.compile(r"[,;]|all|and|by|distinct|else|from|having|not|on|or|select|then|when|where")
 # A word that follows a value ends its operand, unless it belongs to a window function.
@@ -32,7 +33,6 @@ _LOOKS_LIKE_TIME = re.compile(
     r"\d{4}-\d\d-\d\d[Tt ]\d|\b(datetime\s*\(|strftime\s*\(|current_timestamp\b)", re.I
 )
 _TIME_NAME = re.compile(r"(\w+_)?at")
-_VIEWS_FORM = "%Y-%m-%dT%H:%M:%fZ"
 _NAME = r"""(?:\w+|"[^"]+")"""
 _COLUMN = re.compile(rf"(?:(?:min|max)\s*\(\s*)?(?:{_NAME}\s*\.\s*)?(?P<name>{_NAME})\s*\)?", re.I)
 _SPELLING = "Write a time like '2030-01-02 08:00:00', in UTC, or like datetime('now', '-1 hour')."
@@ -45,13 +45,14 @@ class Times:
         self.refusal: Refusal | None = None  # SQLite passes on no error of a function.
         self._replaced: list[tuple[str, str]] = []
         self._tokens = _joined(TOKEN.findall(query))
-        self._columns = _time_columns(
-            db_connection, [token for token in self._tokens if not _is_blank(token)]
-        )
+        names = [_plain(token) for token in self._tokens if not _is_blank(token)]
+        self._columns, self._ambiguous = _time_columns(db_connection, names)
         values = parameters.values() if isinstance(parameters, Mapping) else parameters
         self._has_time_parameter = any(
             isinstance(each, str) and _LOOKS_LIKE_TIME.match(each) for each in values
         )
+        if self._has_time_parameter or _LOOKS_LIKE_TIME.search(query):
+            _refuse_join_by_name(" ".join(names), self._ambiguous)
         db_connection.create_function("brain_time", 1, self._as_in_views, deterministic=True)
         db_connection.create_collation("brain_time", _compare)
 
@@ -63,7 +64,9 @@ class Times:
                 groups.append([])
                 openers.append(token)
             elif openers and (openers[-1].lower(), token.lower()) in (("(", ")"), ("case", "end")):
-                inner = self._mended(groups.pop())
+                parts = groups.pop()
+                before = next((part for part in reversed(groups[-1]) if not _is_blank(part)), "")
+                inner = self._mended(parts, token.lower() == "end" or before.lower() in _COMPARING)
                 groups[-1].append(f"{openers.pop()}{inner}{token}")
             else:
                 groups[-1].append(token)
@@ -82,12 +85,19 @@ class Times:
         self._replaced.append((new, old))
         pieces[place] = pieces[place].replace(old, new)
 
-    def _mended(self, parts: list[str]) -> str:
-        """Of one level of parentheses. Operands and the words between them take turns in `pieces`."""
+    def _mended(self, parts: list[str], is_comparing: bool = False) -> str:
+        """Of one level of parentheses. Operands and the words between them take turns in `pieces`.
+
+        `is_comparing` is for a CASE, and for the arguments of a function that compares them.
+        """
         pieces = [""]
         for part in parts:
             word, last = part.lower(), pieces[-1].rstrip()
-            is_after_value = _ENDS_IN_VALUE.search(last[-8:]) and re.fullmatch(_NAME, part)
+            is_after_value = (
+                _ENDS_IN_VALUE.search(last[-8:])
+                and re.fullmatch(f"{_NAME}|'.*'", part)
+                and (last.lower() != "x" or part[0] != "'")
+            )
             is_bound = word in _OPERATORS or _OPENING.fullmatch(word) or is_after_value
             if is_bound and word not in ("over", "filter") and not last.endswith("."):
                 pieces += [part, ""]
@@ -95,7 +105,10 @@ class Times:
                 pieces[-1] += " " if part.startswith(("--", "/*")) else part
         words = [piece.lower() for piece in pieces]
         for place in range(1, len(pieces), 2):
-            if words[place] in _OPERATORS:
+            is_listed = is_comparing and words[1] in (",", "when") and words[place] == words[1]
+            if is_listed and "select" not in words:
+                self._mend(pieces, "=", 0, [place + 1])
+            elif words[place] in _OPERATORS and "collate" not in words[max(0, place - 4) : place + 3]:
                 left = (
                     place - 3
                     if place > 2 and words[place - 2] == "not" and not pieces[place - 1].strip()
@@ -132,7 +145,7 @@ class Times:
         column = _COLUMN.fullmatch(operand)
         return bool(
             _LOOKS_LIKE_TIME.search(operand)
-            or (column and _TIME_NAME.fullmatch(_plain(column["name"])))
+            or (column and (_TIME_NAME.fullmatch(name := _plain(column["name"])) or name in self._ambiguous))
             or (self._has_time_parameter and re.search(r"[?:@$]", operand))
         )
 
@@ -150,23 +163,43 @@ class Times:
         raise self.refusal
 
 
-def _time_columns(db_connection: sqlite3.Connection, tokens: list[str]) -> set[str]:
-    """The names that can only mean a time in the views' form, given the views that the query names."""
-    names = [_plain(token) for token in tokens]
-    if _OPERATORS.isdisjoint(names):
-        return set()
+def _time_columns(db_connection: sqlite3.Connection, names: list[str]) -> tuple[set[str], set[str]]:
+    """The times among the columns of the views that the query names.
+
+    The second set has those whose names the query or another view also uses for something else.
+    """
+    if {*_OPERATORS, *_COMPARING, "case", "using", "natural"}.isdisjoint(names):
+        return set(), set()
     times: set[str] = set()
-    others = {name for before, name in pairwise(names) if before in ("as", ")", "end") or before[0] == "'"}
-    if re.search(r"\b(with|recursive|,) \w+ \( [\w ,]+ \) as \(", " ".join(names)):
-        return set()  # A WITH clause names its own columns.
+    others = {
+        name
+        for before, name in pairwise(names)
+        if _ENDS_IN_VALUE.search(before)
+        and not _OPENING.fullmatch(before)
+        and before not in (*_OPERATORS, "case")
+    }
+    spaced = " ".join(names)
+    for listed in re.findall(r"\( ([\w ,]+) \) as \(", spaced):  # A WITH clause may name its columns.
+        others.update(listed.split(" , "))
     for view, text in db_connection.execute(
         "SELECT name, sql FROM sqlite_master WHERE type = 'view'"
     ).fetchall():
         for _, column, *_ in db_connection.execute(f'PRAGMA table_info("{view}")') if view in names else ():
-            is_of_table = re.search(rf'\._(time|hour) AS "{re.escape(column)}"', text)
-            is_time = is_of_table or (_VIEWS_FORM in text and _TIME_NAME.fullmatch(column))
-            (times if is_time else others).add(column)
-    return times - others
+            named = rf'\s+AS\s+"?{re.escape(column)}\b'
+            is_formatted = _TIME_NAME.fullmatch(column) and re.search(
+                rf"%fZ'.{{0,200}}?\){named}", text, re.I | re.S
+            )
+            is_stored = re.search(rf"(\._time|\._hour|/\* time \*/){named}", text)
+            (times if is_formatted or is_stored else others).add(column)
+    return times - others, times & others
+
+
+def _refuse_join_by_name(spaced: str, ambiguous: set[str]) -> None:
+    """Such a join has no operand that could be mended."""
+    used = {name for listed in re.findall(r"using \( ([\w ,]+) \)", spaced) for name in listed.split(" , ")}
+    for name in sorted(ambiguous if " natural " in spaced else ambiguous & used):
+        reason = f"The query joins by the name {name}, whose two sides may spell their times differently."
+        raise Refusal("invalid", reason, fix=f"Write ON a.{name} = b.{name}, which compares them as times.")
 
 
 @lru_cache(4096)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, func, insert, select, update
 from sqlalchemy.schema import CreateColumn
 
 from brain.contracts.core.errors import ModuleError
-from brain.kernel.api.tables import Definition
+from brain.kernel.api.tables import INDEXED_CHARACTERS_MAX, Definition
 from brain.kernel.store.schema import tables
 from brain.kernel.store.tables.layout import dump_definition, layout_of, load_definition
 
@@ -44,6 +44,7 @@ def provide_tables(db_connection: Connection, declared: Iterable[tuple[str, Defi
                 f"The table {old.name} has the rows of {owner}. Give {neuron_type}'s another name."
             )
         if (new := _merged(old, wanted)) != old:
+            _require_indexable(db_connection, old, new)
             _alter(db_connection, old, new)
             db_connection.execute(
                 update(tables).where(tables.c.name == new.name).values(definition=dump_definition(new))
@@ -67,6 +68,17 @@ def _merged(old: Definition, wanted: Definition) -> Definition:
             "Declare a new table, with a backfill."
         )
     return wanted._replace(columns=tuple(columns.values()))
+
+
+def _require_indexable(db_connection: Connection, old: Definition, new: Definition) -> None:
+    rows = layout_of(old).rows
+    newly = {name for index in new.indexes if index not in old.indexes for name in index}
+    for name in (each.name for each in old.columns if each.kind == "text" and each.name in newly):
+        if (db_connection.scalar(select(func.max(func.length(rows.c[name])))) or 0) > INDEXED_CHARACTERS_MAX:
+            raise ModuleError(
+                f"The table {old.name} has texts of over {INDEXED_CHARACTERS_MAX} characters in {name}, "
+                "so that cannot be indexed. Index a new, shorter field."
+            )
 
 
 def _alter(db_connection: Connection, old: Definition, new: Definition) -> None:

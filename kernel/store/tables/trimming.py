@@ -62,6 +62,7 @@ _OLDEST = Statement(
 _OLDEST_END = Statement(
     select(func.max(segments.c.last_at)).where(_of_table, segments.c.period == _OLDEST_PERIOD)
 )
+_FIRST_TIME = Statement(select(func.min(segments.c.min_time)).where(_of_table))
 _in_order = select(segments).order_by(segments.c.period, segments.c.source).limit(constant(ROWS_AT_ONCE))
 _AGED = Statement(
     _in_order.where(
@@ -117,7 +118,9 @@ class _Statements:
         )
         self.count_hours = Statement(select(func.count()).select_from(hours))
         some_hours = select(hours.c._hour, hours.c._label).limit(bindparam("limit"))
-        self.oldest_hours = Statement(some_hours.order_by(hours.c._hour))
+        self.oldest_hours = Statement(
+            some_hours.where(hours.c._last_time < bindparam("before")).order_by(hours.c._hour)
+        )
         self.hours_of = Statement(some_hours.where(one_of(hours.c._label, "labels")))
         self.delete_hours = Statement(
             delete(hours).where(hours.c._hour == bindparam("hour"), hours.c._label == bindparam("label")),
@@ -215,7 +218,11 @@ def delete_rows(sql: Sql, definition: Definition, found: list[Found]) -> None:
 
 
 def find_oldest_hours(sql: Sql, definition: Definition, limit: int) -> list[Any]:
-    return sql.rows(_statements_of(definition).oldest_hours, limit=min(limit, ROWS_AT_ONCE // 4))
+    """Of those that have no row left."""
+    before = sql.value(_FIRST_TIME, table=definition.name) or "9999-12-31T00:00:00.000Z"
+    return sql.rows(
+        _statements_of(definition).oldest_hours, before=before, limit=min(limit, ROWS_AT_ONCE // 4)
+    )
 
 
 def count_hours(sql: Sql, definition: Definition) -> int:

@@ -26,8 +26,11 @@ def _all_rows(table: Definition) -> str:
 
 def _latest(table: Definition, by: tuple[str, ...]) -> str:
     series = ", ".join(["s.name", "s.neuron", *(f'l."{name}"' for name in by)])
-    hours = f"_hours_{table.name}"
-    last_time = f"SELECT _last_time FROM {hours} WHERE _label = l._id ORDER BY _hour DESC LIMIT 1"
+    # The hours say where to begin. That very row may have been trimmed before one that came late.
+    last_time = f"""SELECT _time FROM _rows_{table.name} WHERE _source = l._source AND _label + 0 = l._id
+        AND _time <= (
+            SELECT _last_time FROM _hours_{table.name} WHERE _label = l._id ORDER BY _hour DESC LIMIT 1)
+        ORDER BY _time DESC LIMIT 1"""
     return f"""
         SELECT {", ".join(f'"{name}"' for name in table.order)} FROM (
             SELECT {_columns(table)},
@@ -40,11 +43,14 @@ def _latest(table: Definition, by: tuple[str, ...]) -> str:
 
 def _hourly(table: Definition, by: tuple[str, ...]) -> str:
     labels = "".join(f'l."{name}", ' for name in by)
-    figures = "".join(
-        f"""min(h."{n}_min") AS "{n}_min", max(h."{n}_max") AS "{n}_max",
-            sum(h."{n}_sum") / nullif(CAST(sum(h."{n}_count") AS double precision), 0) AS "{n}_mean", """
-        for n in (each.name for each in table.columns if each.kind == "real" and not each.is_label)
-    )
+    figures = ""
+    for name in (each.name for each in table.columns if each.kind == "real" and not each.is_label):
+        mean = f'sum(h."{name}_sum") / nullif(CAST(sum(h."{name}_count") AS double precision), 0)'
+        found = {"min": f'min(h."{name}_min")', "max": f'max(h."{name}_max")', "mean": mean}
+        # With a type, SQLite compares them with '3' as numbers.
+        figures += "".join(
+            f'CAST({sql} AS double precision) AS "{name}_{each}", ' for each, sql in found.items()
+        )
     return f"""
         SELECT s.name AS "{table.name_column}", {labels}h._hour AS "hour", s.neuron,
             {figures}CAST(sum(h._count) AS bigint) AS "count"
@@ -61,6 +67,9 @@ def _columns(table: Definition) -> str:
         "sequence": "r._sequence",
     }
     fields = {each.name: f'''{"l" if each.is_label else "r"}."{each.name}"''' for each in table.columns}
+    for each in table.columns:
+        if each.kind == "time":
+            fields[each.name] += " /* time */"  # SQLite has no such type, so `sqlite_times` reads this.
     return ", ".join(f'{(own | fields)[name]} AS "{name}"' for name in table.order)
 
 

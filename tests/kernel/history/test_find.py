@@ -62,9 +62,13 @@ def test_equal_values_match_however_they_are_written(simulate):
         {"kind": Class.FIRST},
         {"kind": "first"},
         {"due": elsewhere},
+        {"due": "2030-01-01 12:00"},
         {"status": "é" * 5000},
     ):
         assert names(brain.find(Booking, **where)) == ["a"], where
+    assert names(brain.find(Booking, due="0001-01-01T00:00+05:00")) == []
+    with pytest.raises(Refusal, match="surrogate"):
+        brain._read("find", "tix.booking", '{"status": "\\ud800"}', None, 1)
     assert names(brain.find(Booking, due=None)) == names(brain.find(Booking, price=Decimal("1e2"))) == ["b"]
 
 

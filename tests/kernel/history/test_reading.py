@@ -1,9 +1,13 @@
 """Journals by time, sequence and text; durations; causes; and times in SQL."""
 
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
 import pytest
+from bookings import Booking, Change, Office
 from notes import Archive, Note, Notebook, Noted
 
-from brain import Refusal
+from brain import Neuron, Refusal, Table, handles
 from brain._client.journals import entry_of
 
 
@@ -116,10 +120,50 @@ def test_times_compare_as_people_write_them(hours, where, count):
         ("select count(*) from (select datetime(at) at from incoming) where at > '2026-01-01T04:00'", 2),
         ("select count(*) from (select max(at) over () > :time late from outgoing) where late", 5),
         ("select count(*) from neurons where name = 42", 1),
+        (f"{FROM} min(at, '2026-01-01 03:00') = at", 3),
+        (f"{FROM} case at when datetime(at) || substr(at, 20, 4) then 1 end", 6),
+        (f"{FROM} at collate nocase > '2026-01-01T04'", 2),
+        ("select count(*) from (select at > :time 'late' from incoming) where late", 2),
+        ("with incoming as (select 1 at) select count(*) from incoming where at = 1", 1),
     ],
 )
 def test_on_sqlite_its_own_functions_give_the_right_rows(hours, query, count):
     assert hours.sql(query, {"time": "2026-01-01 04:00"})[0][0] == count
+
+
+@pytest.mark.parametrize("brain_database", ["sqlite"], indirect=True)
+def test_a_join_to_a_series_of_hours_matches_or_is_refused_with_the_spelling(simulate):
+    simulation = simulate(Booking, Office)
+    brain = simulation.client()
+    brain.get(Booking, "7").send(Change(fields={}))
+    brain.settle()
+    series = "with h(hour) as (values ('2026-01-01 00:00:00')) select count(*) from h join hourly_sales s"
+    assert brain.sql(f"{series} on s.hour = h.hour and share_mean > '0.1'") == [(1,)]
+    with pytest.raises(Refusal, match=r"Write ON a\.hour = b\.hour"):
+        brain.sql(f"{series} using (hour)")
+
+
+class Invoice(NamedTuple):
+    at: datetime
+    due: datetime
+
+
+class Ledger(Neuron, alias="tix.ledger"):
+    invoices = Table("invoices", Invoice, time="at")
+
+    @handles
+    def change(self, _: Change) -> None:
+        self.invoices.append(Invoice(self.now, self.now + timedelta(hours=6)))
+
+
+def test_any_time_of_a_table_is_compared_as_one_whatever_its_name(simulate):
+    brain = simulate(Ledger).client()
+    brain.get(Ledger, "main").send(Change(fields={}))
+    brain.settle()
+    count = "select count(*) from invoices where due"
+    assert brain.sql(f"{count} between '2026-01-01 06:00' and '2026-01-01 07:00'") == [(1,)]
+    with pytest.raises(Refusal):
+        brain.sql(f"{count} = 'None'")
 
 
 def test_a_column_keeps_the_name_that_it_was_written_with(hours, brain_database):

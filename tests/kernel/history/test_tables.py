@@ -108,6 +108,31 @@ def test_an_age_goes_by_arrival_and_the_hours_outlast_it(simulate):
     assert (brain.sql("select sequence from usage"), count(brain, "hourly_usage")) == ([(2,)], 2)
 
 
+def test_the_latest_is_of_what_is_retained(simulate):
+    simulation = simulate(meter(usage()), settings={"brain": {"tables": {"usage": {"age": "2h"}}}})
+    send(brain := simulation.client(), "a", Used(minute=500))
+    simulation.advance(hours=3)
+    send(brain, "a", Used(minute=3), Used(minute=2))
+    assert brain.sql("select sequence from latest_usage") == [(2,)]
+
+
+def test_hours_as_many_as_the_rows_outlast_them_within_the_bound(simulate):
+    simulation = simulate(meter(usage()), settings={"brain": {"tables": {"usage": {"size": "2kB"}}}})
+    brain = simulation.client()
+    for hour in range(60):
+        send(brain, "a", Used(minute=60 * hour))
+        simulation.advance(hours=1)
+        assert count(brain, "hourly_usage") >= count(brain) > 0
+    assert 5 < count(brain) <= count(brain, "hourly_usage") < 16
+
+
+def test_a_field_with_long_texts_cannot_gain_an_index(simulate):
+    simulation = simulate(meter(usage(labels=[], latest=None, hourly=None)))
+    send(simulation.client(), "a", Used(minute=0, kind="x" * 301))
+    with pytest.raises(ModuleError, match="over 300 characters in kind"):
+        simulation.restart(meter(usage(labels=[], latest=None, hourly=None, indexes=["kind"])))
+
+
 def test_past_its_size_the_oldest_rows_go_after_a_warning(simulate, caplog):
     simulation = simulate(meter(usage()), settings={"brain": {"tables": {"usage": {"size": "100kB"}}}})
     brain, warned_at = simulation.client(), None
@@ -160,6 +185,10 @@ def test_a_new_table_is_filled_from_the_journal_once(simulate):
     simulation = simulate(meter(None))
     brain = simulation.client()
     send(brain, "a", *(Used(minute=minute) for minute in range(1500)))
+    with pytest.raises(ModuleError, match="failed on outgoing entry 1201"):
+        simulation.restart(
+            meter(usage(backfill={Used: lambda used, _: usage_of(used)[: 1 // (used.minute != 1200)]}))
+        )
     for _ in range(2):
         simulation.restart(meter(usage(backfill={Used: usage_of})))
     send(brain, "a", Used(minute=0))
@@ -208,6 +237,7 @@ def test_a_modules_view_wins_over_one_that_is_named_after_a_table(simulate):
         (Usage(START, "\ud800", 1.0), "kind: "),
         (Usage(START, None, 1.0), "kind: Input should be a valid string"),
         (Usage(START, "a", float("nan")), "amount: Input should be a finite"),
+        (Usage(START, "a", 1e308), "amount: Input should be less"),
         ((START, "a", 1.0), "must be a Usage"),
     ],
 )
