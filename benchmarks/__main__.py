@@ -46,7 +46,8 @@ JOBS = {
     "cores-postgres": ("cores:on_postgres", "the same on PostgreSQL"),
     "trouble": ("trouble.run:on_sqlite", "a bystander's asks during each of 10 troubles elsewhere"),
     "trouble-postgres": ("trouble.run:on_postgres", "the same on PostgreSQL, with 2 more"),
-    "history": ("history:on_sqlite", "the cost of past states; 10,000,000 readings; find among 1,000,000"),
+    "past-states": ("history:past_states", "what keeping them costs a turn, on both databases"),
+    "history": ("history:on_sqlite", "10,000,000 readings; find among 1,000,000"),
     "history-postgres": ("history:on_postgres", "the same on PostgreSQL"),
     "memory": ("memory:search", "recall and speed of a search among 100,000 entries, beside NumPy"),
     "journal-10m": ("journal:big", "10,000,000 rows over 100 neurons, and `brain up` with them"),
@@ -56,6 +57,7 @@ JOBS = {
 LONG_JOBS = (
     "trouble",
     "trouble-postgres",
+    "past-states",
     "history",
     "history-postgres",
     "memory",

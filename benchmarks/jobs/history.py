@@ -36,7 +36,6 @@ NewDatabase = Callable[[], dict[str, Any]]  # The settings for one.
 
 
 async def on_sqlite(bench: Bench) -> None:
-    await _cost_of_states(bench, {})
     await _readings(bench, dict, 80)
     await _find(bench, dict)
 
@@ -47,27 +46,39 @@ async def on_postgres(bench: Bench) -> None:
         def new_database() -> dict[str, Any]:
             return {"database": server.new_database()}
 
-        await _cost_of_states(bench, new_database())
         await _readings(bench, new_database, 130)
         await _find(bench, new_database)
 
 
-async def _cost_of_states(bench: Bench, database: dict[str, Any]) -> None:
-    async with bench.brain(ledgers, **database) as brain:
-        for name, sends, kept, plain in (
-            ("a counter", bench.size(20_000, 500), ledgers.Small, ledgers.SmallWithout),
-            ("a state of 2 kB", bench.size(8000, 500), ledgers.Large, ledgers.LargeWithout),
+async def past_states(bench: Bench) -> None:
+    await _cost_of_states(bench, dict, "SQLite")
+    with postgres(bench) as server:
+        await _cost_of_states(bench, lambda: {"database": server.new_database()}, "PostgreSQL")
+
+
+async def _cost_of_states(bench: Bench, new_database: NewDatabase, database: str) -> None:
+    for name, sends, kept, plain in (
+        ("a counter", bench.size(20_000, 500), ledgers.Small, ledgers.SmallWithout),
+        ("a state of 2 kB", bench.size(8000, 500), ledgers.Large, ledgers.LargeWithout),
+    ):
+        # Each has a brain of its own. In one, only the first to be found busy might move to further actors.
+        async with (
+            bench.brain(ledgers, **new_database()) as ours,
+            bench.brain(ledgers, **new_database()) as other,
         ):
+            sides = ((ours, kept), (other, plain))
             contenders = {
                 cls.__alias__: partial(send_rate, brain, counter_ids(neuron=cls), sends)
-                for cls in (kept, plain)
+                for brain, cls in sides
             }
-            await bench.interleave(2, contenders)  # A busy type moves to further actors.
-            await wait_for_placement(brain)
-            rates = await bench.interleave(15, contenders)
-            await check_totals(brain, kept.__alias__, sends * (2 + len(rates[kept.__alias__])))
-            ours, theirs = rates.values()
-            bench.compare(f"send_many to {name}", "turns/s", ours, "history=False", theirs, at_least(0.9))
+            for brain, cls in sides:
+                await send_rate(brain, counter_ids(neuron=cls), 10 * sends)
+                await wait_for_placement(brain)
+            rates, baseline = (await bench.interleave(15, contenders)).values()
+            await check_totals(ours, kept.__alias__, sends * (10 + len(rates)))
+            check("Actors", len((await ours.status())["actors"]), len((await other.status())["actors"]))
+            title = f"send_many to {name}, {database}"
+            bench.compare(title, "turns/s", rates, "history=False", baseline, at_least(0.9))
 
 
 async def _readings(bench: Bench, new_database: NewDatabase, bytes_max: int) -> None:
