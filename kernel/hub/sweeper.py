@@ -44,6 +44,7 @@ class Sweeper:
         self._is_urgent = asyncio.Event()
         self._checked_at = -_BUSY_SECONDS
         self._swept_up_to = ""
+        self._is_recovering = False  # Neurons wait for this pass, so it takes half a thread until it ends.
         self._newest_serial = 0
 
     def look_now(self) -> None:
@@ -67,16 +68,21 @@ class Sweeper:
         while True:
             if self._is_urgent.is_set():
                 self._is_urgent.clear()
-                self._swept_up_to = ""
+                self._swept_up_to, self._is_recovering = "", True
             began = clock.elapsed()
             try:
                 await self._look()
+                self._is_recovering &= bool(self._swept_up_to) and self._router.is_open
             except StoreUnavailable as outage:
                 log.warning("The database failed, so alarms and retries wait: %s", outage)
+                self._is_recovering = False
                 self.look_soon()
             self._on_look()
+            took = clock.elapsed() - began
+            if self._is_recovering:
+                self._wakeup.now()
             with suppress(TimeoutError):
-                async with asyncio.timeout(rest_after(clock.elapsed() - began)):
+                async with asyncio.timeout(took if self._is_recovering else rest_after(took)):
                     await self._is_urgent.wait()
             await asyncio.sleep(_PAUSE_SECONDS_MIN)
             await self._wakeup.wait()
