@@ -60,6 +60,7 @@ class Delivery:
     # The rest is not stored.
     row: int | None = None  # None while a script's request is only in memory.
     number: int = 0  # Its place among all that one client object has submitted.
+    traceback: str | None = None  # Of its last try. Only a dead letter stores it.
 
     @property
     def from_script(self) -> bool:
@@ -123,7 +124,7 @@ class Delivery:
         )
 
 
-STORED = tuple(field.name for field in fields(Delivery))[:-2]
+STORED = tuple(field.name for field in fields(Delivery))[:-3]
 stored_values = attrgetter(*STORED)
 all_values = attrgetter(*STORED, "row", "number")
 

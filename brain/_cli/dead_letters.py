@@ -11,6 +11,7 @@ from brain._client.terminal import print_json, print_table
 from brain.contracts.core.entries import to_datetime
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.ids import type_of
+from brain.modules.execution.terminal import printable
 
 _COLUMNS = ("delivery", "at", "target", "alias", "tries", "told", "last_error")
 
@@ -20,7 +21,9 @@ def dead_letters(options: Namespace) -> None:
         raise Refusal("invalid", f"Say which to {options.action}: give their ids, or else --all.")
     with Brain(options.data) as brain:
         if options.action == "list":
-            _show(_read_letters(brain, options), options.json)
+            _show(letters := _read_letters(brain, options), options.json)
+            for letter in letters if options.deliveries and not options.json else ():
+                print("", *map(printable, (letter["traceback"] or "").splitlines()), sep="\n")
             return
         letters = [] if options.deliveries else _read_letters(brain, options)
         is_careful = options.action == "redrive" and not options.force

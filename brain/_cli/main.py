@@ -118,6 +118,8 @@ def _parser() -> Commands:
     argument(
         "--placement", choices=["auto", "shared", "own"], help="where to run neurons whose placement is Auto"
     )
+    argument("--log-level", metavar="LEVEL", help="debug, info, warning or error (default: info)")
+    argument("--log-format", metavar="FORMAT", help="text or json (default: text)")
 
     for name, summary in (
         ("send", "send a synapse to a neuron"),
@@ -241,7 +243,12 @@ def _parser() -> Commands:
     argument(
         "action", nargs="?", choices=["list", "redrive", "discard"], default="list", help="(default: list)"
     )
-    argument("deliveries", nargs="*", metavar="DELIVERY", help="an id from the list")
+    argument(
+        "deliveries",
+        nargs="*",
+        metavar="DELIVERY",
+        help="an id from the list; `list` then shows its traceback",
+    )
     argument(
         "--all", action="store_true", help="every dead letter, or with --target all of one neuron or type"
     )

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from brain.kernel.catalog.loading import locate
 
-_FLAGS = ("data", "database", "port", "udp", "ray", "placement")
+_FLAGS = ("data", "database", "port", "udp", "ray", "placement", "log_level", "log_format")
 
 
 def run(options: Namespace) -> int:

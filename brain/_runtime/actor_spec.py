@@ -28,7 +28,6 @@ def pack_actor_spec(
 
 
 def load_actor_spec(spec: bytes) -> tuple[dict[str, Any], Configuration]:
-    show_logs()
     packed_plan, bundle = msgpack.unpackb(spec)
     plan = json.loads(packed_plan)
     sources = [Source(*source) for source in plan["sources"]]
@@ -37,5 +36,6 @@ def load_actor_spec(spec: bytes) -> tuple[dict[str, Any], Configuration]:
 
         sources = shipping.unpack(bundle, sources, node_folder())
     configuration = configure(load(sources), plan["settings"], isolated=True)
+    show_logs(configuration.settings, sources)
     tune_garbage_collector()
     return plan, configuration

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, Field, ValidationError, create_model, field_validator
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, create_model, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from brain._client.discovery import DEFAULT_FOLDER, SETTINGS_FILE
@@ -25,6 +25,7 @@ from brain.kernel.own_types import OWN_TYPES
 from brain.kernel.store.database import POSTGRESQL, SQLITE, with_schema
 
 DEFAULT_PORT = 7411
+_ANY_CASE = BeforeValidator(lambda given: str(given).strip().lower())
 
 
 class Https(BaseModel):
@@ -49,6 +50,8 @@ class Settings(Options):
     key_file: Path | None = None
     https: Https | None = None
     public_url: str | None = None
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] = "info"
+    log_format: Annotated[Literal["text", "json"], _ANY_CASE] = "text"
 
     @field_validator("public_url")
     @classmethod

@@ -44,12 +44,12 @@ def load_configuration(
 
 def up(named: Sequence[Source], flags: Mapping[str, Any]) -> None:
     """Returns after a signal has stopped the brain."""
-    show_logs()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)  # Or a log file gets what handlers print only at the end.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sources, configuration, ray_token = load_configuration(named, flags)
     settings = configuration.settings
+    show_logs(settings, sources)
     bundle = shipping.pack(sources) if settings.ray else None
     pack_spec = partial(pack_actor_spec, sources, configuration, bundle)
     folder = DataFolder(settings.data)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from contextvars import Context
 from datetime import UTC, datetime
 from typing import Any, Protocol, TypeVar
 
@@ -40,6 +41,9 @@ class Outside(Protocol):
 
     async def use(self, wanted: Resource[T] | type[T], /) -> T:
         """As `self.use`."""
+
+    def new_context(self) -> Context:
+        """For a task that is to inherit nothing. Its log lines name the neuron and the flow."""
 
     def unload(self) -> None:
         """Free the neuron's memory now, if it has nothing to do."""

@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -161,11 +162,13 @@ def _join(address: str) -> None:
         ) from None
 
 
-def _print_unless_noise(print_lines: Any, data: dict[str, Any], *arguments: Any, **options: Any) -> None:
+def _print_unless_noise(print_lines: Any, data: dict[str, Any], ignore_prefix: bool) -> None:
     if data.get("pid") == "raylet":
         # Each worker announces its log level.
         data = data | {"lines": [line for line in data["lines"] if _LOG_LEVEL not in line]}
         # The hub reports a dead actor in one line, and replaces it. Ray's page of guesses adds nothing.
         if not data["lines"] or any(words in data["lines"][0] for words in _OBITUARIES):
             return
-    print_lines(data, *arguments, **options)
+    # With the actor's name before it, a line of a JSON log would be no JSON.
+    for is_json, lines in groupby(data["lines"], lambda line: line.startswith('{"time": ')):
+        print_lines(data | {"lines": list(lines)}, ignore_prefix or is_json)

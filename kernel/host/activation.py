@@ -10,7 +10,6 @@ stored data that does not fit the code parks the neuron; all its input waits for
 from __future__ import annotations
 
 import asyncio
-import traceback
 import weakref
 from collections import deque
 from collections.abc import Callable
@@ -18,9 +17,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
 
-from pydantic import ValidationError
-
-from brain.contracts.core.bodies import explain, storable_text
+from brain.contracts.core.bodies import storable_text
 from brain.contracts.core.errors import Refusal, first_cause
 from brain.contracts.core.forms import Lossy
 from brain.contracts.core.outcomes import Outcome
@@ -35,6 +32,7 @@ from brain.kernel.delivery import ALARM, ASK, CALL, DEPTH_MAX, EMIT, OUTCOMES, P
 from brain.kernel.host.control import Misplaced
 from brain.kernel.host.dispatch import HANDLED, find_handler, invoke
 from brain.kernel.host.environment import Environment
+from brain.kernel.host.failures import from_the_handler, summary_of, traceback_of
 from brain.kernel.host.handling import HandlingNeuron, overtime
 from brain.kernel.host.lanes import Lanes
 from brain.kernel.host.resources import NotOpen
@@ -239,7 +237,7 @@ class Activation(HandlingNeuron):
             return None
         except ValueError as error:  # Only a guarded synapse is parsed this early.
             self._refuse(
-                first, Refusal("invalid", f"This {first.alias} no longer fits its class: {_summary(error)}")
+                first, Refusal("invalid", f"This {first.alias} no longer fits its class: {summary_of(error)}")
             )
             return None
 
@@ -320,7 +318,7 @@ class Activation(HandlingNeuron):
     def _follow_error(self, turn: Turn, error: BaseException) -> None:
         first, handler = turn.inputs[0], turn.handler
         if first.kind == POST:
-            log.error("%s failed on %s.", self.id, first.alias, exc_info=_from_the_handler(error))
+            log.error("%s failed on %s.", self.id, first.alias, exc_info=from_the_handler(error))
             self.environment.between_turns.forget(first)
         elif isinstance(error, Retry):
             self._forget_last_reads(turn)
@@ -335,13 +333,14 @@ class Activation(HandlingNeuron):
             self._refuse(first, error, turn.traces(), has_effects)
         else:
             first.tries += 1
-            first.last_error = storable_text(_summary(error))
+            first.last_error = storable_text(summary_of(error))
             allowed = AWAITED_TRIES if first.kind in (ASK, CALL) and handler.tries == TRIES else handler.tries
             story = f"{self.id} failed on {first.alias}, try {first.tries}" + (
                 f" of {allowed}" if allowed else ""
             )
-            log.error("%s", story, exc_info=_from_the_handler(error))
+            log.error("%s", story, exc_info=from_the_handler(error))
             if allowed is not None and first.tries >= allowed:
+                first.traceback = traceback_of(error)
                 self._abandon(first, first.told(Outcome.abandoned(f"{story}: {first.last_error}")), turn)
             else:
                 self._hold(first, self._backoff(handler, first.tries))
@@ -411,19 +410,3 @@ def _alike(first: Delivery, other: Delivery) -> bool:
         and other.replay_us == first.replay_us
         and not (other.tries or other.crashes)
     )
-
-
-def _summary(error: BaseException) -> str:
-    if isinstance(error, ValidationError):  # Its own text quotes the values, which may be private.
-        return f"{error.title} is not valid: {explain(error)}"
-    if isinstance(error, Lossy):
-        return error.text
-    return "".join(traceback.format_exception_only(error)).strip()
-
-
-def _from_the_handler(error: BaseException) -> BaseException:
-    """Without the kernel's own frames, which tell a module's author nothing."""
-    frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals.get("__name__", "").startswith("brain.kernel.host"):
-        frames = frames.tb_next
-    return error.with_traceback(frames)

@@ -15,6 +15,7 @@ from brain.kernel.host.state import HeldState
 from brain.kernel.host.turn import Turn
 from brain.kernel.host.unawaited import Unawaited
 from brain.kernel.host.write_buffer import Traces
+from brain.kernel.log import subject
 from brain.kernel.store.history import undo
 from brain.kernel.store.turns.neurons import Item
 
@@ -47,6 +48,8 @@ class HandlingNeuron(LoadedNeuron):
         """Returns the instance that the handler is called on."""
         turn.began_at = self.world.clock.elapsed()
         turn.deadline = turn.began_at + turn.handler.timeout_seconds
+        turn.subject = [turn.id, turn.cause.correlation_id, turn.cause.alias]
+        subject.set(turn.subject)
         neuron = self.type.cls()
         neuron._turn = turn.for_thread() if is_for_thread else turn
         neuron.state = self.held.take() if self.held else None
@@ -59,6 +62,8 @@ class HandlingNeuron(LoadedNeuron):
 
     def end(self, turn: Turn) -> None:
         turn.collections.clear()  # They refer to the turn, which would then wait for the garbage collector.
+        if turn.subject:
+            turn.subject.clear()
         if turn.unawaited:
             turn.unawaited.close()
         if self.type.class_data:

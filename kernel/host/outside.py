@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import Context
 from datetime import datetime
 from typing import Any
 
@@ -15,6 +16,7 @@ from brain.contracts.core.ids import checked_name
 from brain.contracts.core.synapse import Synapse
 from brain.kernel.delivery import POST, Delivery, alarm_sender
 from brain.kernel.host.resources import NotOpen, Resources
+from brain.kernel.log import subject
 from brain.kernel.world import World
 
 PUBLISHED_MAX = 10_000
@@ -77,6 +79,10 @@ class Outside:
             return self._resources.get(wanted)
         await self._resources.open_async(wanted)
         return self._resources.open[wanted]
+
+    def new_context(self) -> Context:
+        (context := Context()).run(subject.set, (self._neuron, self._correlation_id))
+        return context
 
     def unload(self) -> None:
         self._between.unload(self._neuron)

@@ -54,6 +54,7 @@ class Turn:
     deadline = float("inf")
     needs: Resource[Any] | None = None  # To be opened before it starts.
     unawaited: Unawaited | None = None
+    subject: list[str] | None = None  # Of its log lines.
     class_data_mark: int | None = None
     callbacks: tuple[Callable[[], None], ...] = ()  # For after its commit.
     began_at = 0.0

@@ -268,7 +268,11 @@ delayed = _delivery_table(
 )
 # Dead letters. Here `retry_at` is when the delivery was given up.
 dead = _delivery_table(
-    "_dead", Index("dead_by_id", "id"), Index("dead_by_age", "retry_at"), Index("dead_by_target", "target")
+    "_dead",
+    Column("traceback", Text),
+    Index("dead_by_id", "id"),
+    Index("dead_by_age", "retry_at"),
+    Index("dead_by_target", "target"),
 )
 
 # Back pressure. A neuron that is named here takes input only from the senders beside it.

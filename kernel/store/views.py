@@ -73,8 +73,8 @@ def kernel_views(dialect: str) -> dict[str, str]:
             SELECT target AS neuron, substr(sender, 7) AS name, {time("ready_at")} AS due_at, alias,
                 {json("body")} AS body
             FROM _delayed WHERE kind = 'alarm'""",
-        "_all_dead": f"SELECT {waiting}, retry_at, {TOLD} AS told FROM _dead",
-        "dead_letters": f"""SELECT {delivery}, {time("retry_at")} AS "at", told FROM _all_dead""",
+        "_all_dead": f"SELECT {waiting}, retry_at, {TOLD} AS told, traceback FROM _dead",
+        "dead_letters": f"""SELECT {delivery}, {time("retry_at")} AS "at", told, traceback FROM _all_dead""",
         "brain_identity": f"""
             SELECT CAST(value AS text) AS id,
                 (SELECT {time("value")} FROM _counters WHERE name = 'created_at') AS created_at

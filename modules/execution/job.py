@@ -90,6 +90,7 @@ class Job:
         self.was_stopped = self.has_cancelled_rest = self.has_timed_out = False
         self.is_frozen = self._is_closed = False
         self.root: Task | None = None
+        self.context = Context()  # Of the root.
         self._work: Callable[[], Coroutine[Any, Any, Any]]
         self._on_news = on_news
         self._requests: dict[str, OperationRow] = {}
@@ -276,7 +277,7 @@ class Job:
         if self.is_frozen or self.mismatch:
             return False
         if self.root is None:
-            self.root = self.scheduler.start(self._main(), Context())
+            self.root = self.scheduler.start(self._main(), self.context)
             return True
         if self.unstarted and any(key.startswith(OPERATION) for key in self.pending):
             try:  # A forgotten `await` would let an effect past its approval.

@@ -192,6 +192,7 @@ class Lifecycle(Standing):
         state, snapshot, definition = self.state, self.snapshot, self._definition
         assert definition
         job = Job(self.id, definition.home, state.began_at or snapshot.started_at, on_news, new_key=new_key)
+        job.context = outside.new_context()
         job.mark, job.attempt, job.patches = state.mark, snapshot.attempt_count, dict(state.patches)
         job.status, job.is_quiet = snapshot.status if snapshot.round > 1 else None, state.has_streamed
         actor = self._control.member(snapshot.actor) if snapshot.actor else None

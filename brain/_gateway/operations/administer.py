@@ -32,6 +32,8 @@ async def list_dead_letters(caller: Caller, after: int) -> tuple[list[dict[str, 
         | {"synapse_id": d.synapse_id, "correlation_id": d.correlation_id, "tries": d.tries + d.crashes}
         | {"last_error": d.last_error, "at": d.retry_at, "body": d.body}
         | {"told": d.told_neuron and caller.name_of(d.told_neuron)}
+        # It shows the modules' source.
+        | {"traceback": d.traceback if caller.role in ("owner", "admin") else None}
         for d in page
         # An outcome holds what its source had to say, and perhaps its error.
         if caller.may_see(d.target, d.actor) and (d.kind not in OUTCOMES or caller.may_know_of(d.source))

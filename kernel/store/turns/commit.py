@@ -174,7 +174,8 @@ def _write_inputs(sql: Sql, commit: Commit) -> None:
     gone = [row for delivery in settled if (row := rows[delivery]) is not None]
     if gone and sql.run(_SETTLE, rows=gone) != len(gone):
         raise Stale
-    sql.run_many(outbox.ADD_DEAD, [stored_values(d) for change in commit.changes for d in change.dead])
+    dead = [(*stored_values(d), d.traceback) for change in commit.changes for d in change.dead]
+    sql.run_many(outbox.ADD_DEAD, dead)
 
 
 def _write_outputs(sql: Sql, commit: Commit) -> None:

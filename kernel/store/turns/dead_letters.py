@@ -46,7 +46,9 @@ def _compile_told(_: _Told, compiler: SQLCompiler, **__: Any) -> str:
 
 
 _told = _Told().label("told_neuron")
-_letters = select(*(_told if name == "told_neuron" else dead.c[name] for name in STORED), dead.c.serial)
+_letters = select(
+    *(_told if name == "told_neuron" else dead.c[name] for name in STORED), dead.c.serial, dead.c.traceback
+)
 _PAGE = Statement(_letters.where(dead.c.serial > bindparam("after")).order_by(dead.c.serial).limit(200))
 _FIND = Statement(_letters.where(dead.c.id == bindparam("id")))
 _REMOVE = Statement(delete(dead).where(dead.c.id == bindparam("id")))
@@ -61,11 +63,17 @@ _WITHDRAW_NOTICE = Statement(
 
 
 def read_page(sql: Sql, after: int) -> list[Delivery]:
-    return [Delivery(*row) for row in sql.page(_PAGE, STORED.index("body"), after=after)[0]]
+    return [_letter(*row) for row in sql.page(_PAGE, STORED.index("body"), after=after)[0]]
 
 
 def find(sql: Sql, delivery_id: str) -> Delivery | None:
-    return next((Delivery(*row) for row in sql.rows(_FIND, id=delivery_id)), None)
+    return next((_letter(*row) for row in sql.rows(_FIND, id=delivery_id)), None)
+
+
+def _letter(*row: Any) -> Delivery:
+    letter = Delivery(*row[:-1])
+    letter.traceback = row[-1]
+    return letter
 
 
 def discard(sql: Sql, letter: Delivery) -> None:

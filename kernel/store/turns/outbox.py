@@ -28,7 +28,7 @@ def _columns(table: Any) -> list[Any]:
 
 ADD = inserting(deliveries, STORED)
 ADD_DELAYED = inserting(delayed, STORED)
-ADD_DEAD = inserting(dead, STORED)
+ADD_DEAD = inserting(dead, (*STORED, "traceback"))
 
 _failing = deliveries.alias("failing")
 _next_try = func.coalesce(_failing.c.retry_at, constant(0))

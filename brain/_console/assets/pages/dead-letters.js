@@ -125,6 +125,13 @@ function letterCard(letter, actions) {
       Why: traceLink(letter.correlation_id, "Trace", letter.synapse_id),
     }),
     h("details", { "data-key": letter.delivery }, h("summary.muted", "Payload"), json(letter.payload)),
+    letter.traceback &&
+      h(
+        "details",
+        { "data-key": `traceback ${letter.delivery}` },
+        h("summary.muted", "Traceback"),
+        h("pre.code", letter.traceback),
+      ),
   );
   element.dataset.key = letter.delivery;
   return element;
