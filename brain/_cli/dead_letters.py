@@ -7,11 +7,10 @@ from argparse import Namespace
 from typing import Any
 
 from brain._client.blocking import Brain
-from brain._client.terminal import print_json, print_table
+from brain._client.terminal import print_json, print_table, safe
 from brain.contracts.core.entries import to_datetime
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.ids import type_of
-from brain.modules.execution.terminal import printable
 
 _COLUMNS = ("delivery", "at", "target", "alias", "tries", "told", "last_error")
 
@@ -23,7 +22,7 @@ def dead_letters(options: Namespace) -> None:
         if options.action == "list":
             _show(letters := _read_letters(brain, options), options.json)
             for letter in letters if options.deliveries and not options.json else ():
-                print("", *map(printable, (letter["traceback"] or "").splitlines()), sep="\n")
+                print("\n" + safe(letter["traceback"] or "It has no traceback to show.", kept="\n"))
             return
         letters = [] if options.deliveries else _read_letters(brain, options)
         is_careful = options.action == "redrive" and not options.force
