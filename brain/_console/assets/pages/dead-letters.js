@@ -3,6 +3,7 @@
 import {
   button,
   card,
+  code,
   confirm,
   count,
   empty,
@@ -130,7 +131,7 @@ function letterCard(letter, actions) {
         "details",
         { "data-key": `traceback ${letter.delivery}` },
         h("summary.muted", "Traceback"),
-        h("pre.code", letter.traceback),
+        code(letter.traceback),
       ),
   );
   element.dataset.key = letter.delivery;
