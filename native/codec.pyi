@@ -178,13 +178,13 @@ def build_model(model: type[_T], fields: dict[str, Any], names: set[str]) -> _T:
 def build_readings(
     frame: Frame,
     scale: int,
-    describe: Callable[[str, str, str], tuple[str, str | None, float, float]],
-    to_time: Callable[[int], datetime],
+    describe: Callable[[str, str, str], tuple[dict[str, Any], str, str | None, float, float]],
     model: type[_T],
     names: set[str],
     row: type[_Row],
 ) -> tuple[datetime, list[_T], list[_Row]]:
     """The frame's time, and for each sensor a `Reading` and a row of the table `readings`.
 
-    `describe` gives a sensor's state as a word, its base unit, factor and offset, by its id, state and token.
+    By a sensor's id, state and token, `describe` gives the fields of a carried reading with no note, its
+    state as a word, and its base unit, factor and offset.
     """

@@ -20,8 +20,11 @@ def split_rows(
 
 def join_rows(
     source: int, first_number: int, label_ids: list[int], sequences: list[int], values: _Rows
-) -> _Rows:
-    """Each as source, number, label, sequence and values."""
+) -> tuple[_Rows, str, str]:
+    """Each as source, number, label, sequence and values, and then the earliest and the latest time."""
+
+def flatten(rows: Sequence[Sequence[Any]], count: int) -> list[list[Any]]:
+    """The cells of each `count` rows in one list. Fewer at the end are left out."""
 
 def sum_by_hour(label_ids: list[int], values: _Rows, reals: Sequence[int]) -> list[list[Any]]:
     """Hour, label, count and last time, and for each of those places its count, least, greatest and sum."""

@@ -2,6 +2,8 @@
 """The loops that each row of a module's table goes through. rows.pyi documents the interface."""
 
 from cpython.datetime cimport datetime, import_datetime
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.math cimport fabs
 from libc.stdio cimport snprintf
 
@@ -22,14 +24,28 @@ cdef str _utc_text(datetime at):
     return text[:size].decode("ascii")
 
 
+cdef inline void _put(tuple made, Py_ssize_t place, value):
+    Py_INCREF(value)
+    PyTuple_SET_ITEM(made, place, value)
+
+
+cdef tuple _picked(tuple row, tuple places):
+    cdef tuple made = PyTuple_New(len(places))
+    cdef Py_ssize_t column
+    for column in range(len(places)):
+        _put(made, column, row[<Py_ssize_t>places[column]])
+    return made
+
+
 def split_rows(list rows, tuple label_places, tuple value_places, tuple value_types, checked_labels):
-    cdef list labels = [], values = [], picked
+    cdef list labels = [], values = []
+    cdef tuple picked
     cdef Py_ssize_t column
     moment = text = None
     for row in rows:
         if not isinstance(row, tuple):
             return None
-        picked = []
+        picked = PyTuple_New(len(value_places))
         for column in range(len(value_places)):
             value = (<tuple>row)[<Py_ssize_t>value_places[column]]
             wanted, is_optional = <tuple>value_types[column]
@@ -41,31 +57,57 @@ def split_rows(list rows, tuple label_places, tuple value_places, tuple value_ty
                 return None
             elif wanted is int and not -(2**63) <= value < 2**63:
                 return None
-            elif wanted is datetime:
+            elif type(value) is datetime:
                 if value is not moment:
                     if value.tzinfo is not UTC:
                         return None
                     moment, text = value, _utc_text(value)
                 value = text
-            picked.append(value)
-        values.append(tuple(picked))
-        labels.append(checked_labels(tuple([(<tuple>row)[<Py_ssize_t>place] for place in label_places])))
+            _put(picked, column, value)
+        values.append(picked)
+        labels.append(checked_labels(_picked(<tuple>row, label_places)))
     return labels, values
 
 
 def join_rows(source, long long first_number, list label_ids, list sequences, list values):
-    cdef Py_ssize_t place
-    return [
-        (source, first_number + place, label_ids[place], sequences[place]) + <tuple?>values[place]
-        for place in range(len(values))
-    ]
+    cdef list rows = []
+    cdef tuple own, row
+    cdef Py_ssize_t place, column
+    earliest = latest = time = None
+    for place in range(len(values)):
+        own = values[place]
+        row = PyTuple_New(4 + len(own))
+        _put(row, 0, source)
+        _put(row, 1, first_number + place)
+        _put(row, 2, label_ids[place])
+        _put(row, 3, sequences[place])
+        for column in range(len(own)):
+            _put(row, 4 + column, own[column])
+        rows.append(row)
+        if own[0] is not time:
+            time = own[0]
+            earliest = time if earliest is None else min(earliest, time)
+            latest = time if latest is None else max(latest, time)
+    return rows, earliest, latest
+
+
+def flatten(rows, Py_ssize_t count):
+    cdef list groups = [], group
+    cdef Py_ssize_t first, place
+    for first in range(0, len(rows) - count + 1, count):
+        group = []
+        for place in range(first, first + count):
+            group.extend(rows[place])
+        groups.append(group)
+    return groups
 
 
 def sum_by_hour(list label_ids, list values, list reals):
     cdef dict hours = {}, of_hour = None
     cdef list figures, all_figures = []
     cdef tuple row
-    cdef Py_ssize_t place, at
+    cdef Py_ssize_t place, at, real
+    cdef double number
     time = hour = None
     for place in range(len(values)):
         row, label = values[place], label_ids[place]
@@ -84,12 +126,15 @@ def sum_by_hour(list label_ids, list values, list reals):
         for real in reals:
             value = row[real]
             if value is not None:
-                if not figures[at]:
+                number = value
+                if figures[at + 1] is None:
                     figures[at + 1] = figures[at + 2] = figures[at + 3] = value
                 else:
-                    figures[at + 1] = min(figures[at + 1], value)
-                    figures[at + 2] = max(figures[at + 2], value)
-                    figures[at + 3] += value
+                    if number < <double>figures[at + 1]:
+                        figures[at + 1] = value
+                    elif number > <double>figures[at + 2]:
+                        figures[at + 2] = value
+                    figures[at + 3] = <double>figures[at + 3] + number
                 figures[at] += 1
             at += 4
     return all_figures

@@ -117,6 +117,37 @@ def loopback_cluster(token: str, folder: Path) -> Iterator[Callable[[], Any]]:
             node.kill_all_processes(check_alive=False, allow_graceful=False, wait=True)
 
 
+@contextmanager
+def isolated_node(token: str, folder: Path, ip: str, head: str | None, cpus: int) -> Iterator[str]:
+    """One node of a test cluster, which with no `head` is its head. Yields the head's address.
+
+    It listens on every interface, so it starts only in a network namespace that has no way out.
+    """
+    routes = [line.split() for line in Path("/proc/self/net/route").read_text().splitlines()[1:]]
+    if os.readlink("/proc/self/ns/net") == os.readlink(f"/proc/{os.getppid()}/ns/net") or any(
+        gateway != "00000000" or mask == "00000000" for _, _, gateway, _, _, _, _, mask, *_ in routes
+    ):
+        raise Unavailable("A test node needs a network namespace of its own, with no route to a gateway.")
+    os.environ["RAY_TMPDIR"] = str(folder)
+    _tame(token, ip)
+    from ray._private.node import Node
+    from ray._private.parameter import RayParams
+
+    settings = RayParams(
+        node_ip_address=ip,
+        gcs_address=head,
+        num_cpus=cpus,
+        resources=_NO_TPU,
+        include_dashboard=False,
+        object_store_memory=_OBJECT_STORE_BYTES,
+    )
+    node = Node(settings, head=head is None)
+    try:
+        yield node.gcs_address
+    finally:
+        node.kill_all_processes(check_alive=False, allow_graceful=False, wait=True)  # type: ignore[no-untyped-call]
+
+
 def _tame(token: str | None, address: str | None) -> None:
     prepare_environment(token, address)
     from ray._private import services, worker

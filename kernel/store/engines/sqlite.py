@@ -15,7 +15,6 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequenc
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import cache, cached_property
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +27,7 @@ from brain.kernel.store.engines.readers import Readers
 from brain.kernel.store.engines.sqlite_arrows import without_arrows
 from brain.kernel.store.engines.sqlite_times import Times
 from brain.kernel.store.sql import Sql, StoreUnavailable, Violation, outage
+from brain.native.rows import flatten
 
 # Our own writers queue on a file lock, so SQLite waits only for strangers, such as an open sqlite3 shell.
 _BUSY_SECONDS = 0.25
@@ -69,14 +69,9 @@ class _Sql(Sql):
     def _execute_many(self, text: str, rows: Sequence[Sequence[Any]]) -> int:
         if len(rows) < _ROWS_PER_INSERT or not (widened := _widened(text)):
             return self.db_connection.executemany(text, rows).rowcount
-        whole = len(rows) - len(rows) % _ROWS_PER_INSERT
-        groups = (
-            tuple(chain.from_iterable(rows[first : first + _ROWS_PER_INSERT]))
-            for first in range(0, whole, _ROWS_PER_INSERT)
-        )
-        return self.db_connection.executemany(widened, groups).rowcount + self._execute_many(
-            text, rows[whole:]
-        )
+        groups = flatten(rows, _ROWS_PER_INSERT)
+        count = self.db_connection.executemany(widened, groups).rowcount
+        return count + self._execute_many(text, rows[len(groups) * _ROWS_PER_INSERT :])
 
     def _failure(self, error: Exception) -> StoreUnavailable:
         return (

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 from functools import lru_cache
-from operator import itemgetter
 from typing import Any
 
 from pydantic_core import to_json
@@ -50,6 +49,12 @@ class Appended:
         self.labels += rows.labels
         self.values += rows.values
         self.sequences += [sequence] * len(rows.values)
+
+    def known_label_ids(self) -> list[int] | None:
+        try:
+            return list(map(self.ids.__getitem__, self.labels))
+        except KeyError:
+            return None
 
     def remember(self, ids: Ids) -> None:
         if len(self.ids) > _IDS_KEPT_MAX:
@@ -111,7 +116,8 @@ _statements_of = lru_cache(256)(_Statements)
 def append(sql: Sql, definition: Definition, batch: list[Appended]) -> dict[Appended, Ids]:
     """Returns the ids that it had to look up, which hold only once this transaction has committed."""
     layout, statements = layout_of(definition), _statements_of(definition)
-    learned = _find_ids(sql, definition, batch)
+    numbered = {each: each.known_label_ids() for each in batch}
+    learned = _find_ids(sql, definition, [each for each in batch if numbered[each] is None])
     # A row's values begin with its time.
     places = {column.name: place for place, column in enumerate(layout.value_columns, 1)}
     texts = [places[column.name] for column in layout.value_columns if column.kind == "text"]
@@ -121,15 +127,16 @@ def append(sql: Sql, definition: Definition, batch: list[Appended]) -> dict[Appe
     hours: list[Any] = []
     added = []
     for each in batch:
-        ids = each.ids | learned[each] if each in learned else each.ids
+        ids = learned.get(each, each.ids)
         source, count = ids[None], len(each.values)
-        label_ids = list(map(ids.__getitem__, each.labels))
-        first_number, times = each.last_number - count + 1, list(map(itemgetter(0), each.values))
-        rows += native.join_rows(source, first_number, label_ids, each.sequences, each.values)
+        label_ids = numbered[each] or list(map(ids.__getitem__, each.labels))
+        first_number = each.last_number - count + 1
+        joined, *times = native.join_rows(source, first_number, label_ids, each.sequences, each.values)
+        rows += joined
         size = count * row_bytes + sum(len(row[place] or "") for place in texts for row in each.values)
         added.append((
             definition.name, each.period, source, count, size, first_number, each.sequences[0],
-            each.last_number, each.at, min(times), max(times),
+            each.last_number, each.at, *times,
         ))  # fmt: skip
         if layout.has_hours:
             hours += native.sum_by_hour(label_ids, each.values, reals)
@@ -140,12 +147,11 @@ def append(sql: Sql, definition: Definition, batch: list[Appended]) -> dict[Appe
     return learned
 
 
-def _find_ids(sql: Sql, definition: Definition, batch: list[Appended]) -> dict[Appended, Ids]:
+def _find_ids(sql: Sql, definition: Definition, lacking: list[Appended]) -> dict[Appended, Ids]:
     def read_sources() -> dict[str, int]:
         found = sql.rows(_SOURCES, neurons=[each.neuron for each in lacking])
         return {neuron: source for neuron, source, table in found if table == definition.name}
 
-    lacking = [each for each in batch if not each.ids.keys() >= {None, *each.labels}]
     if not lacking:
         return {}
     known = read_sources()

@@ -50,9 +50,7 @@ def readings_and_rows(
 ) -> tuple[Readings, list[ReadingRow]]:
     """The codec has checked them, and validating them again would cost a sixth of a frame's way to SQL."""
     describe = _describer(frame.has_aid_prefix, frozenset(units.items()) if units else None)
-    sensed_at, readings, rows = build_readings(
-        frame, scale, describe, _to_time, Reading, _READING_FIELDS, ReadingRow
-    )
+    sensed_at, readings, rows = build_readings(frame, scale, describe, Reading, _READING_FIELDS, ReadingRow)
     fields = {
         "device": str(frame.aid),
         "node": frame.node,
@@ -72,17 +70,17 @@ def _describer(has_aid_prefix: bool, units: frozenset[tuple[str, Unit]] | None) 
 
     @lru_cache(4096)
     def describe(sensor: str, state: str, token: str) -> tuple[Any, ...]:
-        return _word(state), *(_given_unit(given, sensor, token) or unit_of(token, has_aid_prefix))
+        unit = _given_unit(given, sensor, token) or unit_of(token, has_aid_prefix)
+        blank = Reading.model_construct(
+            sensor=sensor, state=_word(state), value=0.0, unit=unit[0], token=token
+        )
+        return vars(blank), blank.state, *unit
 
     return describe
 
 
 def _word(state: str) -> str:
     return _STATE_WORDS.get(state) or state.upper()
-
-
-def _to_time(unix_ms: int) -> datetime:
-    return _EPOCH + unix_ms * _MILLISECOND
 
 
 def _given_unit(units: Mapping[str, Unit], sensor: str, token: str) -> Unit | None:
