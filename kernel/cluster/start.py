@@ -145,7 +145,7 @@ def isolated_node(token: str, folder: Path, ip: str, head: str | None, cpus: int
     try:
         yield node.gcs_address
     finally:
-        node.kill_all_processes(check_alive=False, allow_graceful=False, wait=True)  # type: ignore[no-untyped-call]
+        node.kill_all_processes(check_alive=False, allow_graceful=False, wait=True)
 
 
 def _tame(token: str | None, address: str | None) -> None:
