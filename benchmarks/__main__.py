@@ -46,6 +46,8 @@ JOBS = {
     "cores-postgres": ("cores:on_postgres", "the same on PostgreSQL"),
     "trouble": ("trouble.run:on_sqlite", "a bystander's asks during each of 10 troubles elsewhere"),
     "trouble-postgres": ("trouble.run:on_postgres", "the same on PostgreSQL, with 2 more"),
+    "deploys": ("deploys.run:on_sqlite", "the slowest ask during ten rolling deploys and a rollback"),
+    "deploys-postgres": ("deploys.run:on_postgres", "the same on PostgreSQL"),
     "past-states": ("history:past_states", "what keeping them costs a turn, on both databases"),
     "history": ("history:on_sqlite", "10,000,000 readings; find among 1,000,000"),
     "history-postgres": ("history:on_postgres", "the same on PostgreSQL"),
@@ -57,6 +59,8 @@ JOBS = {
 LONG_JOBS = (
     "trouble",
     "trouble-postgres",
+    "deploys",
+    "deploys-postgres",
     "past-states",
     "history",
     "history-postgres",

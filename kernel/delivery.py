@@ -129,6 +129,11 @@ stored_values = attrgetter(*STORED)
 all_values = attrgetter(*STORED, "row", "number")
 
 
+def subject_of(alias: str, body: str) -> str:
+    """What an input asks for: its alias, or for a call `method()`."""
+    return f"{json.loads(body)['method']}()" if alias == outcomes.CAPABILITY_REQUESTED else alias
+
+
 def alarm_sender(name: str) -> str:
     """Each alarm is a sender of its own, so one that fails holds back no other."""
     return f"alarm:{name}"

@@ -23,6 +23,7 @@ class World:
     database: Database
     clock: Clock
     random: Random
+    release: str = ""  # Differs between gateways that run different code.
     # How often an idle brain looks for work that nobody told it of. A simulation need hardly ever.
     idle_look_seconds: float = 2.0
     # For each type's blocking handlers. With none they run in place, so that a seed replays.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
 import shlex
 import sqlite3
@@ -28,7 +27,7 @@ from brain.kernel.store.engines import open_database
 from brain.kernel.store.engines.sqlite import Sqlite
 from brain.kernel.store.maintenance import backups, files
 from brain.kernel.store.maintenance.copying import copy_brain, holds_a_brain
-from brain.kernel.store.maintenance.setup import format_of, known_formats
+from brain.kernel.store.maintenance.setup import format_of, known_formats, with_no_gateway
 from brain.kernel.store.sql import StoreUnavailable
 
 _NEXT_START = (
@@ -84,7 +83,7 @@ def restore(options: Namespace) -> None:
         backup_at = backups.unpack_backup(Path(options.file), unpacked := Path(scratch, "backup"))
         try:
             DataFolder(settings.data).create()
-            with _opened(f"{SQLITE}{unpacked}") as source, _opened(url) as target, _stopped(target):
+            with _opened(f"{SQLITE}{unpacked}") as source, _opened(url) as target, with_no_gateway(target):
                 with target.snapshot() as reading:
                     if holds_a_brain(reading) and not options.replace:
                         fix = "Add --replace to give up what it holds, perhaps after a `brain backup`."
@@ -130,9 +129,9 @@ def _key_file_of(backup: Path) -> Path:
 def copy(options: Namespace) -> None:
     with (
         _opened(stored_database_url(options.data, options.database)) as source,
-        _stopped(source),
+        with_no_gateway(source),
         _opened(given_settings(options.data, None).url_of(options.target)) as target,
-        _stopped(target),
+        with_no_gateway(target),
         target.altering() as writing,
         _counting() as on_rows,
     ):
@@ -172,25 +171,6 @@ def _opened(url: str, *, may_be_standby: bool = False) -> Iterator[Database]:
         is_damaged = "not a database" in str(outage) or "malformed" in str(outage)
         fix = " Move that file away, with its -wal and -shm, and restore a backup." if is_damaged else ""
         raise Unavailable(f"Nothing was changed, because a database failed. {outage}.{fix}") from None
-
-
-@contextmanager
-def _stopped(database: Database) -> Iterator[None]:
-    with database.snapshot() as reading:
-        is_blank = format_of(reading) is None
-    lead = database.lead()
-    give_up_at = time.monotonic() + lead.lapse_seconds
-    try:
-        while not is_blank and not asyncio.run(lead.claim()).is_leading:
-            if time.monotonic() > give_up_at:
-                raise Refusal(
-                    "conflict", f"A brain is running on {database.description}.", fix="Stop it first."
-                )
-            time.sleep(0.5)
-        yield
-    finally:
-        if not is_blank:
-            asyncio.run(lead.resign())
 
 
 @contextmanager

@@ -110,7 +110,14 @@ def _parser() -> Commands:
         metavar="ADDRESS",
         help="join this Ray cluster, as HOST:PORT or auto, instead of starting one",
     )
-    argument("--reload", action="store_true", help="restart when a module's file or brain.toml is saved")
+    argument(
+        "--reload", action="store_true", help="load the new code when a module's file or brain.toml is saved"
+    )
+    argument(
+        "--standby",
+        action="store_true",
+        help="join the brain that runs on this data folder, and take over when it stops",
+    )
     argument("--port", type=int, help="the gateway's port on loopback; 0 picks a free one (default: 7411)")
     argument(
         "--udp", metavar="[HOST:]PORT", help="listen for sensor frames, on loopback unless a host is given"

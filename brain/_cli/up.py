@@ -17,8 +17,8 @@ def run(options: Namespace) -> int:
         if options.reload:
             from brain._runtime.reloading import up_and_reload
 
-            return up_and_reload(sources, flags)
+            return up_and_reload(sources, flags, is_standby=options.standby)
         from brain._runtime.up import up
 
-        up(sources, flags)
+        up(sources, flags, is_standby=options.standby)
     return 0

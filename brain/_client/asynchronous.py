@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from brain._client import encoding
 from brain._client.bulk import BulkSender
-from brain._client.connection import ClientConnection
+from brain._client.connection import TIMEOUT_SECONDS, ClientConnection
 from brain._client.discovery import Location, PathLike
 from brain._client.encoding import Sendable
 from brain._client.handles import AsyncHandle, NeuronT, StateT, read_within, seconds_or
@@ -37,14 +37,12 @@ if TYPE_CHECKING:
     from brain.kernel.catalog.loading import ModuleLike
 
 
-TIMEOUT_SECONDS = 60.0
-
-
 class AsyncBrain:
     """A client of a running brain. All that one client sends to one neuron is handled in order.
 
     It finds the brain by `url` and `token`, or else in the folder `data`. Without either it tries
-    BRAIN_URL and BRAIN_TOKEN, then BRAIN_DATA, then `./.brain`. `timeout` bounds each call.
+    BRAIN_URL and BRAIN_TOKEN, then BRAIN_DATA, then `./.brain`. `timeout` bounds each call, and its wait
+    for a brain that restarts. A `url` may name several gateways, with commas between them.
     """
 
     def __init__(
@@ -58,8 +56,8 @@ class AsyncBrain:
         from brain._client.websocket import dial
 
         self._location: Location | None = Location(data, url, token)
-        self._connection: ClientConnection = ProcessConnection(partial(dial, self._location))
         self._timeout = seconds(timeout, "timeout")
+        self._connection: ClientConnection = ProcessConnection(partial(dial, self._location), self._timeout)
 
     @classmethod
     def _over(cls, connection: ClientConnection, timeout: float = TIMEOUT_SECONDS) -> Self:

@@ -11,8 +11,9 @@ from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Generic, Self
 
-from brain._client.asynchronous import TIMEOUT_SECONDS, AsyncBrain
+from brain._client.asynchronous import AsyncBrain
 from brain._client.bulk import BulkSender, chunks
+from brain._client.connection import TIMEOUT_SECONDS
 from brain._client.discovery import PathLike
 from brain._client.encoding import Sendable
 from brain._client.handles import AsyncHandle, NeuronT_co

@@ -4,7 +4,8 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, Concatenate, Generic, Literal, Self, overload
 
-from brain._client.asynchronous import TIMEOUT_SECONDS, AsyncBrain
+from brain._client.asynchronous import AsyncBrain
+from brain._client.connection import TIMEOUT_SECONDS
 from brain._client.discovery import PathLike
 from brain._client.encoding import Sendable
 from brain._client.handles import AsyncHandle, NeuronT, NeuronT_co, P, StateT, SynapseT, T

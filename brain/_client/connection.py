@@ -22,7 +22,9 @@ from brain._protocol.fired import NOT_CONFIRMED
 from brain.contracts.core.errors import BrainError, Pending, Refusal, Unavailable
 from brain.contracts.core.ids import new_id, time_of
 
-RECONNECT_SECONDS = 20.0
+TIMEOUT_SECONDS = 60.0
+# A gateway that leaves input unconfirmed for this long is left for another, if there is one.
+_SILENCE_SECONDS = 5
 # After its timeout, a request gets this long to become durable, so that `Pending` can promise that it is.
 ACCEPTANCE_SECONDS = 2.0
 # The brain knows a resend for a week. Timeouts stand still while a machine sleeps, which may be for longer.
@@ -62,13 +64,23 @@ class _Open:
     message: list[Any]
     answer: asyncio.Future[Any]
     request_id: str | None = None  # Set once the brain has it for good.
+    has_timeout: bool = True
 
 
 class GatewayConnection:
     def __init__(
-        self, dial: Dialer, random: Random | None = None, now_us: Callable[[], int] | None = None
+        self,
+        dial: Dialer,
+        random: Random | None = None,
+        now_us: Callable[[], int] | None = None,
+        patience_seconds: float = TIMEOUT_SECONDS,
     ) -> None:
+        """A call waits for a lost brain until its timeout. One that has none waits for `patience_seconds`."""
         self._dial = dial
+        self._patience_seconds = patience_seconds
+        self.has_reached = False
+        self._outage: Unavailable | None = None  # Why the last dial failed.
+        self._lost_at = 0.0
         self._random = random or Random()
         self.now_us = now_us or (lambda: time.time_ns() // 1000)
         self._id = f"{self._random.getrandbits(80):020x}"
@@ -81,7 +93,7 @@ class GatewayConnection:
         self.is_closed = False
 
     async def connect(self) -> None:
-        await self.read("hello", timeout=30)
+        await self.read("hello", timeout=max(30, self._patience_seconds))
 
     async def close(self) -> None:
         self.is_closed = True
@@ -89,18 +101,23 @@ class GatewayConnection:
         if task:
             task.cancel()
             await asyncio.wait([task])
-        self._fail_all(Unavailable("The client was closed."))
+        self._fail(list(self._open), Unavailable("The client was closed."))
 
     def new_id(self) -> str:
         return new_id(self.now_us(), self._random)
 
     async def read(self, operation: str, *arguments: Any, timeout: float | None) -> Any:
         tag, opened = self._post(operation, *arguments)
+        opened.has_timeout = timeout is not None
         try:
             async with asyncio.timeout(timeout):
                 return await opened.answer
+        except TimeoutError:
+            if self._outage and self._is_out_of_patience():
+                raise self._outage from None
+            raise
         finally:
-            if self._open.pop(tag, None):
+            if self._open.pop(tag, None) and not self._outage:
                 self._write([tag, "cancel"])
 
     async def submit(self, kind: str, items: Sequence[Item], keys: list[str] | None, timeout: float) -> Any:
@@ -122,6 +139,11 @@ class GatewayConnection:
             return
         if opened.request_id:
             opened.answer.set_exception(Pending(opened.request_id))
+        elif self._outage:
+            was_sent = opened.message[-1]
+            opened.answer.set_exception(
+                Unavailable(f"{self._outage} {NOT_CONFIRMED}" if was_sent else str(self._outage))
+            )
         elif grace_seconds > 0:
             asyncio.get_running_loop().call_later(0.02, self._time_out, opened, grace_seconds - 0.02)
         else:
@@ -149,45 +171,69 @@ class GatewayConnection:
         self._has_unsent.set()
 
     async def _keep_connected(self) -> None:
-        """A brain that was never reached is reported at once. One that was reached gets time to come back."""
-        loop = asyncio.get_running_loop()
-        give_up_at = loop.time()
+        """A brain that was never reached is reported at once. One that was reached is waited for."""
         while self._open:
             try:
                 channel = await self._dial(self._id)
             except BrainError as error:
-                if isinstance(error, Unavailable) and loop.time() < give_up_at:
-                    await asyncio.sleep(0.1)
-                    continue
-                self._fail_all(error)
-                return
-            sending = asyncio.create_task(self._send(channel))
+                if not (isinstance(error, Unavailable) and self.has_reached):
+                    return self._fail(list(self._open), error)
+                await self._wait_out(error)
+                continue
+            if self.has_reached:
+                self._write_all_again()
+            self.has_reached, self._outage = True, None
+            parts = [
+                self._send,
+                self._listen,
+                *[self._wait_for_silence] * getattr(channel, "has_alternatives", 0),
+            ]
+            tasks = [asyncio.create_task(part(channel)) for part in parts]
             try:
-                with suppress(ConnectionError):
-                    while True:
-                        self._receive(await channel.receive())
+                for ended in (await asyncio.wait(tasks[1:], return_when=asyncio.FIRST_COMPLETED))[0]:
+                    ended.result()
             finally:
-                sending.cancel()
+                for task in tasks:
+                    task.cancel()
+                for opened in self._open.values():
+                    if opened.message[1] == "submit":
+                        opened.message[-1] = True
+                self._congestion.update([])
                 await channel.close()
-            give_up_at = loop.time() + RECONNECT_SECONDS
-            await self._prepare_resend(give_up_at)
+        return None
 
-    async def _prepare_resend(self, give_up_at: float) -> None:
+    async def _wait_out(self, outage: Unavailable) -> None:
+        if self._outage is None:
+            self._lost_at = asyncio.get_running_loop().time()
+        self._outage, self._unsent = outage, []
+        if self._is_out_of_patience():
+            self._fail([tag for tag, opened in self._open.items() if not opened.has_timeout], outage)
+        await asyncio.sleep(0.1)
+
+    def _is_out_of_patience(self) -> bool:
+        return asyncio.get_running_loop().time() - self._lost_at > 0.9 * self._patience_seconds
+
+    def _write_all_again(self) -> None:
         self._unsent = []
-        self._congestion.update([])
         for opened in self._open.values():
-            if opened.message[1] == "submit":
-                opened.message[-1] = True
-                if self.now_us() - time_of(opened.message[5]) > _RESEND_US_MAX:
-                    self._time_out(opened, 0)
-                    continue
-            self._write(opened.message)
-        # With nothing open there is no reason to dial, but the next call should still be patient.
-        with suppress(TimeoutError):
-            async with asyncio.timeout_at(give_up_at):
-                while not self._open:
-                    self._has_unsent.clear()
-                    await self._has_unsent.wait()
+            if opened.message[1] == "submit" and self.now_us() - time_of(opened.message[5]) > _RESEND_US_MAX:
+                self._time_out(opened, 0)
+            elif not opened.answer.done():
+                self._write(opened.message)
+
+    async def _listen(self, channel: Channel) -> None:
+        with suppress(ConnectionError):
+            while True:
+                self._receive(await channel.receive())
+
+    async def _wait_for_silence(self, _: Channel) -> None:
+        """The gateway may be frozen, or cut off from its database."""
+        silence, oldest = 0, None
+        while silence < _SILENCE_SECONDS:
+            await asyncio.sleep(1)
+            unconfirmed = (o for o in self._open.values() if o.message[1] == "submit" and not o.request_id)
+            before, oldest = oldest, next(unconfirmed, None)
+            silence = silence + 1 if oldest is not None and oldest is before else 0
 
     async def _send(self, channel: Channel) -> None:
         with suppress(ConnectionError):
@@ -214,8 +260,8 @@ class GatewayConnection:
                     refusal._place = payload[3]
                     opened.answer.set_exception(refusal)
 
-    def _fail_all(self, error: BrainError) -> None:
-        opened, self._open, self._unsent = list(self._open.values()), {}, []
-        for each in opened:
+    def _fail(self, tags: list[int], error: BrainError) -> None:
+        self._unsent = []
+        for each in map(self._open.pop, tags):
             if not each.answer.done():
                 each.answer.set_exception(Pending(each.request_id) if each.request_id else error)

@@ -17,14 +17,16 @@ inherited: list[object] = []
 
 
 class ProcessConnection:
-    def __init__(self, dial: Dialer) -> None:
+    def __init__(self, dial: Dialer, timeout: float) -> None:
         self._dial = dial
+        self._timeout = timeout
+        self._has_reached = False
         self._connections: dict[asyncio.AbstractEventLoop | None, GatewayConnection] = {}
         self._pid = 0
         self._is_closed = False
 
     def __reduce__(self) -> Any:
-        return ProcessConnection, (self._dial,)
+        return ProcessConnection, (self._dial, self._timeout)
 
     def connect(self) -> Coroutine[Any, Any, None]:
         return self._own().connect()
@@ -50,11 +52,17 @@ class ProcessConnection:
     def _own(self) -> GatewayConnection:
         # By the process id, since servers that fork in C, such as uWSGI, run none of Python's hooks.
         if self._pid != os.getpid():
+            self._note_reached()
             inherited.extend(self._connections.items())
             self._connections, self._pid, self._is_closed = {}, os.getpid(), False
         loop = asyncio._get_running_loop()
         if (connection := self._connections.get(loop)) is None:
+            self._note_reached()
             usable = {key: each for key, each in self._connections.items() if not (key and key.is_closed())}
-            self._connections = usable | {loop: (connection := GatewayConnection(self._dial))}
-            connection.is_closed = self._is_closed
+            connection = GatewayConnection(self._dial, patience_seconds=self._timeout)
+            connection.is_closed, connection.has_reached = self._is_closed, self._has_reached
+            self._connections = usable | {loop: connection}
         return connection
+
+    def _note_reached(self) -> None:
+        self._has_reached |= any(each.has_reached for each in self._connections.values())

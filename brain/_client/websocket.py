@@ -12,11 +12,13 @@ from brain._protocol import frames
 from brain.contracts.core.errors import Code, Refusal, Unavailable
 
 _CODES: dict[int, Code] = {400: "invalid", 401: "unauthenticated", 403: "forbidden"}
+_ONE_OF_SEVERAL_SECONDS = 3.0
 
 
 class WebSocketChannel:
-    def __init__(self, socket: ClientConnection) -> None:
+    def __init__(self, socket: ClientConnection, *, has_alternatives: bool) -> None:
         self._socket = socket
+        self.has_alternatives = has_alternatives
 
     async def send(self, frame: bytes) -> None:
         try:
@@ -35,15 +37,36 @@ class WebSocketChannel:
 
 
 async def dial(location: Location, client_id: str) -> WebSocketChannel:
-    url, token = location.url_and_token()
+    urls, token = location.urls_and_token()
+    for url in urls:
+        address = urlsplit(url)
+        if address.scheme not in ("http", "https", "ws", "wss") or not address.hostname:
+            raise Refusal(
+                "invalid", f"{url!r} is not a brain's URL.", fix="Write it like http://127.0.0.1:7411."
+            )
+    for url in urls:
+        try:
+            socket = await _connect(
+                location, url, token, client_id, _ONE_OF_SEVERAL_SECONDS if urls[1:] else 10
+            )
+        except Unavailable as error:
+            failure = error
+        else:
+            location.note_reached(url)
+            return WebSocketChannel(socket, has_alternatives=len(urls) > 1)
+    raise failure
+
+
+async def _connect(
+    location: Location, url: str, token: str, client_id: str, seconds_max: float
+) -> ClientConnection:
     address = urlsplit(url)
-    if address.scheme not in ("http", "https", "ws", "wss") or not address.hostname:
-        raise Refusal("invalid", f"{url!r} is not a brain's URL.", fix="Write it like http://127.0.0.1:7411.")
+    assert address.hostname
     if not (token.isascii() and token.isprintable()):
         raise Refusal("unauthenticated", "The token holds characters that no token has.")
     is_local = address.hostname in ("localhost", "::1") or address.hostname.startswith("127.")
     try:
-        socket = await connect(
+        return await connect(
             url.replace("http", "ws", 1 if address.scheme.startswith("http") else 0).rstrip("/")
             + frames.PATH,
             additional_headers={
@@ -54,6 +77,7 @@ async def dial(location: Location, client_id: str) -> WebSocketChannel:
             proxy=None if is_local else True,
             compression=None,
             max_size=None,
+            open_timeout=seconds_max,
             close_timeout=1,
         )
     except InvalidStatus as error:
@@ -66,4 +90,3 @@ async def dial(location: Location, client_id: str) -> WebSocketChannel:
         raise location.nobody_there(f"HTTP {status}") from None
     except (OSError, WebSocketException, ValueError) as error:
         raise location.nobody_there(error) from None
-    return WebSocketChannel(socket)

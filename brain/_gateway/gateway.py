@@ -69,7 +69,7 @@ class Gateway:
             return await self.world.database.scan(work)
 
     async def check_database(self) -> None:
-        """Raises `StoreUnavailable` unless it can be read and takes a new connection, as queries need."""
+        """Raises unless it can commit, and takes a new connection, as queries need."""
         await self._probes.get(None)
 
     async def query(self, text: str, parameters: Mapping[str, Any] | None = None) -> list[Any]:
@@ -87,4 +87,5 @@ class Gateway:
             run_query(self.world.database, "SELECT 1")
             return {None: None}
 
+        await self.hub.check_health()
         return await self.world.database.read(probe)

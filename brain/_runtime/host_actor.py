@@ -6,6 +6,7 @@ from random import Random
 
 from brain._client.clients import Clients
 from brain._runtime.actor_spec import load_actor_spec
+from brain._runtime.debugger import held_clock
 from brain._runtime.tunnel import ActorEnd
 from brain.kernel.access.vault import EncryptedVault
 from brain.kernel.api import Vault
@@ -31,7 +32,8 @@ class _RemoteHost(Host):
 async def open_host(spec: bytes) -> Host:
     plan, configuration = load_actor_spec(spec)
     database = open_database(plan["database"])
-    world = World(configuration.catalog, configuration.settings, database, Clock(), Random())
+    clock = held_clock() if plan["debugger"] else Clock()
+    world = World(configuration.catalog, configuration.settings, database, clock, Random(), plan["release"])
     host = _RemoteHost(world, plan["keys"])
     _running.append(guard(host))
     return host

@@ -6,7 +6,8 @@ import asyncio
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 from brain._client.discovery import TOKEN_FILE, URL_FILE
@@ -16,70 +17,117 @@ from brain._gateway.operations.accounts import password_link
 from brain._gateway.server.ports import Port
 from brain._gateway.server.server import serving
 from brain._runtime.folder import DataFolder
+from brain._runtime.roles import take_roles
 from brain._runtime.supervisor import Supervisor
 from brain.contracts.core.errors import Refusal
 from brain.kernel.access.tokens import an_owner_has_a_password
 from brain.kernel.api import Module, Own
+from brain.kernel.hub import prepare_database
 from brain.kernel.log import log
+from brain.kernel.store.gateways import Role
 from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.transport import RemoteActor
+
+StartService = Callable[[str, Own], Awaitable[RemoteActor]]
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # Ray passes on what actors print about ten times a second.
 _LAST_PRINTS_SECONDS = 0.25
+# How long a gateway that has resigned keeps its clients, while another has yet to lead.
+_SUCCESSION_SECONDS = 3.0
 
 
-async def live(
-    gateway: Gateway,
-    folder: DataFolder,
-    ports: list[Port],
-    start_service: Callable[[str, Own], Awaitable[RemoteActor]],
-) -> None:
-    hub = gateway.hub
-    stopping, is_announced = _listen_for_signals(), False
-    gateway.facts["role"] = "starting"
+@dataclass
+class Launch:
+    """How a gateway's process was started."""
 
-    async def serve(role: str) -> None:
-        """Until the role changes, or the brain is to stop."""
-        nonlocal is_announced
-        if is_announced:
+    folder: DataFolder
+    ports: list[Port]
+    files: dict[str, str]  # What it writes into the folder when it leads.
+    is_standby: bool = False
+    on_role: Callable[[Role], None] | None = None  # Set if a parent replaces it at each reload.
+
+
+class _Duties:
+    def __init__(
+        self, gateway: Gateway, launch: Launch, start_service: StartService, stopping: asyncio.Event
+    ) -> None:
+        self._gateway, self._peers = gateway, gateway.hub.peers
+        self._launch = launch
+        self._start_service = start_service
+        self._stopping = stopping
+        self._is_announced = False
+        self.has_resigned = asyncio.Event()
+
+    async def declare(self, *, is_trial: bool) -> None:
+        if self._gateway.facts["role"] == "standby" and not is_trial:
+            self._write_files()  # Local clients find it there when the last leader lets them go.
+        while True:
+            try:
+                return await asyncio.to_thread(prepare_database, self._gateway.world, is_trial=is_trial)
+            except StoreUnavailable as outage:
+                log.warning("The database failed, so the start waits: %s", outage)
+                await asyncio.sleep(0.25)
+
+    def services(self) -> AbstractAsyncContextManager[None]:
+        return Supervisor(self._gateway, self._start_service).running()
+
+    async def become(self, role: Role) -> None:
+        gateway, launch = self._gateway, self._launch
+        gateway.facts["role"] = role
+        if role == "leaving":
+            if not self._stopping.is_set():
+                log.warning("Another gateway has taken the lead. This one ends the work under way.")
+            return
+        if role == "leader" or not launch.is_standby:
+            self._write_files()
+        if self._is_announced:
             log.warning("This gateway is now the %s.", role)
-        else:
-            folder.write(URL_FILE, gateway.facts["url"])
-            reports = {"data": folder.path, **gateway.reports} | ({"role": role} if role == "standby" else {})
-            print(
-                "ready",
-                gateway.facts["url"],
-                *(f"{name}={value}" for name, value in reports.items()),
-                flush=True,
-            )
-            await _offer_password_link(gateway, folder)
-        gateway.facts["role"], is_announced = role, True
-        waits = [asyncio.create_task(event.wait()) for event in (stopping, leadership.changed)]
-        try:
-            await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            for wait in waits:
-                wait.cancel()
-        if stopping.is_set():
-            folder.remove(URL_FILE)
-        elif role == "leader":
-            raise _Deposed
+        elif role == "leader" or not launch.on_role:
+            self._is_announced = True
+            reports = {"data": launch.folder.path, **gateway.reports}
+            reports |= {"role": role} if role == "standby" else {}
+            print("ready", gateway.facts["url"], *(f"{k}={v}" for k, v in reports.items()), flush=True)
+            await _offer_password_link(gateway, launch.folder)
+        if launch.on_role:
+            launch.on_role(role)
 
+    def note_resigned(self) -> None:
+        if self._stopping.is_set():
+            self.has_resigned.set()
+
+    async def pass_on_clients(self, stop_serving: Callable[[], None]) -> None:
+        """With no successor they stay until the end."""
+        await self.has_resigned.wait()
+        if any(row.role != "leaving" for row in self._peers.others):
+            with suppress(TimeoutError, StoreUnavailable):
+                async with asyncio.timeout(_SUCCESSION_SECONDS):
+                    while self._peers.leader is None:
+                        await asyncio.sleep(0.02)
+                        await self._peers.read()
+            stop_serving()
+
+    def _write_files(self) -> None:
+        for name, text in (self._launch.files | {URL_FILE: self._gateway.facts["url"]}).items():
+            if self._launch.folder.read(name) != text:
+                self._launch.folder.write(name, text)
+
+
+async def live(gateway: Gateway, launch: Launch, start_service: StartService) -> None:
+    hub, stopping = gateway.hub, _listen_for_signals()
+    duties = _Duties(gateway, launch, start_service, stopping)
+    gateway.facts["role"] = "starting"
     with suppress(asyncio.CancelledError):
-        async with hub.competing() as leadership, hub.running(), serving(gateway, ports, _console_routers):
-            while not stopping.is_set():
-                leadership.changed.clear()
-                if not leadership.status.is_leading:
-                    await serve("standby")
-                    continue
-                try:
-                    async with hub.leading(), Supervisor(gateway, start_service).running():
-                        await serve("leader")
-                except* _Deposed:
-                    pass
+        async with (
+            hub.competing(expects_leader=launch.is_standby) as leadership,
+            hub.running(),
+            serving(gateway, launch.ports, _console_routers) as stop_serving,
+            asyncio.TaskGroup() as group,
+        ):
+            group.create_task(duties.pass_on_clients(stop_serving))
+            await take_roles(hub, leadership, duties, stopping)
+            duties.has_resigned.set()
         await asyncio.sleep(_LAST_PRINTS_SECONDS)
-    folder.remove(URL_FILE)
 
 
 def _console_routers(modules: Sequence[Module]) -> Any:
@@ -98,10 +146,6 @@ async def _offer_password_link(gateway: Gateway, folder: DataFolder) -> None:
             print(
                 f"To sign in with a browser, {holder.username} first chooses a password: {link}", flush=True
             )
-
-
-class _Deposed(Exception):
-    """Another gateway has taken the lead, so the hosts are ended without being drained."""
 
 
 def _listen_for_signals() -> asyncio.Event:

@@ -16,7 +16,7 @@ def listen(settings: Settings, stack: ExitStack) -> list[Port]:
     """Bind the ports. The plain one comes first."""
     ports = [Port(stack.enter_context(_bind_loopback(settings.port)))]
     if settings.https:
-        tls = _tls_context(settings.https)
+        tls = tls_context(settings.https)
         host, _, port = settings.https.listen.rpartition(":")
         try:
             bound = _bind(host.strip("[]"), int(port))
@@ -52,7 +52,7 @@ def _bind_loopback(port: int | None) -> socket.socket:
         ) from None
 
 
-def _tls_context(https: Https) -> ssl.SSLContext:
+def tls_context(https: Https) -> ssl.SSLContext:
     def refuse_passphrase() -> str:
         raise ModuleError(f"https.key, {https.key}, has a passphrase. Give a key without one.")
 

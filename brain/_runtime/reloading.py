@@ -1,78 +1,141 @@
-"""`brain up --reload`: a brain in a child process, which is replaced when a file is saved.
+"""`brain up --reload`: each save is a rolling deploy, from one child process to the next.
 
-The new code is imported first. While it is broken, the brain that is running goes on.
+This process keeps Ray, the ports and the terminal. The next child has imported Brain and joined Ray before
+the save, and so has only the modules left to load. If they are broken, the child that is running goes on.
 """
 
 from __future__ import annotations
 
 import json
+import os
 import signal
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from brain._client.discovery import SETTINGS_FILE
+from brain._gateway.server.ports import Port
+from brain._runtime.debugger import offering_terminal
+from brain._runtime.settings import Settings, core_settings
+from brain._runtime.up import hold_folder_and_ports, prepare_for_ray, start_ray
+from brain.contracts.core.errors import BrainError
 from brain.kernel.catalog.loading import Source
 
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.05
+# This process holds what these name, so a change to one starts everything again.
+_HELD_SETTINGS = {"data", "database", "brain", "ray", "port", "https"}
 
 
-def up_and_reload(sources: Sequence[Source], flags: Mapping[str, Any]) -> int:
-    for stop_signal in (signal.SIGINT, signal.SIGTERM):  # A shell starts background jobs deaf to the first.
+class _Child:
+    def __init__(self, plan: dict[str, Any], ports: list[Port]) -> None:
+        reading, writing = os.pipe()
+        descriptors = [port.socket.fileno() for port in ports]
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-u", "-m", "brain._runtime.reloaded"],
+            stdin=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            pass_fds=[writing, *descriptors],
+        )
+        os.close(writing)
+        self._reports = open(reading)  # noqa: SIM115
+        self.tell(plan | {"reports": writing, "ports": descriptors})
+
+    def tell(self, message: Any) -> None:
+        with suppress(BrokenPipeError):
+            print(json.dumps(message), file=self.process.stdin, flush=True)
+
+    def hear(self) -> Any:
+        """None if it has ended."""
+        return json.loads(self._reports.readline() or "null")
+
+    def stop(self) -> None:
+        while self.process.poll() is None:
+            self.process.terminate()
+            with suppress(KeyboardInterrupt):  # Passed on by the next round, and then it stops at once.
+                self.process.wait()
+        self._reports.close()
+
+
+def up_and_reload(sources: Sequence[Source], flags: Mapping[str, Any], *, is_standby: bool) -> int:
+    for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # A shell starts background jobs deaf to the first.
         signal.signal(stop_signal, signal.default_int_handler)
-    plan = {"sources": sources, "settings": flags, "has_terminal": True}
-    began_ns = time.time_ns()
-    files = _checked_files(plan)
-    if files is None:
-        return 1
-    brain = _start(plan)
-    try:
-        seen = {file: stamp for file, stamp in _stamps(files).items() if stamp < began_ns}
-        while True:
+    settings = core_settings(flags)
+    ray_token = prepare_for_ray(settings)
+    with ExitStack() as stack:
+        ports = hold_folder_and_ports(settings, stack, is_standby)
+        debugger = stack.enter_context(offering_terminal())
+        plan = {"sources": sources, "settings": flags, "ray_token": ray_token, "debugger": debugger}
+        children = [_Child(plan, ports)]  # The last one waits for the next save.
+        try:
+            start_ray(settings, ray_token, stack)
+            if not _follow_saves(children, settings, flags, lambda: _Child(plan, ports), is_standby):
+                return 1
+        finally:
+            for child in reversed(children):
+                child.stop()
+    return os.execv(sys.executable, sys.orig_argv)
+
+
+def _follow_saves(
+    children: list[_Child],
+    settings: Settings,
+    flags: Mapping[str, Any],
+    new_child: Callable[[], _Child],
+    is_standby: bool,
+) -> bool:
+    """Returns True when all must start again, or False if the first start fails."""
+    import ray
+
+    address = ray.get_runtime_context().gcs_address
+    running: _Child | None = None
+    folders: set[str] = set()
+    children[-1].tell(address)
+    while True:
+        seen, child, began_ns = _stamps(folders), children[-1], time.time_ns()
+        child.tell({"is_standby": is_standby or bool(running and running.process.poll() is None)})
+        folders.update(child.hear() or ())
+        seen = {file: stamp for file, stamp in _stamps(folders).items() if stamp < began_ns} | seen
+        if (role := child.hear()) is not None:
+            if running:
+                running.process.terminate()
+                if role != "leader" and not is_standby:
+                    child.hear()  # The next child's imports would slow the handover.
+            running = child
+        elif running is None:
+            return False
+        else:
+            print("The brain goes on as it was, until the next save.", flush=True)
+        for ended in [each for each in children if each.process.poll() is not None]:
+            ended.stop()
+            children.remove(ended)
+        children.append(new_child())
+        children[-1].tell(address)
+
+        while (now := _stamps(folders)) == seen:
             time.sleep(_POLL_SECONDS)
-            if (now := _stamps(files)) == seen:
-                continue
-            saved = min({file for file, _ in now.items() ^ seen.items()})
-            print(f"reloading, since {saved} has changed", flush=True)
-            seen = now
-            if (checked := _checked_files(plan)) is None:
-                print("The brain goes on as it was, until the next save.", flush=True)
-                continue
-            seen, files = {file: seen.get(file, stamp) for file, stamp in _stamps(checked).items()}, checked
-            _stop(brain)
-            brain = _start(plan)
-    finally:
-        _stop(brain)
+        print(
+            f"reloading, since {min(file for file, _ in now.items() ^ seen.items())} has changed", flush=True
+        )
+        time.sleep(_POLL_SECONDS)  # An editor may still be writing.
+        with suppress(BrainError):  # The child reports it.
+            if core_settings(flags).model_dump(include=_HELD_SETTINGS) != settings.model_dump(
+                include=_HELD_SETTINGS
+            ):
+                return True
 
 
-def _checked_files(plan: dict[str, Any]) -> list[str] | None:
-    with tempfile.NamedTemporaryFile() as listing, _start(plan | {"list_files_in": listing.name}) as checking:
-        return None if checking.wait() else [SETTINGS_FILE, *json.loads(listing.read())]
-
-
-def _stamps(files: Iterable[str]) -> dict[str, int]:
+def _stamps(folders: Iterable[str]) -> dict[str, int]:
     stamps = {}
-    for file in files:
+    for file in (
+        Path(SETTINGS_FILE),
+        *(file for folder in folders for file in Path(folder).glob("[!.]*.py")),
+    ):
         with suppress(OSError):  # An editor may be replacing it.
-            stamps[file] = Path(file).stat().st_ctime_ns
+            stamps[str(file)] = file.stat().st_ctime_ns
     return stamps
-
-
-def _start(plan: dict[str, Any]) -> subprocess.Popen[str]:
-    # Bytecode is matched to its source by the second, so it would hide the later of two quick saves.
-    command = [sys.executable, "-P", "-B", "-u", "-m", "brain._runtime.child"]
-    child = subprocess.Popen(command, stdin=subprocess.PIPE, text=True, start_new_session=True)
-    print(json.dumps(plan), file=child.stdin, flush=True)
-    return child
-
-
-def _stop(brain: subprocess.Popen[str]) -> None:
-    while brain.poll() is None:
-        brain.terminate()
-        with suppress(KeyboardInterrupt):  # Passed on by the next round, and then it stops at once.
-            brain.wait()

@@ -1,4 +1,4 @@
-"""Carries users' modules to the nodes of a cluster, which share no disk with the gateway."""
+"""Gives actors the code that their gateway has loaded, though its files have changed or are elsewhere."""
 
 from __future__ import annotations
 
@@ -10,12 +10,66 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any, ClassVar, NamedTuple
 
 from brain.contracts.core.errors import ModuleError
 from brain.kernel.catalog.loading import Source
 
 BUNDLE_BYTES_MAX = 50 * 2**20
+
+
+class Code(NamedTuple):
+    sources: list[Source]
+    imported: dict[str, bytes]  # The users' files that the gateway has imported, by their paths.
+    bundle: bytes | None  # For a joined cluster.
+    release: str  # The same for the same code, in whichever folder.
+
+    @classmethod
+    def of(cls, sources: list[Source], cluster: str | None) -> Code:
+        """To be called as soon as they are imported."""
+        ours = {str(file) for root in _roots(sources) for file in files_of(Path(root))}
+        loaded = [(name, each) for name, each in list(sys.modules.items()) if type(each) is ModuleType]
+        paths = {name: vars(each).get("__file__") or "" for name, each in loaded}
+        imported = {
+            path: Path(path).read_bytes() for path in ours & {*paths.values()} if path.endswith(".py")
+        }
+        installed = tuple(f"{source.import_name}." for source in sources if not source.root)
+        files = [Path(path) for name, path in paths.items() if f"{name}.".startswith(installed)]
+        texts = [*imported.values(), *(file.read_bytes() for file in files if file.is_file())]
+        release = hashlib.sha256(b"\0".join(sorted(texts))).hexdigest()[:16]
+        return cls(sources, {} if cluster else imported, pack(sources) if cluster else None, release)
+
+
+class _AsImported(SourceFileLoader):
+    source = b""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.source, self.path)
+
+
+class _Finder(PathFinder):
+    imported: ClassVar[dict[str, bytes]] = {}
+
+    @classmethod
+    def find_spec(cls, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = super().find_spec(fullname, path, target)
+        if (
+            spec
+            and spec.origin in cls.imported
+            and Path(spec.origin).read_bytes() != cls.imported[spec.origin]
+        ):
+            spec.loader = loader = _AsImported(fullname, spec.origin)
+            loader.source = cls.imported[spec.origin]
+        return spec
+
+
+def import_as_before(imported: dict[str, bytes]) -> None:
+    """From now on, a file that has been saved since is imported as it was."""
+    _Finder.imported = imported
+    sys.meta_path[:] = [_Finder if finder is PathFinder else finder for finder in sys.meta_path]
 
 
 def files_of(root: Path) -> Iterator[Path]:

@@ -10,11 +10,11 @@ import signal
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from brain._gateway.server.ports import Port
 from brain._runtime import shipping
-from brain._runtime.actor_spec import pack_actor_spec
+from brain._runtime.debugger import offering_terminal
 from brain._runtime.folder import DATABASE_FILE, MODULES_FILE, RAY_TOKEN_FILE, DataFolder
 from brain._runtime.keys import read_keys
 from brain._runtime.logs import show_logs
@@ -22,62 +22,85 @@ from brain._runtime.ports import listen
 from brain._runtime.settings import Configuration, Settings, configure, core_settings
 from brain.contracts.core.errors import ModuleError
 from brain.kernel.catalog.loading import Source, default_sources, load, locate
-from brain.kernel.cluster.start import prepare_environment, ray_running
+from brain.kernel.cluster.start import NAMESPACE, prepare_environment, ray_running
 from brain.kernel.store.database import SQLITE, split_schema
 from brain.kernel.store.engines import open_database
+
+if TYPE_CHECKING:  # It imports Ray.
+    from brain.kernel.cluster.actors import Beginnings
 
 
 def load_configuration(
     named: Sequence[Source], flags: Mapping[str, Any]
-) -> tuple[list[Source], Configuration, str | None]:
-    """The modules, the settings, and the token of the Ray that will be started, unless one is joined."""
-    core = core_settings(flags)
-    ray_token = None if core.ray else secrets.token_hex(32)
-    prepare_environment(ray_token, core.ray)  # A module may import Ray.
-    sources = [*default_sources(), *(named or map(locate, core.modules))]
+) -> tuple[list[Source], Configuration]:
+    """Call it after `prepare_environment`, since a module may import Ray."""
+    sources = [*default_sources(), *(named or map(locate, core_settings(flags).modules))]
     loaded, flags = load(sources), dict(flags)
     for module in (each.module for each in loaded):
         if bare := {name: value for name in module.flags if (value := flags.pop(name, None)) is not None}:
             flags[module.name] = {**flags.get(module.name, {}), **bare}
-    return sources, configure(loaded, flags), ray_token
+    return sources, configure(loaded, flags)
 
 
-def up(named: Sequence[Source], flags: Mapping[str, Any]) -> None:
+def prepare_for_ray(core: Settings) -> str | None:
+    """Returns the token of the Ray that will be started, unless one is joined."""
+    ray_token = None if core.ray else secrets.token_hex(32)
+    prepare_environment(ray_token, core.ray)
+    return ray_token
+
+
+def up(named: Sequence[Source], flags: Mapping[str, Any], *, is_standby: bool = False) -> None:
     """Returns after a signal has stopped the brain."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)  # Or a log file gets what handlers print only at the end.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sources, configuration, ray_token = load_configuration(named, flags)
-    settings = configuration.settings
+    ray_token = prepare_for_ray(core_settings(flags))
+    sources, configuration = load_configuration(named, flags)
+    settings, code = configuration.settings, shipping.Code.of(sources, configuration.settings.ray)
     show_logs(settings, sources)
-    bundle = shipping.pack(sources) if settings.ray else None
-    pack_spec = partial(pack_actor_spec, sources, configuration, bundle)
-    folder = DataFolder(settings.data)
-
     with ExitStack() as stack:
-        stack.enter_context(folder.held())
-        _refuse_forgotten_database(settings, folder)
-        folder.write(MODULES_FILE, json.dumps(_relative(sources[len(default_sources()) :])))
-        keys = read_keys(settings.key_file, folder)
-        ports = listen(settings, stack)
-        ray_folder = None
-        if ray_token:
-            folder.write(RAY_TOKEN_FILE, ray_token)
-            stack.callback(folder.remove, RAY_TOKEN_FILE)
-            ray_folder = stack.enter_context(folder.ray_folder())
-        stack.enter_context(ray_running(ray_token, folder=ray_folder, address=settings.ray))
-
-        from brain.kernel.cluster.actors import begin_first_host
-        from brain.kernel.cluster.nodes import Nodes
-
-        nodes = stack.enter_context(Nodes(may_spread=not settings.database_url.startswith(SQLITE)))
-        imports = ["brain._runtime.host_actor", *(source.import_name for source in default_sources())]
-        begun = {} if settings.ray else begin_first_host(nodes.own, imports)
+        ports = hold_folder_and_ports(settings, stack, is_standby)
+        start_ray(settings, ray_token, stack)
+        debugger = stack.enter_context(offering_terminal())
+        actors = begin_actors(settings, stack, shares_ray=bool(settings.ray))
 
         # Only now, so that this process and the first host import SQLAlchemy at the same time.
         from brain._runtime.gateway_process import run_gateway
+        from brain._runtime.lifecycle import Launch
 
-        run_gateway(configuration, folder, keys, ports, nodes, begun, pack_spec)
+        launch = Launch(DataFolder(settings.data), ports, files_for(sources, ray_token), is_standby)
+        run_gateway(configuration, code, launch, actors, debugger)
+
+
+def hold_folder_and_ports(settings: Settings, stack: ExitStack, is_standby: bool) -> list[Port]:
+    folder = DataFolder(settings.data)
+    stack.enter_context(folder.held(admits_others=True, joins=is_standby))
+    _refuse_forgotten_database(settings, folder)
+    read_keys(settings.key_file, folder)
+    return listen(settings, stack)
+
+
+def start_ray(settings: Settings, ray_token: str | None, stack: ExitStack) -> None:
+    ray_folder = stack.enter_context(DataFolder(settings.data).ray_folder()) if ray_token else None
+    stack.enter_context(ray_running(ray_token, folder=ray_folder, address=settings.ray))
+
+
+def begin_actors(settings: Settings, stack: ExitStack, *, shares_ray: bool) -> Beginnings:
+    """Actors are replaced by name, so gateways that share a Ray each have a namespace."""
+    from brain.kernel.cluster.actors import Beginnings, begin_first_host
+    from brain.kernel.cluster.nodes import Nodes
+
+    nodes = stack.enter_context(Nodes(may_spread=not settings.database_url.startswith(SQLITE)))
+    namespace = f"{NAMESPACE}-{secrets.token_hex(6)}" if shares_ray else NAMESPACE
+    imports = ["brain._runtime.host_actor", *(source.import_name for source in default_sources())]
+    return Beginnings(
+        nodes, namespace, {} if settings.ray else begin_first_host(namespace, nodes.own, imports)
+    )
+
+
+def files_for(sources: list[Source], ray_token: str | None) -> dict[str, str]:
+    modules = json.dumps(_relative(sources[len(default_sources()) :]))
+    return {MODULES_FILE: modules} | ({RAY_TOKEN_FILE: ray_token} if ray_token else {})
 
 
 def _refuse_forgotten_database(settings: Settings, folder: DataFolder) -> None:

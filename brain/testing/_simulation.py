@@ -186,7 +186,7 @@ class Simulation:
         hub = Hub(
             replace(self._world, database=FaultyDatabase(self._database, self._injector, crash)), transport
         )
-        async with hub.running(), hub.leading():
+        async with hub.running(), hub.hosting(), hub.leading():
             self._gateway = Gateway(hub, EncryptedVault(hub.world, _KEYS), _in_place)
             async with Supervisor(self._gateway, None).running():
                 self._is_up.set()

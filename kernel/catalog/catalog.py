@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -143,6 +144,20 @@ class Catalog:
 
     def knows(self, neuron: str) -> bool:
         return type_of(neuron) in self.types
+
+    @cached_property
+    def understood(self) -> dict[str, dict[str, int]]:
+        """By type, the version of each input that it takes, under its `subject_of`."""
+        understood = {
+            alias: {name: self.version_of(name) for name in found.handlers}
+            | {
+                f"{name}()": handler.signature.arguments.version
+                for name, handler in found.capabilities.items()
+                if handler.signature
+            }
+            for alias, found in self.types.items()
+        }
+        return understood | {CLIENT: {alias: cls.__version__ for alias, cls in self.synapses.items()}}
 
     def folders(self) -> dict[str, Path]:
         """The modules' folders, by the names of their settings."""

@@ -24,11 +24,10 @@ from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from brain.kernel.cluster.nodes import Nodes
-from brain.kernel.cluster.start import NAMESPACE
 from brain.kernel.transport import ActorFailed, ActorLost, shared_host
 
 _HOST_BYTES = 200 * 2**20
-# What stays free is for the hosts that run to grow into. Ray kills actors at 95%.
+# What stays free is for the hosts that run to grow into.
 _MEMORY_SHARE_MAX = 0.9
 _MEMORY_BYTES_KEPT = 500 * 2**20
 _PULSE_SECONDS = 2.0
@@ -136,29 +135,26 @@ class RayActor:
                 ray.kill(self._handle)
 
 
-def begin_first_host(node: str, imports: Sequence[str]) -> dict[str, Any]:
-    """Its process imports these while the gateway gets ready. A joined cluster's may be another gateway's."""
-    return {shared_host(0): _create(_HOST, NAMESPACE, shared_host(0), {}, node, imports)}
+class Beginnings(NamedTuple):
+    """What a gateway has of Ray before it knows its modules."""
+
+    nodes: Nodes
+    namespace: str
+    hosts: dict[str, Any]  # Actors by name that exist, and hold nothing yet.
+
+
+def begin_first_host(namespace: str, node: str, imports: Sequence[str]) -> dict[str, Any]:
+    """Its process imports these while the gateway gets ready."""
+    return {shared_host(0): _create(_HOST, namespace, shared_host(0), {}, node, imports)}
 
 
 class RayTransport:
     def __init__(
-        self,
-        nodes: Nodes,
-        namespace: str,
-        host: ActorFactory,
-        begun: dict[str, Any],
-        silence_max: float,
-        blocks_all: Callable[[int], bool],
+        self, begun: Beginnings, host: ActorFactory, silence_max: float, blocks_all: Callable[[int], bool]
     ) -> None:
-        """
-        begun: actors by name that exist, and hold nothing yet.
-        blocks_all: says whether a process must not stall at all.
-        """
-        self._nodes = nodes
-        self._namespace = namespace
+        """`blocks_all` says whether a process must not stall at all."""
+        self._nodes, self._namespace, self._begun = begun
         self._host = host
-        self._begun = begun
         self._silence_max = silence_max
         self._blocks_all = blocks_all
         self._silences: Counter[str] = Counter()
@@ -175,7 +171,7 @@ class RayTransport:
 
     async def start_host(self, name: str, ray_options: Mapping[str, Any], node: str | None) -> RayActor:
         if name in self._begun:
-            with suppress(ActorLost):  # It may have waited long, in a gateway that stood by.
+            with suppress(ActorLost):  # It may have waited long, for the next reload.
                 return await self._open(RayActor(self._begun.pop(name)), name, self._host)
         return await self._start(_HOST, name, ray_options, self._host, node)
 

@@ -46,6 +46,8 @@ _ENVIRONMENT = {
     # This process logs pages for each actor that comes and goes. Workers get more, in `_start_terse`.
     _LOG_BYTES: str(16 * 2**10),
     "RAY_ROTATION_BACKUP_COUNT": "2",
+    # Ray counts the whole machine's memory, and would kill actors for what other programs use.
+    "RAY_memory_monitor_refresh_ms": "0",
     # Only the dashboard reads these, and keeping them slows each call.
     "RAY_event_stats": "0",
     "RAY_enable_metrics_collection": "0",

@@ -28,9 +28,20 @@ from brain.kernel.api.handlers import TRIES
 from brain.kernel.catalog.catalog import UnknownType
 from brain.kernel.catalog.neuron_types import Handler
 from brain.kernel.clock import SECOND_US
-from brain.kernel.delivery import ALARM, ASK, CALL, DEPTH_MAX, EMIT, OUTCOMES, POST, Delivery
+from brain.kernel.delivery import (
+    ALARM,
+    ASK,
+    CALL,
+    DEPTH_MAX,
+    EMIT,
+    OUTCOMES,
+    POST,
+    SEND,
+    Delivery,
+    subject_of,
+)
 from brain.kernel.host.control import Misplaced
-from brain.kernel.host.dispatch import HANDLED, find_handler, invoke
+from brain.kernel.host.dispatch import HANDLED, can_load, find_handler, invoke
 from brain.kernel.host.environment import Environment
 from brain.kernel.host.failures import from_the_handler, summary_of, traceback_of
 from brain.kernel.host.handling import HandlingNeuron, overtime
@@ -40,6 +51,7 @@ from brain.kernel.host.threads import Threads
 from brain.kernel.host.turn import Turn
 from brain.kernel.host.write_buffer import NO_TRACES, Traces, WriteBuffer
 from brain.kernel.log import log
+from brain.kernel.store import gateways
 from brain.kernel.store.sql import Stale, StoreUnavailable
 from brain.kernel.store.turns.calls import PLACE_MAX
 from brain.kernel.store.turns.neurons import NeuronRow
@@ -49,6 +61,7 @@ BACKOFF_SECONDS_MAX = 30.0
 WEIGHT_MIN = 12_000  # With a task and its turn.
 # A large state costs its commit this long for each byte, and other writers wait for that.
 _SECONDS_PER_BYTE = 2e-8
+_OTHER_RELEASE_SECONDS = 0.25
 
 
 class TurnRunner(Protocol):
@@ -233,12 +246,14 @@ class Activation(HandlingNeuron):
                 return None
             handler = find_handler(self.type, first)
         except Refusal as refusal:
-            self._refuse(first, refusal)
+            if refusal.code == "unhandled":
+                self._pass_over(first, refusal)
+            else:
+                self._refuse(first, refusal)
             return None
         except ValueError as error:  # Only a guarded synapse is parsed this early.
-            self._refuse(
-                first, Refusal("invalid", f"This {first.alias} no longer fits its class: {summary_of(error)}")
-            )
+            reason = f"This {first.alias} no longer fits its class: {summary_of(error)}"
+            self._pass_over(first, Refusal("invalid", reason))
             return None
 
         if handler is None:
@@ -259,6 +274,37 @@ class Activation(HandlingNeuron):
                 turn.cause = turn.inputs[-1]
             return turn
         return None
+
+    def _pass_over(self, delivery: Delivery, refusal: Refusal) -> None:
+        """For input that this code does not understand."""
+        if self._leave_to_other_release(delivery):
+            return
+        if delivery.kind == SEND and delivery.from_script:
+            # A gateway with other code took it, and its sender will never hear of a refusal.
+            delivery.last_error = storable_text(str(refusal))
+            self._abandon(delivery, delivery.told(Outcome.abandoned(delivery.last_error), untried=True))
+        else:
+            self._refuse(delivery, refusal)
+
+    def _leave_to_other_release(self, delivery: Delivery) -> bool:
+        """Returns whether it waits, with no try used, for a gateway that may understand it."""
+        try:
+            rows = gateways.read(self.world.database.reader, {})
+        except StoreUnavailable:
+            self.queue.clear()
+            self._host.drop(self)
+            return True
+        others, subject = (
+            gateways.of_other_releases(rows, self.world.release),
+            subject_of(delivery.alias, delivery.body),
+        )
+        if not any(delivery.kind in OUTCOMES or row.version_of(self.type.alias, subject) for row in others):
+            return False
+        delivery.last_error = (
+            "It waits for the release that stands by, since this one does not understand it."
+        )
+        self._hold(delivery, _OTHER_RELEASE_SECONDS)
+        return True
 
     def _require_access(self, delivery: Delivery) -> None:
         if (member := self.environment.members.by_id.get(delivery.actor or "")) is None:
@@ -327,6 +373,8 @@ class Activation(HandlingNeuron):
         elif len(turn.inputs) > 1:
             self._batch_size = len(turn.inputs) // 2
             self.queue.extendleft(reversed(turn.inputs))
+        elif _is_misfit(error, handler, first) and self._leave_to_other_release(first):
+            pass
         elif isinstance(error, Refusal) and _is_senders_fault(error, first):
             has_effects = turn.has_called_with_effects()
             self._forget_calls(turn)
@@ -393,6 +441,10 @@ class Activation(HandlingNeuron):
             for place, call in recorded.items()
             if call.is_repeatable and turn.placed_by_answer.get(place, place) >= last_effect
         ]
+
+
+def _is_misfit(error: BaseException, handler: Handler, delivery: Delivery) -> bool:
+    return isinstance(error, ValueError) and not can_load(handler, delivery)
 
 
 def _is_senders_fault(refusal: Refusal, delivery: Delivery) -> bool:

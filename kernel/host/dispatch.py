@@ -53,6 +53,17 @@ def invoke(handler: Handler, neuron: Any, inputs: list[Delivery]) -> Any:
     return handler.method(neuron, _argument(handler, inputs[0]))
 
 
+def can_load(handler: Handler, delivery: Delivery) -> bool:
+    try:
+        if handler.signature:
+            handler.signature.arguments.load(json.loads(delivery.body)["arguments"], delivery.version)
+        else:
+            _argument(handler, delivery)
+    except Exception:
+        return False
+    return True
+
+
 def outcome_of(handler: Handler, request: Delivery, returned: Any) -> Outcome:
     if handler.signature:
         body = handler.signature.completion(request.synapse_id, returned)

@@ -63,6 +63,7 @@ class Host:
         self._environment = Environment(world, overrides or {}, self._quarantine, self._between, self.wake)
         self._resources, self._routing = self._environment.resources, self._environment.routing
         self._cycles = 0
+        self._drain_seconds = 0.0
         self.blocking: Turn | None = None
         self.awaited_turns: dict[asyncio.Task[None] | None, Turn] = {}
         # Dicts stand in for ordered sets, so that a seed replays.
@@ -144,10 +145,18 @@ class Host:
 
     async def stop(self) -> float:
         """Start no more turns but for posts. Returns the most seconds that background work may yet take."""
-        self._is_closing = True
-        for activation in self.activations.values():
-            activation.withdraw(lambda queued: queued.kind != POST)
-        return max((each.stop() for each in self._resources.backgrounds), default=0.0)
+        if not self._is_closing:
+            self._is_closing = True
+            for activation in self.activations.values():
+                activation.withdraw(lambda queued: queued.kind != POST)
+            self._drain_seconds = max((each.stop() for each in self._resources.backgrounds), default=0.0)
+        return self._drain_seconds
+
+    async def neurons_at_work(self) -> list[str]:
+        """It stops, and says which neurons no other host should start on yet."""
+        await self.stop()
+        in_turn = (a.id for a in self.activations.values() if not (a.is_at_rest or a.waiters))
+        return [*in_turn, *self._between.posted, *self._resources.neurons_at_work()]
 
     async def close(self) -> bytes:
         """After `stop`: commit what is under way, and close the resources. Returns the last notices."""

@@ -2,6 +2,7 @@
 
 from brain.kernel.hub.hub import Hub
 from brain.kernel.hub.intake import Submission
+from brain.kernel.hub.leadership import Leadership
 from brain.kernel.hub.startup import prepare_database
 
-__all__ = ["Hub", "Submission", "prepare_database"]
+__all__ = ["Hub", "Leadership", "Submission", "prepare_database"]

@@ -5,10 +5,11 @@ from __future__ import annotations
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from functools import partial
 from typing import Any
 
+from brain.contracts.core.errors import Unavailable
 from brain.contracts.core.ids import type_of
 from brain.contracts.core.outcomes import Outcome
 from brain.contracts.graph import GRAPH
@@ -19,6 +20,7 @@ from brain.kernel.hub.catch_up import CatchUp
 from brain.kernel.hub.expiry import Expiry
 from brain.kernel.hub.intake import Intake, Submission, Submitter
 from brain.kernel.hub.leadership import Leadership
+from brain.kernel.hub.peers import Peers
 from brain.kernel.hub.placement.router import Router
 from brain.kernel.hub.scheduler import Scheduler
 from brain.kernel.hub.startup import reopen
@@ -26,17 +28,21 @@ from brain.kernel.hub.streams import Streams
 from brain.kernel.hub.sweeper import Sweeper
 from brain.kernel.hub.table_trimmer import WARNING_SHARE, size_warning
 from brain.kernel.hub.trimmer import Trimmer
+from brain.kernel.log import log
+from brain.kernel.store import gateways
 from brain.kernel.store.journals import retention
 from brain.kernel.store.maintenance import interventions
-from brain.kernel.store.sql import Sql, Stale
+from brain.kernel.store.sql import Sql, Stale, StoreUnavailable
 from brain.kernel.store.turns import outbox
 from brain.kernel.transport import DRAIN_SECONDS, HostTransport
 from brain.kernel.world import World
 
 
 class Hub:
-    def __init__(self, world: World, transport: HostTransport) -> None:
+    def __init__(self, world: World, transport: HostTransport, gateway_id: str = "") -> None:
         self.world = world
+        self.peers = Peers(world, gateway_id, self._note_peers)
+        self._leadership: Leadership | None = None
         self._router = Router(world, transport, self._heard, lambda: self._sweeper.look_now())
         # Something was written that other gateways may wait for.
         self._on_news: Callable[[], None] = lambda: None
@@ -67,24 +73,73 @@ class Hub:
                 task.cancel()
 
     @asynccontextmanager
-    async def leading(self) -> AsyncIterator[None]:
-        """Run the hosts as well, inside `running`."""
+    async def competing(self, *, expects_leader: bool = False) -> AsyncIterator[Leadership]:
+        """Claim the lead among the gateways of this database, and exchange hints with them."""
+        self._leadership = Leadership(self.world, self.peers, self._hear_peers, lambda: None)
+        self._on_news = self._leadership.note_news
+        async with self._leadership.joined(expects_leader=expects_leader):
+            yield self._leadership
+
+    def hosting(self) -> AbstractAsyncContextManager[None]:
+        """Start the hosts, inside `running`. A standby has them ready, so that it takes over at once."""
+        return self._router.running()
+
+    async def wait_for_hosts(self) -> None:
+        await self._router.wait_for_hosts()
+
+    @asynccontextmanager
+    async def leading(self, on_resigned: Callable[[], None] = lambda: None) -> AsyncIterator[None]:
+        """Give the hosts work, once inside each `hosting`.
+
+        Leaving the block hands the neurons over and lets the work under way end, unless an error is why.
+        """
         await reopen(self.world)
-        async with self._router.open(), asyncio.TaskGroup() as group:
+        await self.announce("leader")
+        await self._router.open()
+        async with asyncio.TaskGroup() as group:
             tasks = [
                 group.create_task(part.run()) for part in (self._trimmer, self._expiry, self._catching_up)
             ]
+            await self._router.wait_for_hosts()
             yield
             for task in tasks:
                 task.cancel()
+        if self._leadership and not self.peers.of_other_releases:
+            with suppress(StoreUnavailable, TimeoutError):
+                async with asyncio.timeout(1):
+                    await self.peers.read()
+            if self.peers.of_other_releases:
+                # It has only just come, so the input under way is in a form that it may not understand.
+                await asyncio.sleep(0.1)
 
-    @asynccontextmanager
-    async def competing(self) -> AsyncIterator[Leadership]:
-        """Claim the lead among the gateways of this database, and exchange hints with them."""
-        leadership = Leadership(self.world, self._hear_peers)
-        self._on_news = leadership.note_news
-        async with leadership.joined():
-            yield leadership
+        async def hand_over(kept: list[str]) -> None:
+            if self._leadership:
+                await self.peers.announce("leaving", kept)
+                if self._leadership.is_competing:
+                    await self.peers.read()
+                    await self._leadership.resign()
+                    on_resigned()
+
+        await self._router.close(hand_over)
+
+    async def announce(self, role: gateways.Role) -> None:
+        """Tell the other gateways, and read what they tell."""
+        while self._leadership:
+            try:
+                await self.peers.announce(role, [])
+                return await self.peers.read()
+            except StoreUnavailable as outage:
+                log.warning("The database failed, so the start waits: %s", outage)
+                await asyncio.sleep(0.25)
+        return None
+
+    async def check_health(self) -> None:
+        """Raises `StoreUnavailable` unless it can commit, and `Unavailable` if it leads with no lease."""
+        await self.world.database.write(gateways.probe)
+        if self._leadership and self.is_leading:
+            await self._leadership.claim()
+            if not self._leadership.is_leading:
+                raise Unavailable("Another gateway has taken the lead from this one.")
 
     @property
     def is_leading(self) -> bool:
@@ -187,11 +242,19 @@ class Hub:
         self._wake(told)
         self._trimmer.note_erasure()
 
+    def _note_peers(self, released: set[str]) -> None:
+        self._router.kept_elsewhere = self.peers.kept
+        if released:
+            self._scheduler.look_now()
+            self._wake(sorted(released))
+        if self._leadership:
+            self._leadership.note_peers()
+
     async def _hear_peers(self) -> None:
         """Another gateway may have written something."""
         if self._router.is_open:
             await self._sweeper.wake_newest()
-        else:
+        if not self._router.is_open or self.peers.has_leaving:
             await self._intake.recover_outcomes()
             self._alert(list(self._watchers))
 

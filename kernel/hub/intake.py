@@ -10,6 +10,7 @@ from __future__ import annotations
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Protocol
 
@@ -41,7 +42,16 @@ class Submitter(Protocol):
 class Submission:
     """One request, or any number of sends, which are stored all together."""
 
-    __slots__ = ("deliveries", "is_answered", "may_be_offered", "pairs", "request_id", "submitter", "tag")
+    __slots__ = (
+        "deliveries",
+        "is_answered",
+        "is_resent",
+        "may_be_offered",
+        "pairs",
+        "request_id",
+        "submitter",
+        "tag",
+    )
 
     def __init__(self, submitter: Submitter, tag: int, deliveries: list[Delivery], is_resent: bool) -> None:
         first = deliveries[0]
@@ -51,6 +61,7 @@ class Submission:
         self.pairs = list({(delivery.sender, delivery.target): None for delivery in deliveries})
         self.request_id = first.synapse_id  # With a known idempotency key, that of the first request.
         self.may_be_offered = first.kind != SEND and first.key is None and not is_resent
+        self.is_resent = is_resent
         self.is_answered = False
 
 
@@ -195,6 +206,9 @@ class Intake:
                 self._stored(submission, next(iter(refusals or known), None))
             self._router.wake({pair[1]: None for submission in batch for pair in submission.pairs})
             self._on_stored()
+            if any(submission.is_resent for submission in batch):
+                with suppress(StoreUnavailable):  # The sweeper looks again.
+                    await self.recover_outcomes()
             await asyncio.sleep(0)
 
     def _stored(self, submission: Submission, receipt: Receipt | None) -> None:

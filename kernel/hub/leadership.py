@@ -1,7 +1,7 @@
 """Several gateways may serve one database. All take input and answer reads; one leads, and runs the hosts.
 
-They pass each other two hints: that input was stored, and that turns were committed. Where hints cannot
-travel, each looks for itself many times a second.
+They pass each other hints: that input was stored, that turns were committed, and that the lead is free. Where
+hints cannot travel, each looks for itself many times a second.
 """
 
 from __future__ import annotations
@@ -9,7 +9,9 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 
+from brain.kernel.hub.peers import Peers
 from brain.kernel.log import log
 from brain.kernel.store.database import LeaseStatus
 from brain.kernel.store.sql import StoreUnavailable
@@ -17,69 +19,135 @@ from brain.kernel.world import World
 
 _CLAIM_SECONDS = 1.0
 _POLL_SECONDS = 0.025
-_STORED, _COMMITTED = "stored", "committed"
+# How often a standby that no hint can reach claims the lead, and a leader reads what is still kept.
+_HANDOVER_POLL_SECONDS = 0.05
+_LEAVING_SECONDS = 2.0
+_STORED, _COMMITTED, _RESIGNED = "stored", "committed", "resigned"
 
 
 class Leadership:
-    def __init__(self, world: World, catch_up: Callable[[], Awaitable[None]]) -> None:
-        """`catch_up` is called when another gateway may have written something."""
+    def __init__(
+        self, world: World, peers: Peers, catch_up: Callable[[], Awaitable[None]], hosts: Callable[[], Any]
+    ) -> None:
+        """`catch_up` is called when another gateway may have written something. `hosts` is told to them."""
         self._clock = world.clock
+        self._peers = peers
         self._catch_up = catch_up
+        self._hosts = hosts
         self._lead = world.database.lead()
-        self.status = LeaseStatus(is_leading=False, has_peers=False)
+        self._status = LeaseStatus(is_leading=False, has_peers=False)
+        self._claiming = asyncio.Lock()
+        self.is_competing = True
         self.is_listening = False
         self.changed = asyncio.Event()
         self._has_news = asyncio.Event()
         self._has_hint = asyncio.Event()
+        self._is_handing_over = asyncio.Event()
+
+    @property
+    def is_leading(self) -> bool:
+        return self._status.is_leading
+
+    @property
+    def has_peers(self) -> bool:
+        return self._status.has_peers or bool(self._peers.others)
 
     def note_news(self) -> None:
         self._has_news.set()
 
+    def note_peers(self) -> None:
+        self._has_hint.set()
+        self._is_handing_over.set()
+
     @asynccontextmanager
-    async def joined(self) -> AsyncIterator[None]:
+    async def joined(self, *, expects_leader: bool) -> AsyncIterator[None]:
         """Enters once it is known whether a living gateway leads."""
-        clock = self._clock
-        give_up_at = clock.elapsed() + self._lead.lapse_seconds
-        await self._claim()
-        while not self.status.is_leading and clock.elapsed() < give_up_at:
-            await asyncio.sleep(0.2)
-            await self._claim()
-        try:
-            async with asyncio.TaskGroup() as group:
-                tasks = [
-                    group.create_task(part()) for part in (self._renew, self._listen, self._tell, self._look)
-                ]
+        await self._find_leader(0 if expects_leader else self._lead.lapse_seconds)
+        async with asyncio.TaskGroup() as group:
+            parts = (self._renew, self._beat, self._follow_handover, self._listen, self._tell, self._look)
+            tasks = [group.create_task(part()) for part in parts]
+            try:
                 yield
+            finally:
                 for task in tasks:
                     task.cancel()
-        finally:
-            with suppress(StoreUnavailable):
-                await self._lead.resign()
+                with suppress(StoreUnavailable, TimeoutError):
+                    async with asyncio.timeout(_LEAVING_SECONDS):
+                        await self.resign()
+                        await self._peers.leave()
 
-    async def _claim(self) -> None:
-        # During an outage nobody else can take the lead either.
-        with suppress(StoreUnavailable):
-            before, self.status = self.status, await self._lead.claim()
-            if self.status != before:
-                self._has_hint.set()
-            if self.status.is_leading != before.is_leading:
-                self.changed.set()
+    async def claim(self) -> None:
+        async with self._claiming:
+            if self.is_competing:
+                self._become(await self._lead.claim())
+
+    async def resign(self) -> None:
+        """Until `is_competing` is set again."""
+        async with self._claiming:
+            self.is_competing, was_leading = False, self.is_leading
+            self._become(self._status._replace(is_leading=False))
+            await self._lead.resign()
+            if was_leading:
+                await self._lead.tell(_RESIGNED)
+
+    def _become(self, status: LeaseStatus) -> None:
+        before, self._status = self._status, status
+        if status != before:
+            self._has_hint.set()
+        if status.is_leading != before.is_leading:
+            self.changed.set()
+
+    async def _find_leader(self, seconds_max: float) -> None:
+        """The lease of a dead leader stands for a while. A living one shows itself by its beat."""
+        give_up_at, first = self._clock.elapsed() + seconds_max, None
+        while True:
+            with suppress(StoreUnavailable):
+                await self.claim()
+                await self._peers.read()
+            first = first or self._peers.leader
+            is_alive = first is not None and self._peers.leader not in (None, first)
+            if self.is_leading or is_alive or self._clock.elapsed() >= give_up_at:
+                return
+            await asyncio.sleep(0.2)
 
     async def _renew(self) -> None:
         while True:
+            is_deaf = not (self.is_leading or self.is_listening)
+            await asyncio.sleep(_HANDOVER_POLL_SECONDS if is_deaf else _CLAIM_SECONDS)
+            # During an outage nobody else can take the lead either.
+            with suppress(StoreUnavailable):
+                await self.claim()
+
+    async def _beat(self) -> None:
+        """A gateway that is alone writes nothing."""
+        while True:
             await asyncio.sleep(_CLAIM_SECONDS)
-            await self._claim()
+            if self.has_peers or not self.is_leading:
+                with suppress(StoreUnavailable):
+                    await self._peers.beat(self._hosts())
+
+    async def _follow_handover(self) -> None:
+        while True:
+            await self._is_handing_over.wait()
+            self._is_handing_over.clear()
+            while self._peers.has_leaving:
+                began = self._clock.elapsed()
+                with suppress(StoreUnavailable):
+                    await self._peers.read()
+                await asyncio.sleep(_HANDOVER_POLL_SECONDS + 4 * (self._clock.elapsed() - began))
 
     async def _listen(self) -> None:
         while True:
             try:
                 async for hint in self._lead.listen():
                     self.is_listening = True
-                    if hint == (_STORED if self.status.is_leading else _COMMITTED):
+                    if hint == _RESIGNED:
+                        await self.claim()
+                    elif hint == (_STORED if self.is_leading else _COMMITTED):
                         self._has_hint.set()
                 return
             except StoreUnavailable as outage:
-                if self.is_listening and self.status.has_peers:
+                if self.is_listening and self.has_peers:
                     log.warning("Hints from other gateways were cut off, so this one polls: %s", outage)
                 self.is_listening = False
                 self._has_hint.set()
@@ -89,14 +157,14 @@ class Leadership:
         while True:
             await self._has_news.wait()
             self._has_news.clear()
-            if self.status.has_peers:
+            if self.has_peers:
                 with suppress(StoreUnavailable):
-                    await self._lead.tell(_COMMITTED if self.status.is_leading else _STORED)
-            await asyncio.sleep(0.002 if self.status.has_peers else _CLAIM_SECONDS / 4)
+                    await self._lead.tell(_COMMITTED if self.is_leading else _STORED)
+            await asyncio.sleep(0.002 if self.has_peers else _CLAIM_SECONDS / 4)
 
     async def _look(self) -> None:
         while True:
-            if self.status.has_peers and not self.is_listening:
+            if self.has_peers and not self.is_listening:
                 await asyncio.sleep(_POLL_SECONDS)
             else:
                 await self._has_hint.wait()

@@ -20,7 +20,8 @@ from brain.kernel.store.turns import outbox
 from brain.kernel.world import World
 
 
-def prepare_database(world: World) -> None:
+def prepare_database(world: World, *, is_trial: bool = False) -> None:
+    """Migrate it, and declare the modules' tables, views, connections and types. Only a leader does."""
     declared = [
         route.connection.model_dump(
             include={"connection_id", "source", "alias", "target", "transform", "catch_up"}
@@ -31,7 +32,7 @@ def prepare_database(world: World) -> None:
     catalog = world.catalog
     types = [{"type": t, "owner": catalog.owner, "contract": catalog.contract_of(t)} for t in catalog.types]
     tables = [(found.alias, table.definition) for found, table in catalog.tables.values()]
-    prepare(world.database, catalog.modules.values(), declared, types, tables)
+    prepare(world.database, catalog.modules.values(), declared, types, tables, is_trial=is_trial)
 
 
 async def reopen(world: World) -> None:

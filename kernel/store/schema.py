@@ -406,6 +406,19 @@ lead = Table(
     _required("rival_until", BigInteger),
 )
 
+# The gateways that serve this database now. See `store.gateways.GatewayRow`.
+gateways = Table(
+    "_gateways",
+    metadata,
+    _key("id"),
+    _required("role"),
+    _required("release"),
+    _required("understood", Text),
+    _required("kept", Text),
+    _required("hosts", Text),
+    _required("beat", BigInteger),
+)
+
 # Where the key file and the modules' folders are, from the data folder, so that a backup can take them along.
 paths = Table("_paths", metadata, _key("name"), _required("path", Text))
 

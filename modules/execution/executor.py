@@ -66,7 +66,8 @@ class LoadedExecution:
     def post(self) -> None:
         ended = ((each.step.key, each.outcome) for each in islice(self.effects.values(), 100))
         phases = {key.removeprefix(OPERATION): outcome.phase for key, outcome in ended if outcome}
-        if not self.executor.is_closed:
+        # After a stop, one with no Operation under way may be running elsewhere.
+        if not self.executor.is_closed and (self.effects or not self.executor.is_stopping):
             self.outside.post(Progress(operations=phases))
 
     def discard_job(self) -> None:
@@ -217,9 +218,13 @@ class Executor(Background):
         return next(reversed(self.expected.values()), 0.0) > asyncio.get_running_loop().time()
 
     def neurons(self) -> Iterator[str]:
-        return (neuron for neuron, work in self.loaded.items() if work not in self.idle)
+        works = self.loaded.values()
+        return (work.id for work in works if (work.effects if self.is_stopping else work not in self.idle))
 
     def stop(self) -> float:
+        for work in self.loaded.values():
+            if work not in self.idle:
+                work.post()  # So that it goes on at once, under the next leader.
         self.is_stopping = True
         if self.running:
             log.warning("Stopping: %d running Operations get %g s.", len(self.running), self.settings.drain)
@@ -237,8 +242,7 @@ class Executor(Background):
                 "%d Operations have not ended in time, and are cut off as in a crash.", len(self.running)
             )
         for work in self.loaded.values():
-            if work not in self.idle:
-                work.post()  # So that it goes on at once at the next start.
+            work.post()
         self.is_closed = True
 
     def abort(self) -> None:

@@ -35,6 +35,7 @@ async def start_brain(stack, world):
     injector = FaultInjector(False, Random(), world.clock)
     hub = Hub(world, LocalTransport(world, injector, {}, pytest.fail))
     await stack.enter_async_context(hub.running())
+    await stack.enter_async_context(hub.hosting())
     await stack.enter_async_context(hub.leading())
 
     async def dial(client_id):

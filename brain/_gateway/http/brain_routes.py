@@ -291,7 +291,7 @@ async def check_alive() -> Response:
 
 @open_router.get("/health")
 async def check_health(context: Context) -> Response:
-    """It has started, and can read its database and connect to it. Otherwise the status is 503."""
+    """It has started, can commit, and has the lease if it leads. Otherwise the status is 503."""
     gateway = context.gateway
     try:
         async with asyncio.timeout(_HEALTH_SECONDS):
@@ -299,6 +299,6 @@ async def check_health(context: Context) -> Response:
     except TimeoutError:
         raise Unavailable(f"The database did not answer within {_HEALTH_SECONDS:g} s.") from None
     role = gateway.facts["role"]
-    if role == "starting" or (role == "leader" and not gateway.hub.is_leading):
+    if role in ("starting", "leaving"):
         raise Unavailable("The brain is starting or stopping.")
     return as_json({"status": "ready", "role": role})

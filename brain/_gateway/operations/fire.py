@@ -9,6 +9,7 @@ from typing import Any
 from brain._gateway.caller import Caller
 from brain._gateway.capabilities import METHOD_MARK, Capability
 from brain._gateway.errors import TryLater
+from brain._gateway.operations.other_releases import require_no_other_release_with
 from brain._gateway.operations.registry import operation
 from brain._gateway.operations.validation import validate
 from brain._protocol import frames
@@ -80,7 +81,11 @@ async def fire_contract(
     wait_seconds: float,
 ) -> Fired:
     """What one member fires through this gateway reaches a neuron in order."""
-    kind, item = await _item(caller, alias, payload, target, scope, emit)
+    try:
+        kind, item = await _item(caller, alias, payload, target, scope, emit)
+    except Refusal:
+        require_no_other_release_with(caller, alias)
+        raise
     keys = None if key is None else [checked_name(key, "An idempotency key")]
     sender, number = caller.sender_for(caller.gateway.client_id), next(caller.gateway.fire_numbers)
     deliveries = validate(caller, sender, kind, [item], number, caller.world.new_id(), keys)

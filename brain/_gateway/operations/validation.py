@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from brain._gateway.caller import Caller
+from brain._gateway.operations.other_releases import keep_as_sent
 from brain._gateway.operations.registry import OUTAGE_PAUSE_SECONDS
 from brain._protocol import frames
 from brain.contracts.core.bodies import BODY_BYTES_MAX, dump, explain
@@ -53,17 +54,17 @@ def validate(
     if type(number) is not int or not 0 < number < 2**62 or (keys is not None and len(keys) != len(items)):
         raise ValueError("a submission's number or keys are wrong")
     catalog, now, source, actor = world.catalog, world.clock.now_us(), caller.client_neuron, caller.id
-    deliveries = []
+    deliveries, other_releases = [], caller.hub.peers.of_other_releases
     for place, (target, versioned_alias, body) in enumerate(items):
         alias, _, its_version = versioned_alias.partition(frames.VERSION_MARK)
         try:
             if len(body) > 4 * BODY_BYTES_MAX:
                 raise Refusal("limit", f"{alias[:80]} is over the limit of {BODY_BYTES_MAX:,} bytes.")
-            version = int(its_version or 0)
+            version, sent = int(its_version or 0), body
             if version and alias != CAPABILITY_REQUESTED and version != catalog.version_of(alias):
                 body = _upgraded(catalog.synapse_named(alias), version, body, alias)
             if not its_version and alias in catalog.synapses:  # A typed synapse has its Decimals as text.
-                body = quote_decimals(catalog.synapses[alias], body)
+                body = sent = quote_decimals(catalog.synapses[alias], body)
             if kind == EMIT:
                 target, synapse = source, catalog.synapse_named(alias)
                 if issubclass(synapse, Request):
@@ -96,6 +97,8 @@ def validate(
             synapse_id, None, actor, 1, key,
         )  # fmt: skip
         delivery.number = number + place
+        if other_releases and len(sent) <= BODY_BYTES_MAX // 4:
+            keep_as_sent(other_releases, delivery, sent, int(its_version or 0))
         deliveries.append(delivery)
     return deliveries
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from brain._gateway.server.guard import Guard
 
 _LAST_ANSWERS_SECONDS = 0.15
+_HANDOVER_SECONDS = 10
 
 # The guard logs our own failures. What is left is clients' mistakes, and addresses that may hold secrets.
 logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
@@ -33,15 +34,24 @@ logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
 @asynccontextmanager
 async def serving(
     gateway: Gateway, ports: Sequence[Port], console: Callable[..., Any]
-) -> AsyncIterator[None]:
-    """`console` takes the modules, and gives its routers: one for members and one for anyone."""
+) -> AsyncIterator[Callable[[], None]]:
+    """`console` takes the modules, and gives its routers: one for members and one for anyone.
+
+    Yields what closes the ports early, when another gateway can answer the requests that are still open.
+    """
     application = _Application(gateway, console)
     servers = [_Server(_configure(application, port)) for port in ports]
     tasks = [
         asyncio.create_task(each.serve([port.socket])) for each, port in zip(servers, ports, strict=True)
     ]
+
+    def close_early() -> None:
+        for server in servers:
+            server.config.timeout_graceful_shutdown = _HANDOVER_SECONDS
+            server.stopping.set()
+
     try:
-        yield
+        yield close_early
     finally:
         for server in servers:
             server.stopping.set()

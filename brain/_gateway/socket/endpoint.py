@@ -11,7 +11,7 @@ from brain._gateway.caller import authenticate
 from brain._gateway.errors import DATABASE_FAILING
 from brain._gateway.gateway import Gateway
 from brain._gateway.origins import check_host
-from brain._gateway.socket.session import CLIENT_ID, Session
+from brain._gateway.socket.session import CLIENT_ID, Session, TryAnother
 from brain._protocol import frames
 from brain.contracts.core.errors import Refusal
 from brain.kernel.store.sql import StoreUnavailable
@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # Scripts are served before Starlette is imported.
     from starlette.types import Receive, Scope, Send
 
 _PROTOCOL_ERROR = 1002
+_TRY_AGAIN_LATER = 1013
 
 
 async def serve_script(gateway: Gateway, scope: Scope, receive: Receive, send: Send) -> None:
@@ -41,6 +42,8 @@ async def serve_script(gateway: Gateway, scope: Scope, receive: Receive, send: S
     try:
         while (message := await receive())["type"] == "websocket.receive":
             await session.receive(message.get("bytes") or b"")
+    except TryAnother:
+        return await send({"type": "websocket.close", "code": _TRY_AGAIN_LATER})
     except (ValueError, TypeError):
         reason = "That frame is not of this protocol."
         return await send({"type": "websocket.close", "code": _PROTOCOL_ERROR, "reason": reason})
@@ -60,7 +63,7 @@ async def _open_session(gateway: Gateway, scope: Scope) -> Session:
     if headers.get(frames.VERSION_HEADER.lower()) != frames.VERSION or not CLIENT_ID.fullmatch(client_id):
         reason = f"This brain speaks protocol {frames.VERSION}. Use the same release on both sides."
         raise Refusal("invalid", reason)
-    return Session(caller, client_id)
+    return Session(caller, client_id, may_move=True)
 
 
 async def _refuse(send: Send, status: int, text: str) -> None:

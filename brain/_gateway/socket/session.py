@@ -10,6 +10,7 @@ import msgpack
 
 from brain._gateway.caller import Caller
 from brain._gateway.operations.fire import congested_names
+from brain._gateway.operations.other_releases import is_for_another
 from brain._gateway.operations.registry import perform
 from brain._gateway.operations.validation import validate_patiently
 from brain._protocol import frames
@@ -25,10 +26,18 @@ CLIENT_ID = re.compile(r"[0-9a-f]{20}")
 _UNSTORED_BYTES_MAX = 32 * 2**20
 _UNSENT_MESSAGES_MAX = 100_000
 _READS_MAX = 1000
+_MISFITS = ("invalid", "unhandled", "not_found")
+# A client that knows no other address comes straight back.
+_MOVING_SECONDS = 0.1
+
+
+class TryAnother(Exception):
+    """The connection is to end, so that its client takes what is still open to another gateway."""
 
 
 class Session:
-    def __init__(self, caller: Caller, client_id: str) -> None:
+    def __init__(self, caller: Caller, client_id: str, *, may_move: bool = False) -> None:
+        self._may_move = may_move
         self._hub = caller.hub
         self._caller = caller
         self._sender = caller.sender_for(client_id)
@@ -96,6 +105,12 @@ class Session:
                 self._caller, self._sender, kind, items, number, first_id, keys
             )
         except Refusal as refusal:
+            is_misfit = self._may_move and refusal._place is not None and refusal.code in _MISFITS
+            if is_misfit and await is_for_another(
+                self._caller, items[refusal._place or 0], has_tried_another=is_resent
+            ):
+                await asyncio.sleep(_MOVING_SECONDS)
+                raise TryAnother from None
             return self._fail(tag, refusal)
         submission = Submission(self, tag, deliveries, is_resent)
         self._unstored[submission] = size = sum(500 + len(delivery.body) for delivery in deliveries)

@@ -93,6 +93,13 @@ class HostLink:
                         limit.reschedule(asyncio.get_running_loop().time() + seconds_max + more)
                     self._router.heard(self, Notices.unpack(await actor.call("close")))
 
+    async def neurons_at_work(self, seconds_max: float) -> list[str]:
+        """Of a host that is to start no more turns."""
+        with suppress(ActorLost, TimeoutError):
+            async with asyncio.timeout(seconds_max):
+                return await self.actor.call("neurons_at_work") if self.actor else []
+        return []
+
     async def progress(self) -> int | None:
         with suppress(ActorLost):
             return await self.actor.call("progress") if self.actor else 0

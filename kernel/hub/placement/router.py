@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import asyncio
 import pickle
-from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterable
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from brain.contracts.core.errors import Unavailable
@@ -57,21 +57,21 @@ class Router:
         self._retiring: dict[str, asyncio.Task[None]] = {}
         self._decision = Wakeup(world.clock)
         self._started: asyncio.Future[None] | None = None
+        self._has_nodes = asyncio.Event()
         self.is_open = False
+        self.kept_elsewhere: Container[str] = ()
 
     @asynccontextmanager
-    async def open(self) -> AsyncIterator[None]:
-        """Run hosts. Leaving the block lets turns under way finish, unless an error is the cause."""
+    async def running(self) -> AsyncIterator[None]:
+        """Run hosts, which get no work before `open`."""
         self._started = asyncio.get_running_loop().create_future()
+        self._has_nodes.clear()
         try:
             async with asyncio.TaskGroup() as group:
                 parts = [group.create_task(part()) for part in (self._follow_nodes, self._keep_deciding)]
-                await self._started
                 yield
                 for part in parts:
                     part.cancel()
-            self.is_open = False
-            await asyncio.gather(*(link.drain(DRAIN_SECONDS) for link in self._links), return_exceptions=True)
         finally:
             self.is_open = False
             tasks = [*(link.task for link in self._links), *self._retiring.values()]
@@ -83,6 +83,35 @@ class Router:
             self.waiting = WaitingList(self.world.clock, self.capacity)
             self.own, self._moving, self._settled_in, self._placed = {}, {}, set(), {}
 
+    async def wait_for_hosts(self) -> None:
+        assert self._started
+        await asyncio.shield(self._started)
+
+    async def open(self) -> None:
+        await self._has_nodes.wait()
+        self.is_open = True
+        self._decide_soon()
+        self._on_up()
+
+    async def close(self, tell_kept: Callable[[list[str]], Awaitable[None]]) -> None:
+        """Start no more turns, and let the work under way end. Its neurons are told whenever they change."""
+        self.is_open, links, told = False, self._links, None
+        clock = self.world.clock
+        draining = asyncio.gather(*(link.drain(DRAIN_SECONDS) for link in links), return_exceptions=True)
+        try:
+            while True:
+                began = clock.elapsed()
+                at_work = await asyncio.gather(*(link.neurons_at_work(DRAIN_SECONDS) for link in links))
+                if (kept := sorted({neuron for some in at_work for neuron in some})) != told:
+                    with suppress(StoreUnavailable):
+                        await tell_kept(kept)
+                        told = kept
+                if draining.done():
+                    break
+                await asyncio.wait([draining], timeout=0.02 + min(4 * (clock.elapsed() - began), 1.0))
+        finally:
+            draining.cancel()
+
     @property
     def _links(self) -> list[HostLink]:
         return [*self._pool.links, *self.busy.links, *self.own.values()]
@@ -92,10 +121,10 @@ class Router:
         return await asyncio.gather(*(link.progress() for link in self._links))
 
     def link_to(self, neuron: str) -> HostLink | None:
-        """None while the neuron moves or waits for an actor, or if its module is not loaded."""
+        """None while it moves, waits for an actor or is with a former leader, or if its type is unknown."""
         neuron_type = neuron.partition("/")[0]
         placement = self._placed.get(neuron) or self.placer.placements.get(neuron_type)
-        if placement is None or neuron in self._moving or not self.is_open:
+        if placement is None or neuron in self._moving or neuron in self.kept_elsewhere or not self.is_open:
             return None
         if type(placement) is Own:
             if neuron not in self.own:
@@ -214,7 +243,7 @@ class Router:
             for link in (*self._pool.cover(nodes), *self.busy.cover(nodes)):
                 log.warning("The node of %s has left the cluster, and others take its neurons.", link.name)
                 self._give_up(link)
-            self.is_open = True
+            self._has_nodes.set()
             self._check_started()
             self._decide_soon()
 
@@ -277,7 +306,8 @@ class Router:
             except StoreUnavailable:
                 self._decide_soon(1.0)
             else:
-                self._decide()
+                if self.is_open:
+                    self._decide()
 
     def _decide(self) -> None:
         now, idle_after = self.world.clock.elapsed(), self.world.options.idle_after

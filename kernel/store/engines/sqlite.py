@@ -168,8 +168,10 @@ class Sqlite(Database):
 
     @contextmanager
     def altering(self) -> Iterator[Connection]:
-        fcntl.flock(self._lock_file, fcntl.LOCK_EX)
+        # A descriptor of its own, so that this process's other writers wait too.
+        lock_file = self._open_lock_file()
         try:
+            fcntl.flock(lock_file, fcntl.LOCK_EX)
             with self._engine.begin() as db_connection:
                 db_connection.exec_driver_sql("PRAGMA busy_timeout=10000")
                 db_connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -177,7 +179,7 @@ class Sqlite(Database):
         except DBAPIError as error:
             raise StoreUnavailable(f"{self.path}: {error.orig}") from error
         finally:
-            fcntl.flock(self._lock_file, fcntl.LOCK_UN)
+            os.close(lock_file)
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
@@ -252,6 +254,9 @@ class Sqlite(Database):
 
     @cached_property
     def _lock_file(self) -> int:
+        return self._open_lock_file()
+
+    def _open_lock_file(self) -> int:
         return os.open(f"{self.path}-writers", os.O_CREAT | os.O_RDWR, 0o600)
 
     def _connect(self) -> sqlite3.Connection:

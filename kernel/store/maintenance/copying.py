@@ -18,7 +18,13 @@ from brain.kernel.store.tables.layout import layout_of
 from brain.kernel.store.tables.setup import create_table, read_definitions, register
 
 # These describe one database and the processes around it, and not the brain.
-_LOCAL = {migrations.VERSION_TABLE, schema.views.name, schema.lead.name, schema.held.name}
+_LOCAL = {
+    migrations.VERSION_TABLE,
+    schema.views.name,
+    schema.lead.name,
+    schema.gateways.name,
+    schema.held.name,
+}
 _NUMBERED = {
     table.name for table in (schema.entries, schema.deliveries, schema.delayed, schema.dead, schema.sources)
 }

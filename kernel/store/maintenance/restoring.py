@@ -11,7 +11,6 @@ from brain.contracts.core.entries import to_datetime
 from brain.contracts.core.ids import WORKSPACE, type_of
 from brain.contracts.core.synapse import Restored
 from brain.kernel.delivery import CLIENT, SEND, STORED, Delivery, stored_values
-from brain.kernel.store.journals.reads import undone_after
 from brain.kernel.store.maintenance.numbering import number_after
 from brain.kernel.store.schema import (
     MEMBERSHIP,
@@ -27,7 +26,6 @@ from brain.kernel.store.sql import Sql, Statement, inserting, one_of
 
 _SOURCE = f"{CLIENT}/{WORKSPACE}.restore"
 
-_IDENTITY = Statement(select(counters.c.value).where(counters.c.name == "identity"))
 _TAKE_UNANNOUNCED = Statement(
     update(restores)
     .values(is_announced=1)
@@ -61,11 +59,6 @@ def mark_restored(db_connection: Connection, now_us: int, backup_at_us: int) -> 
     )
     for table in (entries, deliveries):
         number_after(db_connection, table, now_us)
-
-
-def incarnation(sql: Sql) -> str:
-    """Tells this brain from all others, and from those that were restored from its backups."""
-    return f"{sql.value(_IDENTITY)}-{undone_after(sql, None)[0]}".removesuffix("-0")
 
 
 def announce(sql: Sql, types: list[str], new_id: Callable[[], str]) -> None:

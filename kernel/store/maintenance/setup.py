@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +18,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, delete, insert, select
 
 from brain import migrations
-from brain.contracts.core.errors import ModuleError, Unavailable
+from brain.contracts.core.errors import ModuleError, Refusal, Unavailable
 from brain.kernel.api import Module
 from brain.kernel.api.tables import Definition
 from brain.kernel.store import schema
@@ -37,9 +40,14 @@ def prepare(
     declared: Sequence[Any] = (),
     types: Sequence[Any] = (),
     tables: Sequence[tuple[str, Definition]] = (),
+    *,
+    is_trial: bool = False,
 ) -> None:
-    """`declared` holds the rows of the modules' connections, and `types` those of their neuron types."""
-    with database.altering() as db_connection:
+    """`declared` holds the rows of the modules' connections, and `types` those of their neuron types.
+
+    A trial raises what would be raised, and changes nothing.
+    """
+    with suppress(_Undo), database.altering() as db_connection:
         migrate(db_connection)
         _keep_privacy(db_connection, types)
         provide_tables(db_connection, tables)
@@ -58,6 +66,12 @@ def prepare(
         db_connection.execute(delete(schema.declared_types))
         if types:
             db_connection.execute(insert(schema.declared_types), types)
+        if is_trial:
+            raise _Undo
+
+
+class _Undo(Exception):
+    pass
 
 
 def _note_live(db_connection: Connection, key: str) -> None:
@@ -93,6 +107,24 @@ def _any_neuron_of(db_connection: Connection, alias: str) -> str | None:
         for column, more in ids
     )
     return next(filter(None, found), None)
+
+
+@contextmanager
+def with_no_gateway(database: Database, fix: str = "Stop it first.") -> Iterator[None]:
+    """Holds the lead, or refuses since a gateway has it."""
+    with database.snapshot() as reading:
+        is_blank = format_of(reading) is None
+    lead = database.lead()
+    give_up_at = time.monotonic() + lead.lapse_seconds
+    try:
+        while not is_blank and not asyncio.run(lead.claim()).is_leading:
+            if time.monotonic() > give_up_at:
+                raise Refusal("conflict", f"A brain is running on {database.description}.", fix=fix)
+            time.sleep(0.5)
+        yield
+    finally:
+        if not is_blank:
+            asyncio.run(lead.resign())
 
 
 def format_of(db_connection: Connection) -> str | None:

@@ -109,7 +109,8 @@ def _check_keys(sql: Sql, keyed: list[Delivery], now_us: int) -> dict[Delivery, 
         if delivery not in firsts:  # It has just expired.
             raise Stale
         digest, request_id, outcome = firsts[delivery]
-        if digest != digests[delivery]:
+        # A resend may come through a gateway whose code fills in other defaults.
+        if digest != digests[delivery] and request_id != delivery.synapse_id:
             key, target = delivery.key, delivery.target
             reason = f"The idempotency key {key!r} was used for {target} with another body."
             known[delivery] = Refusal("conflict", reason, fix="Use a new key for a new request.")

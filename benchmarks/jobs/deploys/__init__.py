@@ -1,0 +1,1 @@
+"""Rolling deploys under load."""
