@@ -30,6 +30,8 @@ class RemoteActor(Protocol):
 
 
 class HostTransport(Protocol):
+    place: Any  # Plain data by which other gateways find its hosts.
+
     def nodes(self) -> AsyncIterator[dict[str, int]]:
         """The CPUs of each node: now, and after each change. Raises `Unavailable` if the cluster is gone."""
 
@@ -38,6 +40,11 @@ class HostTransport(Protocol):
 
     async def start_host(self, name: str, ray_options: Mapping[str, Any], node: str | None) -> RemoteActor:
         """Returns once the host answers. A cancelled start leaves no actor behind."""
+
+    def reaches(self, place: Any) -> bool:
+        """Whether it can call the hosts of the gateway with that place."""
+
+    async def find_host(self, place: Any, name: str) -> RemoteActor: ...
 
 
 def shared_host(number: int) -> str:

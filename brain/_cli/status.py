@@ -12,7 +12,10 @@ from brain.contracts.core.errors import Unavailable
 
 _NEURONS_SHOWN_PER_TYPE = 10
 _WAIT_SECONDS = 15
-_ROLES = {"standby": ", standing by: another gateway runs the actors"}
+_ROLES = {
+    "standby": ", standing by: another gateway runs the actors",
+    "leaving": ", ending the work under way",
+}
 
 
 def run(options: Namespace) -> None:
@@ -53,6 +56,26 @@ def run(options: Namespace) -> None:
     for each in status["halted"]:
         _say(f"{each['halted']:<9} {each['neuron']}" + (f": {each['reason']}" if each["reason"] else ""))
 
+    _section(
+        ("longest backlog", "waiting", "oldest"),
+        [
+            (b["neuron"], f"{b['waiting']:,}", f"{b['oldest_seconds']:,.1f} s")
+            for b in status["longest_backlogs"]
+        ],
+    )
+    _section(
+        ("slowest handler", "turns", "mean", "longest", "in"),
+        [
+            (
+                h["alias"],
+                f"{h['turns']:,}",
+                _ms(h["mean_seconds"]),
+                _ms(h["max_seconds"]),
+                h["slowest_neuron"],
+            )
+            for h in status["slowest_handlers"]
+        ],
+    )
     types = [each for each in status["types"] if each["neurons"] or not each["type"].startswith("db.")]
     _section(
         ("type", "neurons", "placement", "journals"),
@@ -96,6 +119,10 @@ def _section(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     if rows:
         print()
         print_table(header, rows)
+
+
+def _ms(seconds: float) -> str:
+    return f"{1000 * seconds:,.1f} ms"
 
 
 def _size(size: dict[str, Any]) -> str:

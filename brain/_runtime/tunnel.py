@@ -106,6 +106,7 @@ class TunnelingTransport:
 
     def __init__(self, transport: HostTransport, gateway_end: GatewayEnd) -> None:
         self.nodes, self.spare_hosts = transport.nodes, transport.spare_hosts
+        self.place, self.reaches, self.find_host = transport.place, transport.reaches, transport.find_host
         self._transport = transport
         self._gateway_end = gateway_end
 

@@ -15,7 +15,7 @@ from brain.kernel.transport import ActorLost
 from brain.kernel.world import World
 from brain.testing._faults import FaultInjector, FaultyDatabase
 
-_NODES = {"simulated": 2}
+_CPUS = 2
 _HOSTS_MAX = 10**6
 _ZOMBIE_SECONDS = 5.0
 
@@ -27,9 +27,13 @@ class LocalTransport:
     overrides: Mapping[Any, Any]
     on_error: Callable[[BaseException], None]
     zombies: dict[LocalActor, None] = field(default_factory=dict)  # Given up for dead, and still at work.
+    place: Any = 0
+    node_count: int = 1
+    # The hosts of all gateways, by place and name.
+    hosts: dict[tuple[Any, str], LocalActor] = field(default_factory=dict)
 
     async def nodes(self) -> AsyncIterator[dict[str, int]]:
-        yield _NODES
+        yield {f"simulated-{number}": _CPUS for number in range(self.node_count)}
 
     def spare_hosts(self, running: int) -> int:
         return _HOSTS_MAX - running
@@ -37,9 +41,18 @@ class LocalTransport:
     async def start_host(self, name: str, ray_options: Mapping[str, Any], node: str | None) -> LocalActor:
         await self.injector.jitter()
         try:
-            return LocalActor(self)
+            self.hosts[self.place, name] = actor = LocalActor(self)
         except StoreUnavailable as outage:
             raise ActorLost(str(outage)) from None
+        return actor
+
+    def reaches(self, place: Any) -> bool:
+        return True
+
+    async def find_host(self, place: Any, name: str) -> LocalActor:
+        if (place, name) not in self.hosts:
+            raise ActorLost(f"There is no {name}.")
+        return self.hosts[place, name]
 
     def end_zombies(self) -> None:
         for zombie in list(self.zombies):
@@ -59,9 +72,9 @@ class LocalActor:
 
     async def call(self, method: str, *arguments: Any) -> Any:
         injector = self._injector
-        if method not in ("exchange", "listen"):
+        if method not in ("exchange", "offer", "listen"):
             return await self._reach(method)
-        if method == "exchange":
+        if method != "listen":
             for zombie in self._transport.zombies:
                 injector.later(partial(zombie._host_call, method, *arguments))
             if injector.fires("doubled_batch"):

@@ -85,8 +85,8 @@ def _remote(wrapper: type[_Wrapper], calls_at_once: int) -> Any:
     return ray.remote(max_concurrency=calls_at_once, concurrency_groups={"pulse": 1})(wrapper)  # type: ignore[call-overload]
 
 
-# A host has one each of exchange, listen, fetch and close under way. Its other calls return at once.
-_HOST = _remote(HostActor, 6)
+# A host has one each of exchange, listen, fetch and close under way, and an offer from each standby.
+_HOST = _remote(HostActor, 16)
 # Ray's own limit would make the thousand-and-first waiting call block the rest.
 _SERVICE = _remote(ServiceActor, 10_000)
 
@@ -154,6 +154,7 @@ class RayTransport:
     ) -> None:
         """`blocks_all` says whether a process must not stall at all."""
         self._nodes, self._namespace, self._begun = begun
+        self.place = [ray.get_runtime_context().get_session_name(), self._namespace]
         self._host = host
         self._silence_max = silence_max
         self._blocks_all = blocks_all
@@ -174,6 +175,15 @@ class RayTransport:
             with suppress(ActorLost):  # It may have waited long, for the next reload.
                 return await self._open(RayActor(self._begun.pop(name)), name, self._host)
         return await self._start(_HOST, name, ray_options, self._host, node)
+
+    def reaches(self, place: Any) -> bool:
+        return bool(place[0] == self.place[0])
+
+    async def find_host(self, place: Any, name: str) -> RayActor:
+        try:
+            return RayActor(await asyncio.to_thread(ray.get_actor, name, place[1]))
+        except (RayError, ValueError) as error:
+            raise ActorLost(_first_line(error)) from None
 
     async def start_service(
         self, name: str, ray_options: Mapping[str, Any], factory: ActorFactory

@@ -85,6 +85,7 @@ class Host:
         self._is_closing = self._is_for_busy_types = False
 
         self._offers: list[tuple[list[Delivery], asyncio.Future[Notices]]] = []
+        self._guest_offers: list[tuple[list[Delivery], asyncio.Future[Notices]]] = []
         self._commit_waiters: list[asyncio.Future[None]] = []
         self._notices = Notices()
         self._has_work = asyncio.Event()
@@ -109,6 +110,14 @@ class Host:
         self._asked_at = self.world.clock.elapsed()
         answered: asyncio.Future[Notices] = asyncio.get_running_loop().create_future()
         self._offers.append((orders.asks, answered))
+        return (await answered).pack()
+
+    async def offer(self, packed_orders: bytes) -> bytes:
+        """Asks from a gateway that does not lead. It hears only what has become of those."""
+        answered: asyncio.Future[Notices] = asyncio.get_running_loop().create_future()
+        self._asked_at = self.world.clock.elapsed()
+        self._guest_offers.append((Orders.unpack(packed_orders).asks, answered))
+        self.notify()
         return (await answered).pack()
 
     async def listen(self) -> bytes:
@@ -228,7 +237,10 @@ class Host:
 
     async def _cycle(self) -> None:
         offers, self._offers = self._offers, []
+        guests, self._guest_offers = self._guest_offers, []
         asks = [ask for offered, _ in offers for ask in offered]
+        asks += [ask for offered, _ in guests for ask in offered if ask.target in self.activations]
+        committed: list[Changes] = []
         waiters: list[asyncio.Future[None]] = []
         taken: set[str] = set()
         try:
@@ -242,7 +254,7 @@ class Host:
                 # Whatever did not get its turn goes back to the hub, which stores it.
                 activation.withdraw(lambda queued: queued.row is None and queued.kind != POST)
             waiters, self._commit_waiters = self._commit_waiters, []
-            for changes in await self._commit():
+            for changes in (committed := await self._commit()):
                 if asks:
                     taken.update(delivery.id for delivery in (*changes.settled, *changes.kept))
             if self._between.rung:
@@ -261,6 +273,9 @@ class Host:
             if not answered.done():
                 self._notices.taken = [ask.id for ask in offered if ask.id in taken]
                 answered.set_result(self._take_notices())
+        for offered, answered in guests:
+            if not answered.done():
+                answered.set_result(_outcomes_of({ask.id for ask in offered} & taken, committed))
         if self._notices:
             self._has_notices.set()
         may_run, may_read = not self._quarantine.is_occupied, not self._is_closing
@@ -488,3 +503,8 @@ class Host:
         self._collect_published()
         notices, self._notices = self._notices, Notices()
         return notices
+
+
+def _outcomes_of(taken: set[str], committed: list[Changes]) -> Notices:
+    answers = (each for changes in committed for each in changes.answers)
+    return Notices(sorted(taken), [(ask.id, ask.actor, a.outcome) for ask, a in answers if ask.id in taken])

@@ -22,6 +22,7 @@ from brain.kernel.hub.intake import Intake, Submission, Submitter
 from brain.kernel.hub.leadership import Leadership
 from brain.kernel.hub.peers import Peers
 from brain.kernel.hub.placement.router import Router
+from brain.kernel.hub.placement.shortcuts import Shortcuts
 from brain.kernel.hub.scheduler import Scheduler
 from brain.kernel.hub.startup import reopen
 from brain.kernel.hub.streams import Streams
@@ -46,7 +47,8 @@ class Hub:
         self._router = Router(world, transport, self._heard, lambda: self._sweeper.look_now())
         # Something was written that other gateways may wait for.
         self._on_news: Callable[[], None] = lambda: None
-        self._intake = Intake(world, self._router, lambda: self._on_news())
+        self._shortcuts = Shortcuts(transport, self._heard)
+        self._intake = Intake(world, self._router, self._shortcuts, lambda: self._on_news())
         self._backpressure = Backpressure(world)
         self._scheduler = Scheduler(world, self._router, lambda: self._sweeper.look_soon())
         self._sweeper: Sweeper = Sweeper(
@@ -64,18 +66,23 @@ class Hub:
         """Take input. Leaving the block stores what has been received."""
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(part.run()) for part in (self._intake, self._scheduler, self._sweeper)]
-            yield
-            with suppress(TimeoutError):
-                async with asyncio.timeout(DRAIN_SECONDS):
-                    while not self._intake.is_empty:
-                        await asyncio.sleep(0.01)
+            try:
+                yield
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(DRAIN_SECONDS):
+                        while not self._intake.is_empty:
+                            await asyncio.sleep(0.01)
+            finally:
+                self._shortcuts.follow("null")
             for task in tasks:
                 task.cancel()
 
     @asynccontextmanager
     async def competing(self, *, expects_leader: bool = False) -> AsyncIterator[Leadership]:
         """Claim the lead among the gateways of this database, and exchange hints with them."""
-        self._leadership = Leadership(self.world, self.peers, self._hear_peers, lambda: None)
+        self._leadership = Leadership(
+            self.world, self.peers, self._hear_peers, self._router.describe_placement
+        )
         self._on_news = self._leadership.note_news
         async with self._leadership.joined(expects_leader=expects_leader):
             yield self._leadership
@@ -243,7 +250,8 @@ class Hub:
         self._trimmer.note_erasure()
 
     def _note_peers(self, released: set[str]) -> None:
-        self._router.kept_elsewhere = self.peers.kept
+        self._router.kept_elsewhere, leader = self.peers.kept, self.peers.leader
+        self._shortcuts.follow(leader.hosts if leader and self.peers.role != "leader" else "null")
         if released:
             self._scheduler.look_now()
             self._wake(sorted(released))

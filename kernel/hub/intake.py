@@ -20,6 +20,7 @@ from brain.contracts.core.outcomes import Outcome
 from brain.kernel.delivery import SEND, Delivery
 from brain.kernel.hub.placement.link import HostLink
 from brain.kernel.hub.placement.router import Router
+from brain.kernel.hub.placement.shortcuts import Shortcut, Shortcuts
 from brain.kernel.log import log
 from brain.kernel.store.journals.reads import read_outcomes
 from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
@@ -66,7 +67,7 @@ class Submission:
 
 
 class _Offer:
-    def __init__(self, intake: Intake, link: HostLink) -> None:
+    def __init__(self, intake: Intake, link: HostLink | Shortcut) -> None:
         self._intake = intake
         self._link = link
         self.submissions: list[Submission] = []
@@ -89,10 +90,13 @@ class _Offer:
 
 
 class Intake:
-    def __init__(self, world: World, router: Router, on_stored: Callable[[], None]) -> None:
+    def __init__(
+        self, world: World, router: Router, shortcuts: Shortcuts, on_stored: Callable[[], None]
+    ) -> None:
         self._world = world
         self._on_stored = on_stored
         self._router = router
+        self._shortcuts = shortcuts
         self._waiting: list[Submission] = []  # Behind an offer of the same pair.
         self._blocked: set[Pair] = set()
         self._offered: dict[Pair, _Offer] = {}
@@ -149,7 +153,7 @@ class Intake:
         """A submission must not overtake an earlier one of its pair that went the other way."""
         pair = submission.pairs[0]
         if submission.may_be_offered and pair not in self._storing and pair not in self._blocked:
-            link = self._router.link_to(pair[1])
+            link = self._router.link_to(pair[1]) or self._shortcuts.link_to(pair[1])
             if link and link.actor and not link.is_late and self._offered.get(pair, link.offer) is link.offer:
                 offer = link.offer or _Offer(self, link)
                 assert isinstance(offer, _Offer)

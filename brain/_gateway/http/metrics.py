@@ -39,6 +39,13 @@ class Metrics:
         self._latency = Histogram(
             "brain_delivery_seconds", about, ["type"], registry=self._registry, buckets=_BUCKETS
         )
+        self._handling, self._waiting = (
+            Histogram(name, about, ["type"], registry=self._registry, buckets=_BUCKETS)
+            for name, about in (
+                ("brain_handler_seconds", "The part of a delivery's time in which its handler ran."),
+                ("brain_waiting_seconds", "The rest of a delivery's time."),
+            )
+        )
         self._sampled_until: int | None = None
         self._scrapes = BatchedRead(gateway.world.clock, self._scrape, is_paced=True)
 
@@ -67,11 +74,13 @@ class Metrics:
         self._sampled_until = last
         for after in range(start, last, max(_STRETCH_ENTRIES, -((start - last) // _STRETCHES))):
             settled = overview.read_settled(sql, after, min(last, after + _STRETCH_ENTRIES))
-            for neuron, source, synapse_id, at in settled:
+            for neuron, source, synapse_id, at, duration in settled:
+                alias, whole = type_of(neuron), max(0, at - time_of(synapse_id))
+                if duration is not None:
+                    self._handling.labels(alias).observe(duration / SECOND_US)
                 if source != neuron:  # An alarm was made long before it was due.
-                    self._latency.labels(type_of(neuron)).observe(
-                        max(0, at - time_of(synapse_id)) / SECOND_US
-                    )
+                    self._latency.labels(alias).observe(whole / SECOND_US)
+                    self._waiting.labels(alias).observe(max(0, whole - (duration or 0)) / SECOND_US)
 
     def _of_neurons(self) -> list[Metric]:
         world = self._gateway.world

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 from brain._gateway.caller import Caller
 from brain._gateway.operations.registry import operation
 from brain.contracts.core.errors import Refusal
-from brain.kernel.store.journals import overview
+from brain.contracts.core.ids import type_of
+from brain.kernel.clock import SECOND_US
+from brain.kernel.store.journals import overview, reads
 from brain.kernel.store.sql import Sql, StoreUnavailable
 from brain.kernel.store.tables import trimming
 from brain.kernel.store.turns import backlogs, outbox
 from brain.kernel.store.turns.neurons import list_halted, list_neurons
 
 NEURONS_LISTED_PER_TYPE = 1000
+_RANKED = 5
+_RECENT_ENTRIES = 5000
 
 
 class _Stored(NamedTuple):
@@ -28,6 +33,8 @@ class _Stored(NamedTuple):
     used_bytes: int
     old_reader: str | None
     tables: dict[str, tuple[int, int]]
+    backlogs: list[dict[str, Any]]
+    handlers: list[dict[str, Any]]
 
 
 @operation
@@ -74,6 +81,8 @@ async def status(caller: Caller) -> dict[str, Any]:
         "types": types,
         "neurons": neurons,
         "deliveries": stored.deliveries,
+        "longest_backlogs": stored.backlogs,
+        "slowest_handlers": stored.handlers,
         "congested": [neuron for neuron in hub.congested if caller.may_see(neuron)],
         "held": stored.held,
         "halted": [
@@ -111,4 +120,34 @@ def _read(sql: Sql, caller: Caller) -> _Stored:
         used_bytes=database.used_bytes(sql),
         old_reader=database.old_reader(sql),
         tables=dict.fromkeys(caller.world.catalog.tables, (0, 0)) | trimming.weigh(sql),
+        backlogs=_longest_backlogs(sql, caller),
+        handlers=_slowest_handlers(sql, caller),
     )
+
+
+def _longest_backlogs(sql: Sql, caller: Caller) -> list[dict[str, Any]]:
+    now = caller.world.clock.now_us()
+    return [
+        {"neuron": neuron, "waiting": count, "oldest_seconds": max(0, now - since) / SECOND_US}
+        for neuron, count, since in overview.longest_backlogs(sql, NEURONS_LISTED_PER_TYPE)
+        if caller.may_see(neuron)
+    ][:_RANKED]
+
+
+def _slowest_handlers(sql: Sql, caller: Caller) -> list[dict[str, Any]]:
+    runs: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
+    for neuron, alias, duration in overview.read_durations(sql, reads.last_position(sql) - _RECENT_ENTRIES):
+        if caller.may_see(neuron):
+            runs[type_of(neuron), alias].append((duration, neuron))
+    handlers: list[dict[str, Any]] = [
+        {
+            "type": neuron_type,
+            "alias": alias,
+            "turns": len(some),
+            "mean_seconds": sum(duration for duration, _ in some) / len(some) / SECOND_US,
+            "max_seconds": max(some)[0] / SECOND_US,
+            "slowest_neuron": max(some)[1],
+        }
+        for (neuron_type, alias), some in sorted(runs.items())
+    ]
+    return sorted(handlers, key=lambda each: -each["mean_seconds"])[:_RANKED]

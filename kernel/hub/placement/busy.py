@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from itertools import count
+from typing import TypeVar
 
 from brain.contracts.core.ids import type_of
 from brain.kernel.host.messages import Load
@@ -26,6 +27,13 @@ _REPORTS_MIN = 2
 _IN_A_ROW_SECONDS = 1.0
 # Cheaper turns keep the gateway as busy as their host, so they gain only if there are CPUs beyond those two.
 _COSTLY_SECONDS = 0.00025
+
+
+T = TypeVar("T")
+
+
+def share_of(neuron: str, hosts: list[T]) -> T:
+    return hosts[zlib.crc32(neuron.encode()) % len(hosts)]
 
 
 @dataclass
@@ -60,7 +68,10 @@ class BusyPool:
         if kept := self._kept.get(neuron):
             return kept
         hosts = spread.hosts if (spread := self._types.get(type_of(neuron))) else None
-        return hosts[zlib.crc32(neuron.encode()) % len(hosts)] if hosts else None
+        return share_of(neuron, hosts) if hosts else None
+
+    def host_names(self) -> dict[str, list[str]]:
+        return {alias: [link.name for link in spread.hosts] for alias, spread in self._types.items()}
 
     def is_moving(self, neuron: str) -> bool:
         spread = self._types.get(type_of(neuron))

@@ -21,7 +21,7 @@ class Pool:
         self._slots: list[HostLink] = []
 
     def serving(self, neuron: str) -> HostLink:
-        return self._slots[zlib.crc32(neuron.encode()) % _SLOTS]
+        return self._slots[slot_of(neuron)]
 
     def cover(self, nodes: Iterable[str]) -> list[HostLink]:
         """Start hosts on the nodes that have none. Returns the links to the nodes that are gone."""
@@ -39,14 +39,21 @@ class Pool:
     def deal(self) -> None:
         """Share the neurons among the hosts that are up. When one comes or goes, only its share moves."""
         links = [link for link in self.links if link.actor] or self.links
-        slots = links * _SLOTS if len(links) == 1 else [_drawn(slot, links) for slot in range(_SLOTS)]
+        by_name = {link.name: link for link in links}
+        slots = [by_name[name] for name in deal_slots(list(by_name))]
         if slots != self._slots:
             self._slots = slots
             for link in links:
                 link.reshuffle()
 
 
-def _drawn(slot: int, links: list[HostLink]) -> HostLink:
-    return max(
-        links, key=lambda link: hashlib.md5(f"{slot} {link.name}".encode(), usedforsecurity=False).digest()
-    )
+def slot_of(neuron: str) -> int:
+    return zlib.crc32(neuron.encode()) % _SLOTS
+
+
+def deal_slots(hosts: list[str]) -> list[str]:
+    return hosts * _SLOTS if len(hosts) < 2 else [_drawn(slot, hosts) for slot in range(_SLOTS)]
+
+
+def _drawn(slot: int, hosts: list[str]) -> str:
+    return max(hosts, key=lambda host: hashlib.md5(f"{slot} {host}".encode(), usedforsecurity=False).digest())

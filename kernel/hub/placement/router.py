@@ -224,6 +224,19 @@ class Router:
             for link in self._links
         ]
 
+    def describe_placement(self) -> dict[str, Any] | None:
+        """For other gateways' `Shortcuts`."""
+        if not self.is_open:
+            return None
+        return {
+            "place": self.transport.place,
+            "shared": [link.name for link in self._pool.links if link.actor],
+            "own": [
+                neuron for neuron, link in self.own.items() if link.actor and self.serving(neuron) is link
+            ],
+            "busy": self.busy.host_names(),
+        }
+
     def _new_pools(self) -> tuple[Pool, BusyPool]:
         def start(name: str, node: str) -> HostLink:
             return HostLink(self, name, {}, node)

@@ -36,12 +36,33 @@ _BACKLOG = Statement(
     )
 )
 _SETTLED = Statement(
-    select(entries.c.neuron, entries.c.peer, entries.c.synapse_id, entries.c.at).where(
+    select(entries.c.neuron, entries.c.peer, entries.c.synapse_id, entries.c.at, entries.c.duration).where(
         entries.c.position > bindparam("after"),
         entries.c.position <= bindparam("until"),
         entries.c.direction == INCOMING,
     )
 )
+_LONGEST = Statement(
+    select(deliveries.c.target, func.count(), func.min(deliveries.c.ready_at))
+    .group_by(deliveries.c.target)
+    .order_by(func.count().desc(), deliveries.c.target)
+    .limit(bindparam("limit"))
+)
+_DURATIONS = Statement(
+    select(entries.c.neuron, entries.c.alias, entries.c.duration).where(
+        entries.c.position > bindparam("after"), entries.c.duration.is_not(None)
+    )
+)
+
+
+def longest_backlogs(sql: Sql, limit: int) -> list[tuple[str, int, int]]:
+    """Each neuron with how many deliveries wait for it, and since when."""
+    return sql.rows(_LONGEST, limit=limit)
+
+
+def read_durations(sql: Sql, after: int) -> list[tuple[str, str, int]]:
+    """Neuron, alias and microseconds of each handler's run since that position."""
+    return sql.rows(_DURATIONS, after=after)
 
 
 def page_neurons(sql: Sql, after: str, before: str, limit: int) -> list[tuple[str, int, int, str | None]]:
@@ -63,8 +84,8 @@ def count_pending(sql: Sql, ids: list[str]) -> dict[str, int]:
     return dict(sql.rows(_PENDING, ids=ids))
 
 
-def read_settled(sql: Sql, after: int, until: int) -> list[tuple[str, str, str, int]]:
-    """Receiver, source, synapse id and time of the incoming entries between two positions."""
+def read_settled(sql: Sql, after: int, until: int) -> list[tuple[str, str, str, int, int | None]]:
+    """Receiver, source, synapse id, time and duration of the incoming entries between two positions."""
     return sql.rows(_SETTLED, after=after, until=until)
 
 
