@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 from collections import Counter, deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -28,8 +28,15 @@ _UNTOLD_ITEMS_MAX = 1000
 
 
 class ServiceRunner:
-    def __init__(self, catalog: Catalog, alias: str, connection: ClientConnection) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        alias: str,
+        connection: ClientConnection,
+        overrides: Mapping[Any, Any] | None = None,
+    ) -> None:
         self._catalog = catalog
+        self._provided = {**catalog.settings, **(overrides or {})}
         self._connection = connection
         self.brain = AsyncBrain._over(connection)
         self._service = catalog.services[alias]()
@@ -80,7 +87,7 @@ class ServiceRunner:
     # What the service calls.
 
     def use(self, settings: type[T]) -> T:
-        return Resources(self._catalog.settings).get(settings)  # type: ignore[no-any-return]
+        return Resources(self._provided).get(settings)  # type: ignore[no-any-return]
 
     def count(self, counter: str, amount: int) -> None:
         self._counts[counter] += amount

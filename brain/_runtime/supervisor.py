@@ -7,6 +7,7 @@ import os
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from contextvars import Context
 from functools import partial
 from typing import Any
 
@@ -28,22 +29,30 @@ _CALL_TRIES = 5
 Spawn = Callable[[], Awaitable[RemoteActor]]
 
 
-class _InProcess:
+def has_own_work(cls: type[Service]) -> bool:
+    """Any other service only answers calls."""
+    return cls.start is not Service.start or cls.run is not Service.run
+
+
+class InProcess:
     """Gives a service in this process the face of an actor."""
 
-    def __init__(self, serving: ServiceRunner) -> None:
-        self._serving = serving
+    def __init__(self, runner: ServiceRunner) -> None:
+        self._runner = runner
         self.description: dict[str, Any] = {"pid": os.getpid()}
 
     async def call(self, method: str, *arguments: Any) -> Any:
         try:
-            return await getattr(self._serving, method)(*arguments)
+            return await self._run(method, arguments)
         except Exception as error:
             summary = str(error) if isinstance(error, BrainError) else f"{type(error).__name__}: {error}"
             raise ActorFailed(summary, traceback.format_exc()) from None
 
     def kill(self) -> None:
         pass
+
+    async def _run(self, method: str, arguments: tuple[Any, ...]) -> Any:
+        return await getattr(self._runner, method)(*arguments)
 
 
 class _Supervised:
@@ -58,7 +67,8 @@ class _Supervised:
 
     async def started(self, *, besides: RemoteActor | None = None) -> RemoteActor:
         """Raises `ModuleError` if the next attempt to start it fails."""
-        self._task = self._task or asyncio.create_task(self._keep_running())
+        # It outlives its first caller, and so takes over none of that one's context.
+        self._task = self._task or asyncio.create_task(self._keep_running(), context=Context())
         while self.actor is None or self.actor is besides:
             was_starting = self.actor is None
             await self._changed.wait()
@@ -131,20 +141,17 @@ class Supervisor:
                 partial(self._start_in_actor, alias, own) if own else partial(self._start_in_process, alias)
             )
             self._services[alias] = _Supervised(alias, spawn)
-            if start_actor and (cls.start is not Service.start or cls.run is not Service.run):
+            if self._is_eager(cls):
                 self._eager.append(self._services[alias])
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         self._gateway.services = self
         try:
-            for service in self._eager:
-                await service.started()
+            await self._start_all()
             yield
         finally:
-            # Those that only answer calls go last, since the others may need them to hand over their work.
-            for service in (*reversed(self._eager), *self._services.values()):
-                await service.stop()
+            await self._stop_all()
             self._gateway.services = None
 
     async def call(self, service: str, method: str, packed_arguments: bytes) -> bytes:
@@ -171,13 +178,28 @@ class Supervisor:
             for each in self._services.values()
         ]
 
+    def _is_eager(self, cls: type[Service]) -> bool:
+        """Whether it starts with the brain, and not at its first call."""
+        return self._start_actor is not None and has_own_work(cls)
+
+    async def _start_all(self) -> None:
+        for service in self._eager:
+            await service.started()
+
+    async def _stop_all(self) -> None:
+        # Those that only answer calls go last, since the others may need them to hand over their work.
+        for service in (*reversed(self._eager), *self._services.values()):
+            await service.stop()
+
     async def _start_in_actor(self, alias: str, own: Own) -> RemoteActor:
         assert self._start_actor
         return self._gateway_end.serve(await self._start_actor(alias, own))
 
     async def _start_in_process(self, alias: str) -> RemoteActor:
-        connection = LocalConnection(Caller(self._gateway, alias))
         try:
-            return _InProcess(ServiceRunner(self._gateway.hub.world.catalog, alias, connection))
+            return self._open(alias, LocalConnection(Caller(self._gateway, alias)))
         except Exception as error:
             raise ActorFailed(f"{type(error).__name__}: {error}", traceback.format_exc()) from None
+
+    def _open(self, alias: str, connection: LocalConnection) -> RemoteActor:
+        return InProcess(ServiceRunner(self._gateway.world.catalog, alias, connection))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from brain._client.connection import GatewayConnection, Item
+from brain._client.connection import ClientConnection, Item
 from brain.testing._time import VirtualLoop
 
 T = TypeVar("T")
@@ -82,7 +82,7 @@ def _beside_any_running_loop(run: Callable[[], None]) -> None:
 class BridgedConnection:
     """A connection on the virtual loop, for a client on the test's loop."""
 
-    def __init__(self, connection: GatewayConnection, driver: Driver) -> None:
+    def __init__(self, connection: ClientConnection, driver: Driver) -> None:
         self._connection = connection
         self._driver = driver
         self.now_us, self.new_id = connection.now_us, connection.new_id

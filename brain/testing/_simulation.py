@@ -18,9 +18,8 @@ from brain._gateway.caller import Agent, Caller, authenticate
 from brain._gateway.gateway import Gateway
 from brain._gateway.socket.session import Session
 from brain._runtime.settings import configure
-from brain._runtime.supervisor import Supervisor
 from brain.contracts.core.entries import to_datetime, to_microseconds
-from brain.contracts.core.errors import first_cause
+from brain.contracts.core.errors import ModuleError, first_cause
 from brain.contracts.core.measures import Duration, seconds
 from brain.contracts.core.synapse import Role
 from brain.kernel.access.vault import EncryptedVault
@@ -34,24 +33,29 @@ from brain.kernel.store.sql import StoreUnavailable
 from brain.kernel.world import World
 from brain.testing._channel import LocalChannel
 from brain.testing._driver import BridgedConnection, Driver
+from brain.testing._failures import FailureLog
 from brain.testing._faults import Fault, FaultInjector, Faults, FaultyDatabase
 from brain.testing._hosts import LocalTransport
 from brain.testing._scratch import scratch_database
+from brain.testing._services import ServicePlan, Services, SimulatedSupervisor, wanted_aliases
 from brain.testing._time import VirtualClock, VirtualLoop
+from brain.testing._watching import WatchedConnection
 
 _START = datetime(2026, 1, 1, tzinfo=UTC)
 _OWNER = "owner"
 _KEYS = ["a simulation keeps no secret"]
 _SETTLE_SECONDS = 3600.0
+_BRIEF_SETTLE_SECONDS = 1.0
 
 
 class Simulation:
-    """The real kernel on a real database, with no Ray and no network. A service runs only once it is called.
+    """The real kernel on a real database, with no Ray and no network.
 
     Time moves only in `advance`, and while a client waits for something that needs time, such as a retry.
     The same `seed` replays the same run.
 
     faults: True for all of them, or some by name, or a dict of their chances.
+    services: True to run all from the start, or some by class or alias. Others run only once called.
     overrides: what `self.use` returns in place of a resource or a settings class.
     settings: what brain.toml would hold. The file and the environment are not read.
     database: a PostgreSQL server to make a scratch schema on, in place of SQLite.
@@ -62,6 +66,7 @@ class Simulation:
         *modules: ModuleLike,
         seed: int = 0,
         faults: Faults = False,
+        services: Services = False,
         overrides: Mapping[Any, Any] | None = None,
         settings: Mapping[str, Any] | None = None,
         database: str | None = None,
@@ -77,7 +82,11 @@ class Simulation:
         self._remove_database = weakref.finalize(self, scratch.close)
         self._database = scratch.enter_context(scratch_database(database))
         self._install(modules)
+        wanted = wanted_aliases(services, self._world.catalog)
+        self._services = ServicePlan(wanted, self._overrides, self._hear_service_error)
         self._driver = Driver(VirtualLoop(self._clock))
+        self._failures = FailureLog(self._database)
+        self._failures.keep_reading(self._driver.loop)
         self._gateway: Gateway | None = None
         self._sessions: dict[Session, None] = {}
         self._tokens: dict[str, str] = {}
@@ -85,7 +94,11 @@ class Simulation:
         self._downtime_seconds = 0.0
         self._add_member(_OWNER, "owner")
         self._supervising = self._driver.loop.create_task(self._supervise())
-        self._driver.run(self._is_up.wait())
+        try:
+            self._driver.run(self._is_up.wait())
+        except ModuleError:  # A service could not start.
+            self.close()
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -107,10 +120,12 @@ class Simulation:
 
     def client(self, username: str = _OWNER, *, role: Role | None = None) -> Brain:
         """A client that acts as this member, who joins as a Builder if new. `role` sets their role."""
-        return Brain._over(AsyncBrain._over(self._connection(username, role)), self._driver)
+        connection = WatchedConnection(self._connection(username, role), self._failures)
+        return Brain._over(AsyncBrain._over(connection), self._driver)
 
     def async_client(self, username: str = _OWNER, *, role: Role | None = None) -> AsyncBrain:
-        return AsyncBrain._over(BridgedConnection(self._connection(username, role), self._driver))
+        connection = WatchedConnection(self._connection(username, role), self._failures)
+        return AsyncBrain._over(BridgedConnection(connection, self._driver))
 
     def advance(self, duration: Duration = 0, **parts: float) -> None:
         """Move the clock, as in `advance(90)` or `advance(minutes=10)`, running all that falls due."""
@@ -150,6 +165,7 @@ class Simulation:
             try:
                 self._driver.run(end())
             finally:
+                self._failures.close()
                 self._driver.loop.close()
                 self._remove_database()
 
@@ -160,7 +176,15 @@ class Simulation:
         world = replace(world, idle_look_seconds=86400, crashes_max=math.inf, trusts_plain_data=False)
         world = replace(world, threads_per_type=0)
         prepare_database(world)
-        self._world = replace(world, on_handler_error=lambda error: self._driver.fail_if_interrupt(error))
+        self._world = replace(world, on_handler_error=self._hear_handler_error)
+
+    def _hear_handler_error(self, error: BaseException) -> None:
+        self._driver.fail_if_interrupt(error)
+        self._failures.note_handler_error(error)
+
+    def _hear_service_error(self, alias: str, error: BaseException) -> None:
+        self._driver.fail_if_interrupt(error)
+        self._failures.note_service_error(alias, error)
 
     async def _supervise(self) -> None:
         """Starts the brain again after each crash."""
@@ -188,7 +212,7 @@ class Simulation:
         )
         async with hub.running(), hub.hosting(), hub.leading():
             self._gateway = Gateway(hub, EncryptedVault(hub.world, _KEYS), _in_place)
-            async with Supervisor(self._gateway, None).running():
+            async with SimulatedSupervisor(self._gateway, self._services).running():
                 self._is_up.set()
                 await self._is_ending.wait()
 
@@ -202,6 +226,12 @@ class Simulation:
     async def _settle(self) -> None:
         async with AsyncBrain._over(self._connection(_OWNER, None), _SETTLE_SECONDS) as brain:
             await brain.settle()
+
+    def _settle_briefly(self) -> None:
+        """Gives what a test sent last its first try. Work that never settles is no failure."""
+        if not (self._driver.loop.is_closed() or self._supervising.done()):
+            with suppress(TimeoutError):
+                self._driver.run(asyncio.wait_for(self._settle(), _BRIEF_SETTLE_SECONDS))
 
     def _connection(self, username: str, role: Role | None) -> GatewayConnection:
         if role or username not in self._tokens:

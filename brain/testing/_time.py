@@ -5,10 +5,14 @@ from __future__ import annotations
 import asyncio
 import math
 import selectors
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
 
 from brain.kernel.clock import SECOND_US, Clock
+from brain.testing._process import current_process
+
+T = TypeVar("T")
+ListenerT = TypeVar("ListenerT", bound=asyncio.AbstractServer | asyncio.BaseTransport)
 
 
 class VirtualClock(Clock):
@@ -53,6 +57,23 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     def time(self) -> float:
         return self.clock.elapsed()
 
+    def create_task(self, coro: Coroutine[Any, Any, T], **options: Any) -> asyncio.Task[T]:  # type: ignore[override]
+        task = super().create_task(coro, **options)
+        context = options.get("context")
+        if process := current_process.get() if context is None else context.get(current_process):
+            process.adopt(task)
+        return task
+
+    async def create_server(self, *args: Any, **options: Any) -> asyncio.Server:
+        return _owned(await super().create_server(*args, **options))
+
+    async def create_unix_server(self, *args: Any, **options: Any) -> asyncio.Server:
+        return _owned(await super().create_unix_server(*args, **options))
+
+    async def create_datagram_endpoint(self, *args: Any, **options: Any) -> Any:
+        transport, protocol = await super().create_datagram_endpoint(*args, **options)
+        return _owned(transport), protocol
+
     def run_in_executor(self, executor: Any, func: Callable[..., Any], *args: Any) -> asyncio.Future[Any]:  # type: ignore[override]
         def finished(_: object) -> None:
             self.threads_at_work -= 1
@@ -61,3 +82,9 @@ class VirtualLoop(asyncio.SelectorEventLoop):
         self.threads_at_work += 1
         future.add_done_callback(finished)
         return future
+
+
+def _owned(listener: ListenerT) -> ListenerT:
+    if process := current_process.get():
+        process.listeners.append(listener)
+    return listener

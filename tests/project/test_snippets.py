@@ -77,6 +77,11 @@ def test_the_page_on_writing_modules():
         assert follow(all_blocks(ROOT / "docs/modules.md"), stack)
 
 
+def test_the_page_on_testing():
+    with ExitStack() as stack:
+        follow(all_blocks(ROOT / "docs/testing.md"), stack)
+
+
 def test_links_between_pages_lead_somewhere():
     links = [
         (page, *link)

@@ -134,6 +134,7 @@ class Everything(Neuron[Seen], alias="again.everything", placement=Shared()):
 
 
 @pytest.mark.seeds(5)
+@pytest.mark.brain_allow_failures(r"again\.do .*: RuntimeError$")
 def test_the_same_code_does_the_same_under_faults_and_trimming(simulate, brain_seed):
     modules = Everything, Notebook, Archive
     simulation = simulate(
@@ -195,6 +196,7 @@ def added(simulate):
         handle.send(Add(amount=amount))
         simulation.advance(60)
     handle.ask(Read())
+    assert len(simulation.client().sql("select * from dead_letters")) == 1
     return simulation
 
 

@@ -33,6 +33,7 @@ class Author(Neuron[Heard], alias="talk.author"):
         self.state.lines.append(f"{failed.original.text} {failed.kind} {failed.code} {failed.detail!r}")
 
 
+@pytest.mark.brain_allow_failures("It broke")
 def test_replies_and_failures_come_back_with_the_original(simulate):
     simulation = simulate(Author, Notebook)
     author = simulation.client().get(Author, "me")
@@ -119,6 +120,7 @@ def test_a_rerun_that_calls_differently_is_refused(simulate):
     assert brain.get(Notebook, "a").state().texts == ["run 1"]
 
 
+@pytest.mark.brain_allow_failures("It broke")
 def test_an_awaited_refusal_or_failure_raises_in_the_caller(simulate):
     class Careful(Neuron, alias="talk.careful"):
         @capability

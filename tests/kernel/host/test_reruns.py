@@ -208,6 +208,7 @@ def test_a_call_whose_own_call_changed_something_is_not_asked_again(simulation, 
     assert (state(brain, "b").cents, len(seen)) == (1, 1)
 
 
+@pytest.mark.brain_allow_failures("It broke")
 def test_after_an_error_nothing_is_asked_again(simulation):
     start(simulation, "look_and_fail")
     assert len(seen) == 1

@@ -65,6 +65,7 @@ def test_a_failing_send_is_tried_eight_times_and_then_lets_its_pair_go_on(simula
     assert caplog.text.count('raise RuntimeError("It broke.")') == 8
 
 
+@pytest.mark.brain_allow_failures("It broke")
 def test_a_failing_delivery_holds_back_only_its_own_pair(simulate):
     simulation = simulate(Notebook)
     first, second = (simulation.client().get(Notebook, "a") for _ in range(2))
@@ -210,6 +211,7 @@ def test_no_exception_gets_past_the_turn(simulate, error, method):
 
 
 @pytest.mark.parametrize("interrupt", [KeyboardInterrupt, pytest.fail.Exception])
+@pytest.mark.brain_allow_failures(r"turns\.go .*: (KeyboardInterrupt|Failed)")
 def test_an_interrupt_that_lands_in_a_handler_reaches_the_test(simulate, interrupt):
     class Stuck(Neuron, alias="turns.stuck"):
         @handles(tries=None)

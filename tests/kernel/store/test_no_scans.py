@@ -18,6 +18,7 @@ from brain.kernel.delivery import STORED
 from brain.kernel.store.engines import postgres, sqlite
 from brain.kernel.store.journals import retention
 from brain.kernel.store.turns import outbox
+from brain.testing._failures import FailureLog
 from brain.testing._faults import FaultyDatabase
 
 ROWS = 12_000
@@ -183,6 +184,8 @@ def costs(monkeypatch):
             scans.pop()
 
     monkeypatch.setattr(FaultyDatabase, "scan", scan)
+    # The test kit reads every dead letter, and the made-up ones are no failures.
+    monkeypatch.setattr(FailureLog, "read", lambda _: None)
     return found
 
 

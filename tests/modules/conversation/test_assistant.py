@@ -191,6 +191,7 @@ def test_a_model_that_keeps_failing_fails_the_turn_with_its_reason(chat, provide
 
 
 @BOTH
+@pytest.mark.brain_allow_failures("It broke")
 def test_malformed_calls_come_back_in_a_form_that_the_model_can_correct(chat, provider):
     mistakes = {
         "Invalid JSON": ("fire", '{"contract": "notes.wri'),
