@@ -95,7 +95,7 @@ def _parser() -> Commands:
     argument = command("demo", "demo.command:run", "watch a brain lose an actor and no reading", "")
     argument("--watch", action="store_true", help="then stay up, and print the console's link")
 
-    argument = command("new", "new:run", "start a project with a module and its test", "")
+    argument = command("new", "new:run", "start a project with a package, a web app and tests", "")
     argument("name", help="the folder to create, which also names the module")
 
     argument = command("up", "up:run", "run a brain until Ctrl-C", "data")

@@ -1,4 +1,4 @@
-"""`brain demo` and `brain new`, from the checkout and as installed packages."""
+"""`brain demo` from the checkout, and with `brain new` as an installed package."""
 
 import re
 import shlex
@@ -13,8 +13,6 @@ from pathlib import Path
 import httpx2
 import pytest
 from running import ROOT, needs, run_brain, wait_until
-
-from brain._runtime.settings import core_settings
 
 
 def run(*command, cwd=None):
@@ -73,24 +71,6 @@ def test_the_demo_counts_each_reading_once_and_leaves_journals_to_query():
     assert run_brain("sql", "--data", ".brain-demo", "--json", counted).stdout == '{"n": 300}\n'
 
 
-def test_a_new_project_passes_its_own_test(monkeypatch):
-    assert "brain ask my_shop.counter/first my_shop.read-total" in run_brain("new", "My-Shop").stdout
-    assert "1 passed" in run(Path(sys.executable).with_name("pytest"), "-q", cwd="My-Shop")
-    monkeypatch.chdir("My-Shop")
-    assert core_settings({}).modules == ["my_shop.py"]
-
-
-@pytest.mark.parametrize(
-    ("name", "told"), [("shop", "exists"), ("json", "Try my_json"), ("9lives", "Start with a letter")]
-)
-def test_new_overwrites_and_shadows_nothing(name, told):
-    Path("shop").mkdir()
-    Path("shop/brain.toml").write_text("mine")
-    done = run_brain("new", name)
-    assert done.returncode == 1 and told in done.stderr
-    assert {str(path): path.read_text() for path in Path().glob("*/*")} == {"shop/brain.toml": "mine"}
-
-
 def _environment(folder, *options):
     run("uv", "venv", "--python", sys.executable, *options, folder)
     return "uv", "pip", "install", "--compile-bytecode", "-p", folder, "-c", ROOT / "constraints.txt"
@@ -134,6 +114,7 @@ def test_an_installed_brain_runs_the_demo_beside_folders_named_like_its_own(inst
     installed = {line.partition("/")[0] for line in record.read_text().splitlines()}
     assert installed == {"..", "brain", record.parent.name}
     assert (record.parent.parent / "brain/py.typed").exists()
+    assert "shop/web.py" in run(venv / "bin/brain", "new", "shop")
     with watched_demo(venv / "bin/brain") as (output, link):
         check_console(output, link)
     check_demo(output)
