@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import socket
 from contextvars import ContextVar
 from typing import Any
 
@@ -14,6 +15,7 @@ class Process:
     def __init__(self) -> None:
         self.is_killed = False
         self.listeners: list[asyncio.AbstractServer | asyncio.BaseTransport] = []
+        self.sockets: dict[socket.socket, None] = {}  # Those that it reads with `add_reader`.
         self._tasks: dict[asyncio.Task[Any], None] = {}
 
     def adopt(self, task: asyncio.Task[Any]) -> None:
@@ -26,6 +28,12 @@ class Process:
             task.cancel()
         while self.listeners:
             self.listeners.pop().close()
+        loop = asyncio.get_running_loop()
+        for each in self.sockets:
+            if each.fileno() != -1:
+                loop.remove_reader(each)
+                loop.remove_writer(each)
+                each.close()
 
     def _forget(self, task: asyncio.Task[Any]) -> None:
         del self._tasks[task]

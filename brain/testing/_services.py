@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from brain._gateway.gateway import Gateway
@@ -28,6 +28,8 @@ class ServicePlan:
     wanted: frozenset[str] | None  # None for all, those of modules that a restart adds included.
     overrides: Mapping[Any, Any]
     on_error: Callable[[str, BaseException], None]
+    # Freeing a crashed service would run the cleanup of its generators, at a moment that no seed decides.
+    crashed: list[RemoteActor] = field(default_factory=list)
 
 
 def wanted_aliases(services: Services, catalog: Catalog) -> frozenset[str] | None:
@@ -75,6 +77,7 @@ class SimulatedSupervisor(Supervisor):
         if life and life.cancelling():  # That is how a simulated gateway crashes.
             for service in self._crashing:
                 await service.crash()
+            self._plan.crashed.extend(self._crashing)
         await super()._stop_all()
 
     def _open(self, alias: str, connection: LocalConnection) -> RemoteActor:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import math
 import selectors
+import socket
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
@@ -73,6 +74,11 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     async def create_datagram_endpoint(self, *args: Any, **options: Any) -> Any:
         transport, protocol = await super().create_datagram_endpoint(*args, **options)
         return _owned(transport), protocol
+
+    def add_reader(self, fd: Any, callback: Callable[..., Any], *args: Any) -> None:  # type: ignore[override]
+        super().add_reader(fd, callback, *args)
+        if isinstance(fd, socket.socket) and (process := current_process.get()):
+            process.sockets[fd] = None
 
     def run_in_executor(self, executor: Any, func: Callable[..., Any], *args: Any) -> asyncio.Future[Any]:  # type: ignore[override]
         def finished(_: object) -> None:

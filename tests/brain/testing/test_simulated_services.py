@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import socket
 
 import pytest
@@ -150,6 +151,18 @@ def test_a_crash_frees_the_ports_that_a_service_listens_on(simulate):
     assert starts == [ports, ports]
     simulation.close()
     socket.create_server(("127.0.0.1", ports["tcp"])).close()
+
+
+def test_the_sensor_hubs_listener_takes_its_ports_again_after_a_crash(simulate, caplog):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    sensors = {"udp": address, "transports": {"tcp": {"url": f"tcp://{address}"}}}
+    simulation = simulate(services=["sensors.listener"], settings={"sensors": sensors})
+    simulation.restart()
+    gc.collect()
+    simulation.advance(10)
+    assert [address in report for report in simulation.client().status()["reports"].values()] == [True] * 2
+    assert "ERROR" not in caplog.text
 
 
 def test_a_service_whose_run_raises_is_replaced(simulate):
