@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from brain._gateway.socket.session import Session
+from brain._gateway.socket.session import Session, TryAnother
 from brain.testing._faults import FaultInjector
 
 
@@ -14,7 +14,10 @@ class LocalChannel:
     async def send(self, frame: bytes) -> None:
         if self._session.is_closed:
             raise ConnectionError
-        await self._session.receive(frame)
+        try:
+            await self._session.receive(frame)
+        except TryAnother:
+            self._session.close()
 
     async def receive(self) -> bytes:
         frame = await self._session.next_frame()

@@ -16,6 +16,7 @@ from brain.kernel.clock import Clock
 from brain.kernel.store.database import Database, Lead, Parameters, Result, T
 from brain.kernel.store.sql import Sql, Stale, StoreUnavailable
 from brain.kernel.transport import ActorLost
+from brain.testing._lead import Lease, SimulatedLead
 
 Fault = Literal[
     "crash_before_commit",
@@ -107,17 +108,25 @@ class FaultyDatabase(Database):
         injector: FaultInjector,
         crash: Callable[[], None],
         disown: Callable[[], None] | None = None,
+        lease: Lease | None = None,
     ) -> None:
         """`crash` ends the process. `disown` has it given up for dead, though it lives."""
         self._real = real
         self._injector = injector
         self._crash = crash
         self._disown = disown
+        self._lease = lease or Lease()
+        self.is_cut_off = False
         self.description = real.description
+
+    def _reach(self) -> None:
+        self._injector.check_outage()
+        if self.is_cut_off:
+            raise StoreUnavailable("A simulated partition.")
 
     @property
     def reader(self) -> Sql:
-        self._injector.check_outage()
+        self._reach()
         return self._real.reader
 
     async def read(self, work: Callable[[Sql], T]) -> T:
@@ -137,7 +146,7 @@ class FaultyDatabase(Database):
             await asyncio.sleep(injector.long_pause())
         if injector.fires("database_outage"):
             injector.begin_outage()
-        injector.check_outage()
+        self._reach()
         await self._maybe_crash("crash_before_commit")
         if injector.fires("lost_commit_answer"):
             if injector.random.random() < 0.5:
@@ -156,7 +165,7 @@ class FaultyDatabase(Database):
             await asyncio.Future[NoReturn]()
 
     def query(self, text: str, parameters: Parameters, seconds_max: float) -> AbstractContextManager[Result]:
-        self._injector.check_outage()
+        self._reach()
         return self._real.query(text, parameters, seconds_max)
 
     def altering(self) -> AbstractContextManager[Connection]:
@@ -166,7 +175,7 @@ class FaultyDatabase(Database):
         return self._real.snapshot()
 
     def lead(self) -> Lead:
-        return self._real.lead()
+        return SimulatedLead(self._lease, self._reach)
 
     def used_bytes(self, sql: Sql) -> int:
         return self._real.used_bytes(sql)

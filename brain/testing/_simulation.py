@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from random import Random
 from typing import Any, Self
 
@@ -16,16 +17,13 @@ from brain._client.clients import Clients
 from brain._client.connection import GatewayConnection
 from brain._gateway.caller import Agent, Caller, authenticate
 from brain._gateway.gateway import Gateway
-from brain._gateway.socket.session import Session
 from brain._runtime.settings import configure
 from brain.contracts.core.entries import to_datetime, to_microseconds
-from brain.contracts.core.errors import ModuleError, first_cause
+from brain.contracts.core.errors import ModuleError
 from brain.contracts.core.measures import Duration, seconds
 from brain.contracts.core.synapse import Role
-from brain.kernel.access.vault import EncryptedVault
-from brain.kernel.api import Vault
 from brain.kernel.catalog.loading import ModuleLike, load_in_process
-from brain.kernel.hub import Hub, prepare_database
+from brain.kernel.hub import prepare_database
 from brain.kernel.store.accounts import members
 from brain.kernel.store.accounts.credentials import token_digest
 from brain.kernel.store.accounts.principals import Principal
@@ -34,16 +32,18 @@ from brain.kernel.world import World
 from brain.testing._channel import LocalChannel
 from brain.testing._driver import BridgedConnection, Driver
 from brain.testing._failures import FailureLog
-from brain.testing._faults import Fault, FaultInjector, Faults, FaultyDatabase
-from brain.testing._hosts import LocalTransport
+from brain.testing._faults import Fault, FaultInjector, Faults
+from brain.testing._gateways import Cluster, SimulatedGateway
+from brain.testing._lead import Lease
 from brain.testing._scratch import scratch_database
-from brain.testing._services import ServicePlan, Services, SimulatedSupervisor, wanted_aliases
+from brain.testing._services import ServicePlan, Services, wanted_aliases
 from brain.testing._time import VirtualClock, VirtualLoop
 from brain.testing._watching import WatchedConnection
 
 _START = datetime(2026, 1, 1, tzinfo=UTC)
 _OWNER = "owner"
-_KEYS = ["a simulation keeps no secret"]
+_SIZE_MAX = 16
+_FAILOVER_DOWNTIME_SECONDS = 6.0  # Longer than a lease and a claim.
 _SETTLE_SECONDS = 3600.0
 _BRIEF_SETTLE_SECONDS = 1.0
 
@@ -59,6 +59,7 @@ class Simulation:
     overrides: what `self.use` returns in place of a resource or a settings class.
     settings: what brain.toml would hold. The file and the environment are not read.
     database: a PostgreSQL server to make a scratch schema on, in place of SQLite.
+    nodes, gateways: how many. Several gateways hold a lease, so each virtual second then takes real time.
     """
 
     def __init__(
@@ -71,7 +72,12 @@ class Simulation:
         settings: Mapping[str, Any] | None = None,
         database: str | None = None,
         start: datetime = _START,
+        nodes: int = 1,
+        gateways: int = 1,
     ) -> None:
+        for name, number in (("nodes", nodes), ("gateways", gateways)):
+            if type(number) is not int or not 1 <= number <= _SIZE_MAX:
+                raise ValueError(f"{name} is a number from 1 to {_SIZE_MAX}, not {number!r}.")
         self.seed = seed
         self._overrides = overrides or {}
         self._settings = settings or {}
@@ -81,21 +87,20 @@ class Simulation:
         scratch = ExitStack()
         self._remove_database = weakref.finalize(self, scratch.close)
         self._database = scratch.enter_context(scratch_database(database))
+        self._releases = count()
         self._install(modules)
         wanted = wanted_aliases(services, self._world.catalog)
-        self._services = ServicePlan(wanted, self._overrides, self._hear_service_error)
+        plan = ServicePlan(wanted, self._overrides, self._hear_service_error)
         self._driver = Driver(VirtualLoop(self._clock))
         self._failures = FailureLog(self._database)
         self._failures.keep_reading(self._driver.loop)
-        self._gateway: Gateway | None = None
-        self._sessions: dict[Session, None] = {}
         self._tokens: dict[str, str] = {}
-        self._is_up, self._is_ending = asyncio.Event(), asyncio.Event()
-        self._downtime_seconds = 0.0
         self._add_member(_OWNER, "owner")
-        self._supervising = self._driver.loop.create_task(self._supervise())
+        lease = Lease() if gateways > 1 else None
+        self._cluster = Cluster(self._injector, nodes, lease, plan, self._provide, self._driver.fail)
+        self._gateways = [self._new_gateway() for _ in range(gateways)]
         try:
-            self._driver.run(self._is_up.wait())
+            self._driver.run(self._all_up())
         except ModuleError:  # A service could not start.
             self.close()
             raise
@@ -141,21 +146,58 @@ class Simulation:
         """Lose all memory at once, as in a crash, and start again: with other modules, if any are given."""
 
         async def crash_and_boot() -> None:
-            if not (has_failed := self._supervising.done()):
-                await self._is_up.wait()
+            if not any(each.supervising.done() for each in self._gateways):
+                await self._all_up()
             if modules:
                 self._install(modules)
-            self._crash(seconds(downtime, "downtime"))
-            if has_failed:
-                self._supervising = asyncio.create_task(self._supervise())
-            await self._is_up.wait()
+            for place, gateway in enumerate(self._gateways):
+                gateway.world = self._world
+                gateway.crash(seconds(downtime, "downtime"))
+                if gateway.supervising.done():
+                    self._gateways[place] = self._new_gateway()
+            await self._all_up()
 
         self._driver.run(crash_and_boot())
 
+    def fail_over(self, *, partition: Duration | None = None) -> None:
+        """Crash the leader, or cut it off from the database for so long. Returns once another leads."""
+
+        async def lose_leader() -> None:
+            await self._all_up()
+            lost = next(each for each in self._gateways if each.role == "leader")
+            if partition is None:
+                lost.crash(_FAILOVER_DOWNTIME_SECONDS)
+            elif database := lost.database:
+                database.is_cut_off = True
+                self._driver.loop.call_later(length, setattr, database, "is_cut_off", False)
+            await self._until(
+                lambda: any(each.role == "leader" for each in self._gateways if each is not lost)
+            )
+
+        self._require_gateways("fail_over")
+        if partition is not None and (length := seconds(partition, "partition")) < _FAILOVER_DOWNTIME_SECONDS:
+            raise ValueError(f"A leader outlasts a partition of less than {_FAILOVER_DOWNTIME_SECONDS:g} s.")
+        self._driver.run(lose_leader())
+
+    def deploy(self, *modules: ModuleLike) -> None:
+        """Replace the gateways one by one, the leader last: with other modules, if any are given."""
+
+        async def roll() -> None:
+            for old in sorted(self._gateways, key=lambda each: each.role == "leader"):
+                self._gateways.append(self._new_gateway())
+                await self._all_up()
+                await old.stop()
+                self._gateways.remove(old)
+            await self._all_up()
+
+        self._require_gateways("deploy")
+        if modules:
+            self._install(modules, is_trial=True)
+        self._driver.run(roll())
+
     def close(self) -> None:
         async def end() -> None:
-            self._is_ending.set()
-            await self._supervising
+            await asyncio.gather(*(gateway.stop() for gateway in self._gateways))
             while others := asyncio.all_tasks() - {asyncio.current_task()}:
                 for task in others:
                     task.cancel()
@@ -169,13 +211,13 @@ class Simulation:
                 self._driver.loop.close()
                 self._remove_database()
 
-    def _install(self, modules: tuple[ModuleLike, ...]) -> None:
+    def _install(self, modules: tuple[ModuleLike, ...], *, is_trial: bool = False) -> None:
         found = configure(load_in_process(modules), self._settings, isolated=True)
         world = World(found.catalog, found.settings, self._database, self._clock, self._random)
         # No handler can end a simulated host, so none is blamed for the deaths that the seed deals out.
         world = replace(world, idle_look_seconds=86400, crashes_max=math.inf, trusts_plain_data=False)
-        world = replace(world, threads_per_type=0)
-        prepare_database(world)
+        world = replace(world, threads_per_type=0, release=str(next(self._releases)))
+        prepare_database(world, is_trial=is_trial)
         self._world = replace(world, on_handler_error=self._hear_handler_error)
 
     def _hear_handler_error(self, error: BaseException) -> None:
@@ -186,42 +228,31 @@ class Simulation:
         self._driver.fail_if_interrupt(error)
         self._failures.note_service_error(alias, error)
 
-    async def _supervise(self) -> None:
-        """Starts the brain again after each crash."""
-        while not self._is_ending.is_set():
-            clients = Clients(self._agent_connection, self._world.catalog.services)
-            provided = {Vault: EncryptedVault(self._world, _KEYS), Clients: clients, **self._overrides}
-            transport = LocalTransport(self._world, self._injector, provided, self._driver.fail)
-            self._life = asyncio.create_task(self._live(transport))
-            await asyncio.wait([self._life])
-            transport.end_zombies()
-            if not self._life.cancelled() and (error := self._life.exception()):
-                self._gateway = None
-                self._driver.fail(first_cause(error))
-                return
-            await asyncio.sleep(0.001 + self._downtime_seconds)
+    @property
+    def _gateway(self) -> Gateway | None:
+        return next((each.serving for each in self._gateways if each.role == "leader"), None)
 
-    async def _live(self, transport: LocalTransport) -> None:
-        def crash() -> None:
-            if life is self._life:
-                self._crash(self._injector.long_pause())
+    def _new_gateway(self) -> SimulatedGateway:
+        return SimulatedGateway(self._world, self._cluster, self._driver.loop)
 
-        life = asyncio.current_task()
-        hub = Hub(
-            replace(self._world, database=FaultyDatabase(self._database, self._injector, crash)), transport
-        )
-        async with hub.running(), hub.hosting(), hub.leading():
-            self._gateway = Gateway(hub, EncryptedVault(hub.world, _KEYS), _in_place)
-            async with SimulatedSupervisor(self._gateway, self._services).running():
-                self._is_up.set()
-                await self._is_ending.wait()
+    def _provide(self, world: World) -> dict[Any, Any]:
+        return {Clients: Clients(self._agent_connection, world.catalog.services), **self._overrides}
 
-    def _crash(self, downtime_seconds: float) -> None:
-        self._gateway, self._downtime_seconds = None, downtime_seconds
-        self._is_up.clear()
-        while self._sessions:
-            self._sessions.popitem()[0].close()
-        self._life.cancel()
+    def _require_gateways(self, verb: str) -> None:
+        if self._cluster.lease is None:
+            raise ValueError(f"{verb} needs another gateway. Make the simulation with gateways=2.")
+
+    async def _all_up(self) -> None:
+        def are_up() -> bool:
+            roles = [gateway.role for gateway in self._gateways]
+            return "leader" in roles and None not in roles
+
+        await self._until(are_up)
+
+    async def _until(self, holds: Callable[[], bool]) -> None:
+        while not holds():
+            self._cluster.changed.clear()
+            await self._cluster.changed.wait()
 
     async def _settle(self) -> None:
         async with AsyncBrain._over(self._connection(_OWNER, None), _SETTLE_SECONDS) as brain:
@@ -229,7 +260,7 @@ class Simulation:
 
     def _settle_briefly(self) -> None:
         """Gives what a test sent last its first try. Work that never settles is no failure."""
-        if not (self._driver.loop.is_closed() or self._supervising.done()):
+        if not (self._driver.loop.is_closed() or any(each.supervising.done() for each in self._gateways)):
             with suppress(TimeoutError):
                 self._driver.run(asyncio.wait_for(self._settle(), _BRIEF_SETTLE_SECONDS))
 
@@ -248,12 +279,14 @@ class Simulation:
         async def dial(client_id: str) -> LocalChannel:
             while True:
                 with suppress(StoreUnavailable):
-                    if gateway := self._gateway:
+                    if up := [each for each in self._gateways if each.serving]:
+                        chosen = self._random.choice(up) if len(up) > 1 else up[0]
+                        gateway = chosen.serving
+                        assert gateway
                         caller = await caller_in(gateway)
-                        if gateway is self._gateway:  # It may have crashed meanwhile.
-                            self._sessions[session := Session(caller, client_id)] = None
-                            return LocalChannel(session, self._injector)
-                await self._is_up.wait()
+                        if gateway is chosen.serving:  # It may have crashed meanwhile.
+                            return LocalChannel(chosen.open_session(caller, client_id), self._injector)
+                await self._until(lambda: any(each.role for each in self._gateways))
                 await asyncio.sleep(0.01)
 
         return GatewayConnection(dial, Random(self._random.getrandbits(64)), self._clock.now_us)
@@ -268,7 +301,3 @@ class Simulation:
 
         self._driver.run(self._database.write(write))
         self._tokens[username] = token
-
-
-async def _in_place(work: Callable[..., Any], *arguments: Any) -> Any:
-    return work(*arguments)

@@ -57,3 +57,10 @@ def test_an_unknown_trouble_is_refused_before_any_runs(tmp_path):
     run = benchmarks("trouble", "--only", "folowers", "--out", tmp_path)
     assert (run.returncode, list(tmp_path.iterdir())) == (2, [])
     assert "There is no trouble folowers. Choose from big-states," in run.stderr
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("job", ["deploys", "deploys-postgres"])
+def test_a_deploy_and_a_rollback_pass_their_checks(tmp_path, job):
+    run = benchmarks(job, "--quick", "--out", tmp_path)
+    assert run.returncode == 0, run.stderr

@@ -2,17 +2,21 @@
 
 import asyncio
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import psycopg
 import pytest
-from running import PACKED, ROOT, Up, wait_until
+from running import PACKED, ROOT, Up, run_brain, wait_until
 from serving import PASSWORD, Served
 
 from benchmarks.chaos.bank import Ping, Purse, Transfer
 from benchmarks.chaos.cluster import signal_all
 from benchmarks.servers import NotInstalled, PgBouncer
 from brain import AsyncBrain
+from brain.errors import Unavailable
+from brain.kernel.store.engines import open_database
+from brain.kernel.store.maintenance.setup import format_of, migrate
 
 pytestmark = pytest.mark.real_brain
 
@@ -89,3 +93,42 @@ def test_both_serve_and_either_may_die(request, url, tmp_path):
         wait_until(lambda: brain.status()["role"] == "leader")
         brain.settle()
         assert brain.get(Purse, "other").state().balance == 2080
+
+
+@pytest.mark.long
+def test_a_client_waits_out_a_restart_and_follows_a_standby_in_the_same_folder(tmp_path):
+    with ExitStack() as stack:
+        first = stack.enter_context(Up(tmp_path, BANK, *PACKED))
+        purse = stack.enter_context(first.client(timeout=120)).get(Purse, "a")
+        hasty = stack.enter_context(first.client(timeout=0.5)).get(Purse, "a")
+        first.interrupt()
+        with pytest.raises(Unavailable, match="No brain is running"):
+            hasty.send(Transfer(teller="", number=0, to=Purse.at("b"), amount=1))
+        waiting = stack.enter_context(ThreadPoolExecutor()).submit(purse.ask, Ping())
+        second = stack.enter_context(Up(tmp_path, BANK, *PACKED))
+        assert waiting.result().transfers == 0
+
+        (tmp_path / "bad.py").write_text(
+            'from brain import Module\nm = Module("bad", views={"v": "SELECT x"})'
+        )
+        refused = second.run("up", BANK, "bad.py", "--standby", "--port", "0")
+        assert (refused.returncode, "The view v of module bad" in refused.stderr) == (1, True)
+        third = stack.enter_context(Up(tmp_path, BANK, *PACKED, "--standby"))
+        assert second.interrupt() == 0
+        assert purse.ask(Ping()).transfers == 0
+        assert third.json("status")[0]["pid"] == third.process.pid
+    assert not {"url", "ray-token", "ray-folder", "ray-folder-2"} & {
+        path.name for path in third.data.iterdir()
+    }
+
+
+def test_a_release_that_migrates_does_not_start_beside_a_running_gateway(tmp_path):
+    database = open_database(f"sqlite:///{tmp_path}/old.db")
+    with database.altering() as db_connection:
+        migrate(db_connection, "0001")
+    asyncio.run((lead := database.lead()).claim())
+    refused = run_brain("up", "--database", "old.db", "--port", "0", cwd=tmp_path)
+    assert "migrates it from format 0001, so stop all of its gateways first" in refused.stderr
+    with database.snapshot() as reading:
+        assert format_of(reading) == "0001"
+    asyncio.run(lead.resign())

@@ -136,7 +136,7 @@ def test_a_crash_at_each_commit_of_a_turn_repeats_no_effect(simulation, chat, pr
         def fires(at_stake, commits=commits, doomed=doomed):
             if is_struck := at_stake == fault and next(commits) == doomed:
                 crashes.append(doomed)
-                simulation._crash(1)  # The gateway too, whichever process was committing.
+                simulation._gateways[0].crash(1)  # The gateway too, whichever process was committing.
             return is_struck
 
         simulation._injector.fires = fires

@@ -1,0 +1,111 @@
+"""`brain up` in a terminal: saving a file, and stopping at a breakpoint."""
+
+import os
+import pty
+import select
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from running import BRAIN, PACKED, Up, wait_until
+
+from brain import Brain
+
+pytestmark = pytest.mark.real_brain
+
+COUNTER = """
+from pydantic import BaseModel
+from brain import Neuron, capability
+
+class Count(BaseModel):
+    total: int = 0
+
+class Counter(Neuron[Count], alias="desk.counter"):
+    @capability(timeout=1)
+    {kind} add(self) -> int:
+        self.state.total += {step}
+        {pause}
+        return self.state.total
+"""
+
+
+class Terminal:
+    def __init__(self, folder, *arguments):
+        self._keys, theirs = pty.openpty()
+        self._unread = ""
+        command = ["setsid", "--ctty", BRAIN, "up", "--port", "0", *PACKED, *arguments]
+        self.process = subprocess.Popen(command, cwd=folder, stdin=theirs, stdout=theirs, stderr=theirs)
+        os.close(theirs)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        family = psutil.Process(self.process.pid).children(recursive=True)
+        self.type("\x03")
+        try:
+            assert self.process.wait(60) == 0
+            assert psutil.wait_procs(family, 20)[1] == []
+        finally:
+            self.process.kill()
+            os.close(self._keys)
+
+    def type(self, text):
+        os.write(self._keys, text.encode())
+
+    def expect(self, text):
+        """Returns what was shown before it."""
+        while text not in self._unread:
+            assert select.select([self._keys], [], [], 90)[0], self._unread
+            self._unread += os.read(self._keys, 65536).decode(errors="replace")
+        before, _, self._unread = self._unread.partition(text)
+        return before
+
+
+@pytest.mark.long
+def test_save_a_file_stop_at_its_breakpoint_print_state_and_go_on(tmp_path):
+    (file := tmp_path / "desk.py").write_text(COUNTER.format(kind="def", step=1, pause=""))
+    with Terminal(tmp_path, file, "--reload") as terminal, ThreadPoolExecutor() as thread:
+        terminal.expect("ready http")
+        with Brain(tmp_path / ".brain") as brain:
+            counter, ray = brain.get("desk.counter/a"), brain.status()["ray"]["address"]
+            assert counter.call("add") == 1
+
+            file.write_text(COUNTER.format(kind="def", step="(", pause=""))
+            assert "SyntaxError" in terminal.expect("goes on as it was")
+            os.kill(brain.status()["actors"][0]["pid"], signal.SIGKILL)
+            assert counter.call("add") == 2
+
+            file.write_text(COUNTER.format(kind="async def", step=10, pause="breakpoint()"))
+            terminal.expect("ready http")
+            answer = thread.submit(counter.call, "add")
+            assert "Breakpoint in desk.counter/a" in terminal.expect("(Pdb) ")
+            # It stays for longer than the handler's limit and the watchdog's grace.
+            terminal.type("import time; time.sleep(6)\n")
+            terminal.expect("(Pdb) ")
+            terminal.type("p self.state\n")
+            terminal.expect("Count(total=12)")
+            terminal.type("continue\n")
+            assert answer.result(60) == 12
+            assert brain.status()["ray"]["address"] == ray
+            assert brain.sql("select max(duration_ms) from incoming")[0][0] < 1000
+
+
+@pytest.mark.long
+def test_ctrl_c_at_a_prompt_stops_the_brain(tmp_path):
+    (file := tmp_path / "desk.py").write_text(COUNTER.format(kind="def", step=1, pause="breakpoint()"))
+    with ThreadPoolExecutor() as thread, Terminal(tmp_path, file) as terminal:
+        terminal.expect("ready http")
+        thread.submit(Brain(tmp_path / ".brain", timeout=3).get("desk.counter/a").call, "add")
+        terminal.expect("(Pdb) ")
+        terminal.type("next\n")
+        terminal.expect("--Return--")
+
+
+def test_with_no_terminal_a_breakpoint_is_passed_over(tmp_path):
+    (file := tmp_path / "desk.py").write_text(COUNTER.format(kind="def", step=1, pause="breakpoint()"))
+    with Up(tmp_path, file, *PACKED) as up, up.client() as brain:
+        assert brain.get("desk.counter/a").call("add") == 1
+        wait_until(lambda: "desk.py:12 is passed over" in up.output)
