@@ -6,7 +6,7 @@ import asyncio
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,8 +69,8 @@ class _Duties:
                 log.warning("The database failed, so the start waits: %s", outage)
                 await asyncio.sleep(0.25)
 
-    def services(self) -> AbstractAsyncContextManager[None]:
-        return Supervisor(self._gateway, self._start_service).running()
+    def new_supervisor(self) -> Supervisor:
+        return Supervisor(self._gateway, self._start_service)
 
     async def become(self, role: Role) -> None:
         gateway, launch = self._gateway, self._launch

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable
-from contextlib import AbstractAsyncContextManager
-from typing import Any, Protocol
+from typing import Protocol
 
+from brain._runtime.supervisor import Supervisor
 from brain.kernel.hub import Hub, Leadership
 from brain.kernel.store.gateways import Role
 
@@ -15,7 +15,7 @@ class Duties(Protocol):
     """What the process around a hub does at each change."""
 
     def declare(self, *, is_trial: bool) -> Awaitable[None]: ...
-    def services(self) -> AbstractAsyncContextManager[Any]: ...
+    def new_supervisor(self) -> Supervisor: ...
     async def become(self, role: Role) -> None: ...
     def note_resigned(self) -> None: ...
 
@@ -46,7 +46,8 @@ async def take_roles(hub: Hub, leadership: Leadership, duties: Duties, stopping:
                 await stay_while(is_leading=False)
             if leadership.is_leading and not stopping.is_set():
                 await duties.declare(is_trial=False)
-                async with hub.leading(duties.note_resigned), duties.services():
+                services = duties.new_supervisor()
+                async with services.answering(), hub.leading(duties.note_resigned), services.running():
                     await duties.become("leader")
                     await stay_while(is_leading=True)
                     await duties.become("leaving")

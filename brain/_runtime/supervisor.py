@@ -70,6 +70,8 @@ class _Supervised:
         # It outlives its first caller, and so takes over none of that one's context.
         self._task = self._task or asyncio.create_task(self._keep_running(), context=Context())
         while self.actor is None or self.actor is besides:
+            if self._task.done():
+                raise ModuleError(f"The service {self.alias} has stopped.")
             was_starting = self.actor is None
             await self._changed.wait()
             if was_starting and self.actor is None:
@@ -145,14 +147,24 @@ class Supervisor:
                 self._eager.append(self._services[alias])
 
     @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
+    async def answering(self) -> AsyncIterator[None]:
+        """Services that only answer calls outlast `running`, since the work under way may need them."""
         self._gateway.services = self
+        try:
+            yield
+        finally:
+            for service in self._services.values():
+                await service.stop()
+            self._gateway.services = None
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Inside `answering`: the services that have work of their own."""
         try:
             await self._start_all()
             yield
         finally:
             await self._stop_all()
-            self._gateway.services = None
 
     async def call(self, service: str, method: str, packed_arguments: bytes) -> bytes:
         actor = None
@@ -187,8 +199,7 @@ class Supervisor:
             await service.started()
 
     async def _stop_all(self) -> None:
-        # Those that only answer calls go last, since the others may need them to hand over their work.
-        for service in (*reversed(self._eager), *self._services.values()):
+        for service in reversed(self._eager):
             await service.stop()
 
     async def _start_in_actor(self, alias: str, own: Own) -> RemoteActor:

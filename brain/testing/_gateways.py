@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -105,7 +104,8 @@ class SimulatedGateway:
                 await take_roles(hub, leadership, self, self._stopping)
                 self._stop_serving()
         else:
-            async with hub.running(), hub.hosting(), hub.leading(), self.services():
+            services = self.new_supervisor()
+            async with hub.running(), hub.hosting(), services.answering(), hub.leading(), services.running():
                 await self.become("leader")
                 await self._stopping.wait()
 
@@ -119,9 +119,9 @@ class SimulatedGateway:
     async def declare(self, *, is_trial: bool) -> None:
         prepare_database(self.world, is_trial=is_trial)
 
-    def services(self) -> AbstractAsyncContextManager[None]:
+    def new_supervisor(self) -> SimulatedSupervisor:
         self.serving = self._gateway
-        return SimulatedSupervisor(self._gateway, self._cluster.services).running()
+        return SimulatedSupervisor(self._gateway, self._cluster.services)
 
     async def become(self, role: Role) -> None:
         self.serving, self.role = self._gateway, role

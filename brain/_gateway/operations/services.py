@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import asyncio
 from typing import Any
 
 from brain._gateway.caller import Caller
 from brain._gateway.operations.registry import operation
+from brain.contracts.core.errors import Refusal
 
 
 @operation
@@ -21,6 +21,6 @@ async def tell(caller: Caller, counts: dict[str, int], reports: dict[str, str], 
 @operation
 async def call_service(caller: Caller, service: str, method: str, packed_arguments: bytes) -> bytes:
     caller.require(to="call a service")
-    while caller.gateway.services is None:  # The hosts start before the services do.
-        await asyncio.sleep(0.05)
+    if caller.gateway.services is None:
+        raise Refusal("unconfigured", "Services run in the leading gateway, and this one does not lead.")
     return await caller.gateway.services.call(service, method, packed_arguments)

@@ -32,6 +32,8 @@ _TIME = re.compile(r"\s*(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[Tt ]\s*(\d\d.*?))?)?)?\s*
 _LOOKS_LIKE_TIME = re.compile(
     r"\d{4}-\d\d-\d\d[Tt ]\d|\b(datetime\s*\(|strftime\s*\(|current_timestamp\b)", re.I
 )
+_WHOLE_TIME = re.compile(r"\s*('\d{4}-\d\d-\d\d[Tt ]\d|datetime\s*\(|current_timestamp\b)", re.I)
+_AFTER_COLUMNS = {"from", "where", "union", "except", "intersect", "order", "group", "limit"}
 _TIME_NAME = re.compile(r"(\w+_)?at")
 _NAME = r"""(?:\w+|"[^"]+")"""
 _COLUMN = re.compile(rf"(?:(?:min|max)\s*\(\s*)?(?:{_NAME}\s*\.\s*)?(?P<name>{_NAME})\s*\)?", re.I)
@@ -116,7 +118,25 @@ class Times:
                 )
                 is_range = words[place] == "between" and words[place + 2 : place + 3] == ["and"]
                 self._mend(pieces, words[place], left, [place + 1, place + 3] if is_range else [place + 1])
+        self._mend_compound(pieces, words)
         return "".join(pieces)
+
+    def _mend_compound(self, pieces: list[str], words: list[str]) -> None:
+        """UNION, EXCEPT and INTERSECT compare the columns that their arms have in the same place."""
+        arms: list[list[int]] = []
+        is_listing = False
+        for place in range(1, len(pieces), 2):
+            if words[place] == "select":
+                arms.append([place + 1])
+            elif is_listing and words[place] in (",", "distinct"):
+                arms[-1][len(arms[-1]) - (words[place] != ",") :] = [place + 1]
+            is_listing = words[place] == "select" or (is_listing and words[place] not in _AFTER_COLUMNS)
+        for places in zip(*arms, strict=False):
+            if any(self._is_time_column(pieces[place].strip()) for place in places):
+                for place in places:
+                    is_given = self._has_time_parameter and re.match(r"\s*[?:@$]", pieces[place])
+                    if is_given or _WHOLE_TIME.match(pieces[place]):
+                        self._replace(pieces, place, "(brain_time({}))")
 
     def _mend(self, pieces: list[str], operator: str, left: int, rights: list[int]) -> None:
         operands = {place: pieces[place].strip() for place in (left, *rights)}
@@ -168,7 +188,7 @@ def _time_columns(db_connection: sqlite3.Connection, names: list[str]) -> tuple[
 
     The second set has those whose names the query or another view also uses for something else.
     """
-    if {*_OPERATORS, *_COMPARING, "case", "using", "natural"}.isdisjoint(names):
+    if {*_OPERATORS, *_COMPARING, "case", "using", "natural", "union", "except", "intersect"}.isdisjoint(names):
         return set(), set()
     times: set[str] = set()
     others = {

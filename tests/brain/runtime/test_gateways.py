@@ -13,8 +13,7 @@ from serving import PASSWORD, Served
 from benchmarks.chaos.bank import Ping, Purse, Transfer
 from benchmarks.chaos.cluster import signal_all
 from benchmarks.servers import NotInstalled, PgBouncer
-from brain import AsyncBrain
-from brain.errors import Unavailable
+from brain import AsyncBrain, Unavailable
 from brain.kernel.store.engines import open_database
 from brain.kernel.store.maintenance.setup import format_of, migrate
 

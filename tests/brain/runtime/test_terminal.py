@@ -17,17 +17,22 @@ pytestmark = pytest.mark.real_brain
 
 COUNTER = """
 from pydantic import BaseModel
-from brain import Neuron, capability
+from brain import Neuron, Request, Synapse, handles
 
 class Count(BaseModel):
     total: int = 0
 
+class Total(Synapse, alias="desk.total"):
+    total: int
+
+class Add(Request[Total], alias="desk.add"): ...
+
 class Counter(Neuron[Count], alias="desk.counter"):
-    @capability(timeout=1)
-    {kind} add(self) -> int:
+    @handles(timeout=1)
+    {kind} add(self, add: Add) -> Total:
         self.state.total += {step}
         {pause}
-        return self.state.total
+        return Total(total=self.state.total)
 """
 
 
@@ -71,16 +76,16 @@ def test_save_a_file_stop_at_its_breakpoint_print_state_and_go_on(tmp_path):
         terminal.expect("ready http")
         with Brain(tmp_path / ".brain") as brain:
             counter, ray = brain.get("desk.counter/a"), brain.status()["ray"]["address"]
-            assert counter.call("add") == 1
+            assert counter.ask("desk.add", {}) == {"total": 1}
 
             file.write_text(COUNTER.format(kind="def", step="(", pause=""))
             assert "SyntaxError" in terminal.expect("goes on as it was")
             os.kill(brain.status()["actors"][0]["pid"], signal.SIGKILL)
-            assert counter.call("add") == 2
+            assert counter.ask("desk.add", {}) == {"total": 2}
 
             file.write_text(COUNTER.format(kind="async def", step=10, pause="breakpoint()"))
             terminal.expect("ready http")
-            answer = thread.submit(counter.call, "add")
+            answer = thread.submit(counter.ask, "desk.add", {})
             assert "Breakpoint in desk.counter/a" in terminal.expect("(Pdb) ")
             # It stays for longer than the handler's limit and the watchdog's grace.
             terminal.type("import time; time.sleep(6)\n")
@@ -88,7 +93,7 @@ def test_save_a_file_stop_at_its_breakpoint_print_state_and_go_on(tmp_path):
             terminal.type("p self.state\n")
             terminal.expect("Count(total=12)")
             terminal.type("continue\n")
-            assert answer.result(60) == 12
+            assert answer.result(60) == {"total": 12}
             assert brain.status()["ray"]["address"] == ray
             assert brain.sql("select max(duration_ms) from incoming")[0][0] < 1000
 
@@ -98,7 +103,7 @@ def test_ctrl_c_at_a_prompt_stops_the_brain(tmp_path):
     (file := tmp_path / "desk.py").write_text(COUNTER.format(kind="def", step=1, pause="breakpoint()"))
     with ThreadPoolExecutor() as thread, Terminal(tmp_path, file) as terminal:
         terminal.expect("ready http")
-        thread.submit(Brain(tmp_path / ".brain", timeout=3).get("desk.counter/a").call, "add")
+        thread.submit(Brain(tmp_path / ".brain", timeout=3).get("desk.counter/a").ask, "desk.add", {})
         terminal.expect("(Pdb) ")
         terminal.type("next\n")
         terminal.expect("--Return--")
@@ -107,5 +112,5 @@ def test_ctrl_c_at_a_prompt_stops_the_brain(tmp_path):
 def test_with_no_terminal_a_breakpoint_is_passed_over(tmp_path):
     (file := tmp_path / "desk.py").write_text(COUNTER.format(kind="def", step=1, pause="breakpoint()"))
     with Up(tmp_path, file, *PACKED) as up, up.client() as brain:
-        assert brain.get("desk.counter/a").call("add") == 1
-        wait_until(lambda: "desk.py:12 is passed over" in up.output)
+        assert brain.get("desk.counter/a").ask("desk.add", {}) == {"total": 1}
+        wait_until(lambda: "desk.py:17 is passed over" in up.output)
