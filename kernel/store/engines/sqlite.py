@@ -27,7 +27,7 @@ from brain.kernel.store.engines.readers import Readers
 from brain.kernel.store.engines.sqlite_arrows import without_arrows
 from brain.kernel.store.engines.sqlite_times import Times
 from brain.kernel.store.sql import Sql, StoreUnavailable, Violation, outage
-from brain.native.rows import flatten
+from brain.native import rows as native
 
 # Our own writers queue on a file lock, so SQLite waits only for strangers, such as an open sqlite3 shell.
 _BUSY_SECONDS = 0.25
@@ -69,7 +69,7 @@ class _Sql(Sql):
     def _execute_many(self, text: str, rows: Sequence[Sequence[Any]]) -> int:
         if len(rows) < _ROWS_PER_INSERT or not (widened := _widened(text)):
             return self.db_connection.executemany(text, rows).rowcount
-        groups = flatten(rows, _ROWS_PER_INSERT)
+        groups = native.flatten(rows, _ROWS_PER_INSERT)
         count = self.db_connection.executemany(widened, groups).rowcount
         return count + self._execute_many(text, rows[len(groups) * _ROWS_PER_INSERT :])
 
