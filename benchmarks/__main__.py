@@ -46,6 +46,7 @@ JOBS = {
     "cores-postgres": ("cores:on_postgres", "the same on PostgreSQL"),
     "trouble": ("trouble.run:on_sqlite", "a bystander's asks during each of 10 troubles elsewhere"),
     "trouble-postgres": ("trouble.run:on_postgres", "the same on PostgreSQL, with 2 more"),
+    "reload": ("reloading:save", "from a saved file to its first answer, beside a cold start"),
     "deploys": ("deploys.run:on_sqlite", "the slowest ask during ten rolling deploys and a rollback"),
     "deploys-postgres": ("deploys.run:on_postgres", "the same on PostgreSQL"),
     "past-states": ("history:past_states", "what keeping them costs a turn, on both databases"),
@@ -59,6 +60,7 @@ JOBS = {
 LONG_JOBS = (
     "trouble",
     "trouble-postgres",
+    "reload",
     "deploys",
     "deploys-postgres",
     "past-states",

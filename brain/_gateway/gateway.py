@@ -22,6 +22,8 @@ from brain.kernel.store.journals import overview, reads
 from brain.kernel.store.journals.query import run_query
 from brain.kernel.store.sql import Sql
 
+_HEALTHY_SECONDS = 0.1
+
 
 class Services(Protocol):
     def describe(self) -> list[dict[str, Any]]: ...
@@ -49,6 +51,7 @@ class Gateway:
         # By a type's alias and the most that is counted.
         self.backlogs = BatchedRead(self.world.clock, self._count_backlogs, is_paced=True)
         self._probes = BatchedRead(self.world.clock, self._probe, is_paced=True)
+        self._healthy_at = -1.0
         self._scanning = asyncio.Lock()
 
     @cached_property
@@ -87,5 +90,8 @@ class Gateway:
             run_query(self.world.database, "SELECT 1")
             return {None: None}
 
-        await self.hub.check_health()
+        # Anyone may ask, and must not be able to keep the database syncing.
+        if (now := self.world.clock.elapsed()) > self._healthy_at + _HEALTHY_SECONDS:
+            await self.hub.check_health()
+            self._healthy_at = now
         return await self.world.database.read(probe)

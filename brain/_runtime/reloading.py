@@ -89,7 +89,7 @@ def _follow_saves(
     new_child: Callable[[], _Child],
     is_standby: bool,
 ) -> bool:
-    """Returns True when all must start again, or False if the first start fails."""
+    """Returns True when all must start again, or False if no child can run."""
     import ray
 
     address = ray.get_runtime_context().gcs_address
@@ -117,8 +117,13 @@ def _follow_saves(
         children.append(new_child())
         children[-1].tell(address)
 
+        has_ended = False
         while (now := _stamps(folders)) == seen:
             time.sleep(_POLL_SECONDS)
+            if not has_ended and (has_ended := running.process.poll() is not None):
+                print("The brain has ended. The next save starts it again.", flush=True)
+            if has_ended and children[-1].process.poll() is not None:
+                return False
         print(
             f"reloading, since {min(file for file, _ in now.items() ^ seen.items())} has changed", flush=True
         )

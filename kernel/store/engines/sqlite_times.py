@@ -188,7 +188,9 @@ def _time_columns(db_connection: sqlite3.Connection, names: list[str]) -> tuple[
 
     The second set has those whose names the query or another view also uses for something else.
     """
-    if {*_OPERATORS, *_COMPARING, "case", "using", "natural", "union", "except", "intersect"}.isdisjoint(names):
+    if {*_OPERATORS, *_COMPARING, "case", "using", "natural", "union", "except", "intersect"}.isdisjoint(
+        names
+    ):
         return set(), set()
     times: set[str] = set()
     others = {

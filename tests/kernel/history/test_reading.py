@@ -80,6 +80,7 @@ def test_the_causes_of_a_synapse_lead_back_to_the_script(simulate):
 
 
 FROM = "select count(*) from incoming where neuron = 'notes.notebook/42' and"
+RESPELLED = "datetime(at) || substr(at, 20, 4) from outgoing"
 
 
 @pytest.mark.parametrize(
@@ -124,6 +125,9 @@ def test_times_compare_as_people_write_them(hours, where, count):
         (f"{FROM} case at when datetime(at) || substr(at, 20, 4) then 1 end", 6),
         (f"{FROM} at collate nocase > '2026-01-01T04'", 2),
         ("select count(*) from (select at > :time 'late' from incoming) where late", 2),
+        (f"select count(*) from (select at from outgoing except select {RESPELLED})", 0),
+        (f"select count(*) from (select distinct 1, at from outgoing intersect select 1, {RESPELLED})", 5),
+        ("select count(*) from (select :time as t union all select at from outgoing) where t like '%Z'", 6),
         ("with incoming as (select 1 at) select count(*) from incoming where at = 1", 1),
     ],
 )
