@@ -131,7 +131,8 @@ def isolated_node(token: str, folder: Path, ip: str, head: str | None, cpus: int
     ):
         raise Unavailable("A test node needs a network namespace of its own, with no route to a gateway.")
     os.environ["RAY_TMPDIR"] = str(folder)
-    _tame(token, ip)
+    # As on loopback, or Ray would look for a route to a public name server to learn the address it is given.
+    _tame(token, None)
     from ray._private.node import Node
     from ray._private.parameter import RayParams
 
@@ -139,6 +140,7 @@ def isolated_node(token: str, folder: Path, ip: str, head: str | None, cpus: int
         node_ip_address=ip,
         gcs_address=head,
         num_cpus=cpus,
+        temp_dir=str(folder),  # Nodes that shared the head's would race for the names of sockets.
         resources=_NO_TPU,
         include_dashboard=False,
         object_store_memory=_OBJECT_STORE_BYTES,
