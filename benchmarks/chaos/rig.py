@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import itertools
 import os
 import signal
 import socket
@@ -34,12 +35,12 @@ _TELLERS = 4
 _DISK_SIZE = "2g"
 
 
-def wait_until(holds: Callable[[], T | None], what: str) -> T:
+def wait_until(holds: Callable[[], T | None], what: str, period_seconds: float = 0.02) -> T:
     give_up_at = time.monotonic() + PATIENCE_SECONDS
     while not (result := holds()):
         if time.monotonic() > give_up_at:
             raise TimeoutError(f"Waited in vain for {what}.")
-        time.sleep(0.02)
+        time.sleep(period_seconds)
     return result
 
 
@@ -48,7 +49,8 @@ class Rig:
         """With no `nodes`, the brain starts its own Ray."""
         self.random = Random(seed)
         self.tellers = [Teller(f"teller-{n}", Random(f"{seed} {n}")) for n in range(_TELLERS)]
-        self._plan = database, nodes, settings
+        self._plan = database, nodes
+        self._settings = settings
         self._modules = [Path(bank.__file__), *modules]
         self._udp_port = free_port()
         self._is_over = threading.Event()
@@ -57,24 +59,11 @@ class Rig:
         self.cluster: Cluster | None = None
 
     def __enter__(self) -> Self:
-        database, nodes, settings = self._plan
         with ExitStack() as stack:
             self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="brain-chaos-")))
             self.folder.chmod(0o755)
-            self.disk = self.folder / "disk"
-            self.has_own_disk = stack.enter_context(_small_disk(self.disk))
-            self.database = str(self.disk / "brain.db")
-            if database == "postgresql":
-                self.postgres = stack.enter_context(Postgres(self.disk))
-                self.database = self.postgres.new_database()
-            if nodes:
-                self.cluster = Cluster(nodes)
-                stack.callback(lambda: self.cluster and self.cluster.close())
             keep_all = '[retention."*"]\nentries = "none"\nsize = "none"\n'
-            (self.folder / "brain.toml").write_text(keep_all + settings)
-            stack.callback(self._end_gateway)
-            self.start_gateway()
-            self.brain = stack.enter_context(Brain(self.folder / ".brain", timeout=PATIENCE_SECONDS))
+            self._start(stack, keep_all + self._settings)
             self._loading = threading.Thread(target=lambda: asyncio.run(self._load()), daemon=True)
             self._loading.start()
             stack.callback(self._is_over.set)
@@ -137,6 +126,29 @@ class Rig:
         self.brain.settle()
         return check(lambda query: self.brain.sql(query, timeout=PATIENCE_SECONDS), self.tellers)
 
+    def _start(self, stack: ExitStack, settings: str) -> None:
+        database, nodes = self._plan
+        self.disk = self.folder / "disk"
+        self.has_own_disk = stack.enter_context(_small_disk(self.disk))
+        self.database = str(self.disk / "brain.db")
+        if database == "postgresql":
+            self.postgres = stack.enter_context(Postgres(self.disk))
+            self.database = self.postgres.new_database()
+        if nodes:
+            self.cluster = Cluster(nodes)
+            stack.callback(lambda: self.cluster and self.cluster.close())
+        (self.folder / "brain.toml").write_text(settings)
+        stack.callback(self._end_gateway)
+        self.start_gateway()
+        self.brain = stack.enter_context(Brain(self.folder / ".brain", timeout=PATIENCE_SECONDS))
+
+    def _connect(self, number: int) -> AsyncBrain:
+        """The client of the teller with this number."""
+        return AsyncBrain(self.folder / ".brain")
+
+    def _sensor_addresses(self) -> list[tuple[str, int]]:
+        return [("127.0.0.1", self._udp_port)]
+
     def _count_readings(self) -> int:
         rows = self._insist(lambda: self.brain.sql("SELECT turns FROM neurons WHERE type = 'sensors.device'"))
         return rows[0][0] if rows else 0
@@ -150,8 +162,8 @@ class Rig:
         return wait_until(answer, "an answer")[0]
 
     async def _load(self) -> None:
-        async def work(teller: Teller) -> None:
-            brain = AsyncBrain(self.folder / ".brain")
+        async def work(number: int, teller: Teller) -> None:
+            brain = self._connect(number)
             while not self._is_over.is_set():
                 try:
                     await teller.serve(brain)
@@ -161,12 +173,13 @@ class Rig:
 
         async def sense() -> None:
             with socket.socket(type=socket.SOCK_DGRAM) as device:
+                addresses = itertools.cycle(self._sensor_addresses())
                 while not self._is_over.is_set():
                     frame = Encoder(7).encode(time.time_ns() // 10**6, "n", "online", [("T", "ok", "K", 1)])
-                    device.sendto(frame, ("127.0.0.1", self._udp_port))
+                    device.sendto(frame, next(addresses))
                     await asyncio.sleep(0.05)
 
-        await asyncio.gather(sense(), *map(work, self.tellers))
+        await asyncio.gather(sense(), *itertools.starmap(work, enumerate(self.tellers)))
 
     def _end_gateway(self) -> None:
         self.gateway.terminate()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from random import Random
 
@@ -17,6 +18,7 @@ class Teller:
         self._numbers = 0
         # By number: the account, and the receipt's count if one was asked for.
         self.acknowledged: dict[int, tuple[str, int | None]] = {}
+        self.answered_at: list[float] = []
 
     async def serve(self, brain: AsyncBrain) -> None:
         """Some sends and then an ask, which travel by different ways and must not overtake each other."""
@@ -26,6 +28,7 @@ class Teller:
             self.acknowledged |= {order.number: (account.id, None) for order in orders}
         receipt = await account.ask(order := self._order())
         self.acknowledged[order.number] = account.id, receipt.transfers
+        self.answered_at.append(time.monotonic())
 
     def _order(self) -> Transfer:
         self._numbers += 1
