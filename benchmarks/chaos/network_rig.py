@@ -186,7 +186,8 @@ class NetworkRig(Rig):
             process.communicate()
 
     def _urls(self, first: int) -> str:
-        return _url(self.nodes[first % 2])
+        gateways = list(self._gateways)
+        return ",".join(_url(gateways[(first + step) % len(gateways)]) for step in range(len(gateways)))
 
     def _connect(self, number: int) -> AsyncBrain:
         return AsyncBrain(url=self._urls(number), token=self._token)
