@@ -104,18 +104,20 @@ class NetworkRig(Rig):
         return self._status_of(self.leader())
 
     def restart_ended(self) -> list[str]:
-        """Does what a machine's own supervisor would. Returns what had ended."""
-        ended = []
+        """Restarts each machine whose node or gateway has ended, as a supervisor would. Returns their names."""
+        restarted = []
         for machine in self.nodes:
-            if self._ray_nodes[machine].poll() is not None:
-                ended.append(f"Ray on {machine.name}")
+            programs = [each[machine] for each in (self._ray_nodes, self._gateways) if machine in each]
+            # A gateway ends when it has lost its node, which Ray may not have noticed there yet.
+            if any(program.poll() is not None for program in programs):
+                restarted.append(machine.name)
                 power_off(machine)
-                self._ray_nodes[machine].communicate()
+                for program in programs:
+                    program.communicate()
                 self._start_nodes(machine)
-            if machine in self._gateways and self._gateways[machine].poll() is not None:
-                ended.append(f"the gateway on {machine.name}")
-                self._start_gateway_on(machine)
-        return ended
+                if machine in self._gateways:
+                    self._start_gateway_on(machine)
+        return restarted
 
     def is_whole(self) -> bool:
         """Whether one gateway leads, every node has a host, and no actor is missing."""
