@@ -104,7 +104,7 @@ class NetworkRig(Rig):
         return self._status_of(self.leader())
 
     def restart_ended(self) -> list[str]:
-        """Restarts each machine whose node or gateway has ended, as a supervisor would. Returns their names."""
+        """Restarts each machine whose node or gateway has ended, and returns their names."""
         restarted = []
         for machine in self.nodes:
             programs = [each[machine] for each in (self._ray_nodes, self._gateways) if machine in each]
@@ -125,6 +125,10 @@ class NetworkRig(Rig):
         actors = self._status_of(leader)["actors"] if leader else []
         used = {actor.get("node") for actor in actors if actor["actor"].startswith("shared-")}
         return len(used) == len(self.nodes) and all(actor["up"] for actor in actors)
+
+    def describe_gateways(self) -> str:
+        statuses = {machine.name: self._status_of(machine) for machine in self._gateways}
+        return "\n".join(f"{name}: {each['role']}, {each['actors']}" for name, each in statuses.items())
 
     def _find_leader(self) -> Machine | None:
         roles = {self._status_of(machine)["role"]: machine for machine in self._gateways}

@@ -100,7 +100,13 @@ def cut_and_heal(rig: NetworkRig, partition: Partition, seconds: float) -> Repor
         events.extend(f"restarted {ended}" for ended in rig.restart_ended())
         return all(times and times[-1] > healed_at for times in (*probes, *tellers)) and rig.is_whole()
 
-    wait_until(has_recovered, "the brain to be whole again", period_seconds=0.25)
+    try:
+        wait_until(has_recovered, "the brain to be whole again", period_seconds=0.25)
+    except TimeoutError as error:
+        answers = rig.answered_at | {teller.name: teller.answered_at for teller in rig.tellers}
+        silent = [name for name, times in answers.items() if not times or times[-1] <= healed_at]
+        error.add_note(f"With no answer since the healing: {silent}\n{rig.describe_gateways()}")
+        raise
     rig.wait_for_service()
     whole_at = time.monotonic()
     if rig.leader() != leader:
