@@ -25,6 +25,7 @@ from brain import AsyncBrain, Brain, BrainError
 _HTTPS_PORT = 7443
 _PROBE_PERIOD_SECONDS = 0.5
 _PROBE_TIMEOUT_SECONDS = 2
+_STATUS_SECONDS = 15
 
 
 class _RemotePostgres(Postgres):
@@ -135,7 +136,7 @@ class NetworkRig(Rig):
         return roles["leader"] if roles.keys() == {"leader", "standby"} else None
 
     def _status_of(self, machine: Machine) -> dict[str, Any]:
-        brain = Brain(url=_url(machine), token=self._token, timeout=_PROBE_TIMEOUT_SECONDS)
+        brain = Brain(url=_url(machine), token=self._token, timeout=_STATUS_SECONDS)
         with suppress(BrainError, TimeoutError), brain:
             return brain.status()
         return {"role": None, "actors": []}

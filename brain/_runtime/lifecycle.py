@@ -77,7 +77,9 @@ class _Duties:
         gateway.facts["role"] = role
         if role == "leaving":
             if not self._stopping.is_set():
-                log.warning("Another gateway has taken the lead. This one ends the work under way.")
+                log.warning(
+                    "This gateway has lost its lease. It ends the work under way, and then stands by."
+                )
             return
         if role == "leader" or not launch.is_standby:
             self._write_files()

@@ -9,12 +9,12 @@ import asyncio
 import importlib
 import os
 import pkgutil
-import random
 import threading
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from typing import Any, NamedTuple, cast
 
 import ray
@@ -36,6 +36,7 @@ _START_SECONDS = 60.0
 _LOCKED_SILENCE_SECONDS = 1.0
 # Ray takes over a minute to give up a frozen node, and goes on placing actors there meanwhile.
 _SHUNNED_SECONDS = 90.0
+_NODE_ID_LENGTH = 12
 
 
 class _Wrapper:
@@ -53,7 +54,7 @@ class _Wrapper:
     @ray.method(concurrency_group="pulse")
     def pulse(self) -> dict[str, Any]:
         """On a thread of its own, so it answers while a handler works, but not in a frozen process."""
-        return {"pid": os.getpid(), "node": ray.get_runtime_context().get_node_id()[:12]}
+        return {"pid": os.getpid(), "node": ray.get_runtime_context().get_node_id()[:_NODE_ID_LENGTH]}
 
 
 class ServiceActor(_Wrapper):
@@ -158,6 +159,7 @@ class RayTransport:
         self._host = host
         self._silence_max = silence_max
         self._blocks_all = blocks_all
+        self._starts = count()
         self._silences: Counter[str] = Counter()
         self._silent_at: dict[str, float] = {}  # By node, when an actor there was last given up.
 
@@ -195,17 +197,19 @@ class RayTransport:
     ) -> RayActor:
         node = node if self._nodes.may_spread else self._nodes.own
         if node is None and not ray_options:  # One with options may fit on no other node.
-            node = self._clear_of_silent_nodes()
+            node = self._choose_node()
         try:
             handle = await asyncio.to_thread(_create, wrapper, self._namespace, name, ray_options, node)
         except (RayError, ValueError, TypeError) as error:
             raise ActorLost(_first_line(error)) from None
-        return await self._open(RayActor(handle), name, factory)
+        return await self._open(RayActor(handle), name, factory, node)
 
-    async def _open(self, actor: RayActor, name: str, factory: ActorFactory) -> RayActor:
+    async def _open(
+        self, actor: RayActor, name: str, factory: ActorFactory, node: str | None = None
+    ) -> RayActor:
         try:
             async with asyncio.timeout(_START_SECONDS):
-                actor.description = await actor.invoke("pulse")
+                actor.description = await self._first_pulse(actor, node)
             actor.watching = asyncio.create_task(self._watch(name, actor))
             await actor.invoke("open", *factory)
         except BaseException as error:
@@ -215,21 +219,25 @@ class RayTransport:
             raise
         return actor
 
-    def _clear_of_silent_nodes(self) -> str | None:
-        """None leaves the choice to Ray."""
-        silent = tuple(
-            node for node, at in self._silent_at.items() if time.monotonic() - at < _SHUNNED_SECONDS
-        )
-        others = [node for node in self._nodes.working if not node.startswith(silent)]
-        return random.choice(others) if silent and others else None
+    async def _first_pulse(self, actor: RayActor, node: str | None) -> Any:
+        began, pulse = time.monotonic(), _pulse(actor)
+        while not (await asyncio.wait([pulse], timeout=_TICK_SECONDS))[0]:
+            if node and self._silent_at.get(node[:_NODE_ID_LENGTH], 0) > began:
+                raise ActorLost("Its node has fallen silent.")
+        return pulse.result()
+
+    def _choose_node(self) -> str:
+        """In turn. Ray would also choose a node that is silent, and a head with no CPUs."""
+        since, working = time.monotonic() - _SHUNNED_SECONDS, sorted(self._nodes.working)
+        nodes = [n for n in working if self._silent_at.get(n[:_NODE_ID_LENGTH], since) <= since] or working
+        return nodes[next(self._starts) % len(nodes)]
 
     async def _watch(self, name: str, actor: RayActor) -> None:
         # A handler that keeps the interpreter's lock looks frozen too, so each verdict doubles the patience.
         patience = self._silence_max * 2 ** min(self._silences[name], 4)
         while True:
             await asyncio.sleep(_PULSE_SECONDS)
-            pulse, silence = asyncio.ensure_future(actor.invoke("pulse")), 0.0
-            pulse.add_done_callback(lambda done: done.cancelled() or done.exception())
+            pulse, silence = _pulse(actor), 0.0
             # Counted, not timed: this process may itself have been stopped for a while.
             while not (await asyncio.wait([pulse], timeout=_TICK_SECONDS))[0]:
                 silence += _TICK_SECONDS
@@ -239,6 +247,12 @@ class RayTransport:
                     self._silences[name] += 1
                     self._silent_at[actor.description["node"]] = time.monotonic()
                     return actor.kill(f"It showed no sign of life for {patience:g} s.")
+
+
+def _pulse(actor: RayActor) -> asyncio.Future[Any]:
+    pulse = asyncio.ensure_future(actor.invoke("pulse"))
+    pulse.add_done_callback(lambda done: done.cancelled() or done.exception())
+    return pulse
 
 
 def node_folder() -> str:

@@ -36,7 +36,7 @@ from brain.kernel.log import log
 from brain.kernel.store.accounts.members import read_members
 from brain.kernel.store.journals.retention import may_be_overgrown
 from brain.kernel.store.maintenance import interventions
-from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
+from brain.kernel.store.sql import Stale, StoreUnavailable, Unreachable, Violation
 from brain.kernel.store.turns import outbox
 from brain.kernel.store.turns.commit import Changes, Commit, find_stale, write
 from brain.kernel.world import World
@@ -63,6 +63,7 @@ class Host:
         self._environment = Environment(world, overrides or {}, self._quarantine, self._between, self.wake)
         self._resources, self._routing = self._environment.resources, self._environment.routing
         self._cycles = 0
+        self._cut_off_at: float | None = None
         self._drain_seconds = 0.0
         self.blocking: Turn | None = None
         self.awaited_turns: dict[asyncio.Task[None] | None, Turn] = {}
@@ -243,6 +244,7 @@ class Host:
         committed: list[Changes] = []
         waiters: list[asyncio.Future[None]] = []
         taken: set[str] = set()
+        cut_off_at, self._cut_off_at = self._cut_off_at or self.world.clock.elapsed(), None
         try:
             self._inbox.pass_on_answers(self._leaving)
             asked = [] if self._is_closing else self._inbox.read([] if self._quarantine.is_on else asks)
@@ -261,6 +263,9 @@ class Host:
                 await self._ring_alarms()
         except StoreUnavailable as outage:
             log.warning("The database failed, so uncommitted turns will run again: %s", outage)
+            if isinstance(outage, Unreachable):
+                self._cut_off_at = cut_off_at
+                self._notices.cut_off_seconds = self.world.clock.elapsed() - cut_off_at
             await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)
             self.notify()
         self._unload()

@@ -83,7 +83,8 @@ class Hub:
         self._leadership = Leadership(
             self.world, self.peers, self._hear_peers, self._router.describe_placement
         )
-        self._on_news = self._leadership.note_news
+        self._on_news, leadership = self._leadership.note_news, self._leadership
+        self._router.reached_seconds = lambda: leadership.reached_seconds
         async with self._leadership.joined(expects_leader=expects_leader):
             yield self._leadership
 
@@ -141,8 +142,10 @@ class Hub:
         return None
 
     async def check_health(self) -> None:
-        """Raises `StoreUnavailable` unless it can commit, and `Unavailable` if it leads with no lease."""
+        """Raises `StoreUnavailable` unless it can commit, and `Unavailable` if it leads in name only."""
         await self.world.database.write(gateways.probe)
+        if self.is_leading and not self._router.can_commit:
+            raise Unavailable("No actor can start, or reach the database. See the output of `brain up`.")
         if self._leadership and self.is_leading:
             await self._leadership.claim()
             if not self._leadership.is_leading:

@@ -37,6 +37,9 @@ class Leadership:
         self._lead = world.database.lead()
         self._status = LeaseStatus(is_leading=False, has_peers=False)
         self._claiming = asyncio.Lock()
+        self._patience_seconds = max(world.options.silence_max, self._lead.lapse_seconds)
+        # Counted, not timed: this process may itself have been stopped for a while.
+        self._unanswered_seconds = self.reached_seconds = 0.0  # The latter is without a break.
         self.is_competing = True
         self.is_listening = False
         self.changed = asyncio.Event()
@@ -65,7 +68,7 @@ class Leadership:
         await self._find_leader(0 if expects_leader else self._lead.lapse_seconds)
         async with asyncio.TaskGroup() as group:
             parts = (self._renew, self._beat, self._follow_handover, self._listen, self._tell, self._look)
-            tasks = [group.create_task(part()) for part in parts]
+            tasks = [group.create_task(part()) for part in (*parts, self._step_down_if_cut_off)]
             try:
                 yield
             finally:
@@ -80,6 +83,7 @@ class Leadership:
         async with self._claiming:
             if self.is_competing:
                 self._become(await self._lead.claim())
+                self._unanswered_seconds = 0.0
 
     async def resign(self) -> None:
         """Until `is_competing` is set again."""
@@ -114,9 +118,18 @@ class Leadership:
         while True:
             is_deaf = not (self.is_leading or self.is_listening)
             await asyncio.sleep(_HANDOVER_POLL_SECONDS if is_deaf else _CLAIM_SECONDS)
-            # During an outage nobody else can take the lead either.
             with suppress(StoreUnavailable):
                 await self.claim()
+
+    async def _step_down_if_cut_off(self) -> None:
+        """A peer may still reach the database and lead, and then services and handlers would run twice."""
+        while True:
+            await asyncio.sleep(_CLAIM_SECONDS)
+            self._unanswered_seconds += _CLAIM_SECONDS
+            is_reached = self._unanswered_seconds < max(self._lead.lapse_seconds, 3 * _CLAIM_SECONDS)
+            self.reached_seconds = self.reached_seconds + _CLAIM_SECONDS if is_reached else 0.0
+            if self.is_leading and self.has_peers and self._unanswered_seconds > self._patience_seconds:
+                self._become(self._status._replace(is_leading=False))
 
     async def _beat(self) -> None:
         """A gateway that is alone writes nothing."""

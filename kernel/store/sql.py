@@ -43,6 +43,10 @@ class Violation(StoreUnavailable):
     """The database works, and will not take these rows: a constraint, a trigger or a limit forbids them."""
 
 
+class Unreachable(StoreUnavailable):
+    """No connection to the database could be made or kept."""
+
+
 class Stale(Exception):
     """A guard found that another writer came first. Nothing was written."""
 

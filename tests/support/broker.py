@@ -9,9 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from certificates import make_certificate
 from running import wait_until
 
+from benchmarks.chaos.certificate import make_certificate
 from benchmarks.servers import free_port
 
 PASSWORD = "open sesame"

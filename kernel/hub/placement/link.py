@@ -35,6 +35,7 @@ class HostEvents(Protocol):
     def went_down(self, link: HostLink) -> None: ...
     def failed_to_start(self, link: HostLink) -> None: ...
     def heard(self, link: HostLink, notices: Notices) -> None: ...
+    def would_others_do_better(self, cut_off_seconds: float) -> bool: ...
 
 
 class HostLink:
@@ -47,6 +48,7 @@ class HostLink:
         self.node = node
         self.actor: RemoteActor | None = None
         self.error: str | None = None  # Why the last start failed.
+        self.cut_off_at: float | None = None  # When it last failed to reach the database, if it still does.
         self.offer: Offer | None = None
         self.is_late = False  # Its last offer has not been answered in time.
         self.used_at = router.world.clock.elapsed()
@@ -117,7 +119,7 @@ class HostLink:
                 continue
             self.actor, self.error, self.is_late, failures = actor, None, False, 0
             self.came_up_at = self.committed_at = clock.elapsed()
-            self.has_background_work = False
+            self.has_background_work, self.cut_off_at = False, None
             self._deaths = [at for at in self._deaths if clock.elapsed() - at < _DEATHS_REMEMBERED_SECONDS]
             # Not a TaskGroup, which swallows a cancellation that comes together with the actor's death.
             talks = [asyncio.create_task(talk(actor)) for talk in (self._give_orders, self._listen)]
@@ -155,11 +157,21 @@ class HostLink:
             try:
                 notices = Notices.unpack(await actor.call("exchange", orders.pack()))
                 self.is_late = False
-                self._router.heard(self, notices)
+                self._hear(notices)
             finally:
                 if offer:
                     offer.resolve(notices.taken)
 
     async def _listen(self, actor: RemoteActor) -> None:
         while True:
-            self._router.heard(self, Notices.unpack(await actor.call("listen")))
+            self._hear(Notices.unpack(await actor.call("listen")))
+
+    def _hear(self, notices: Notices) -> None:
+        self._router.heard(self, notices)
+        if notices.cut_off_seconds:
+            self.cut_off_at = self._router.world.clock.elapsed()
+        elif notices.committed:
+            self.cut_off_at = None
+        # Its successor gets no neurons until it has reached the database.
+        if notices.cut_off_seconds and self._router.would_others_do_better(notices.cut_off_seconds):
+            raise ActorLost(f"It was cut off from the database for {notices.cut_off_seconds:.0f} s.")

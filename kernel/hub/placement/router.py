@@ -59,6 +59,7 @@ class Router:
         self._started: asyncio.Future[None] | None = None
         self._has_nodes = asyncio.Event()
         self.is_open = False
+        self.reached_seconds: Callable[[], float] = lambda: 0.0  # See `Leadership`.
         self.kept_elsewhere: Container[str] = ()
 
     @asynccontextmanager
@@ -190,6 +191,18 @@ class Router:
         self.wake(notices.wakes)
         self._on_notices(notices)
 
+    def would_others_do_better(self, cut_off_seconds: float) -> bool:
+        """Not if the database itself is down, and a host's running Operations can simply wait for it."""
+        has_other_nodes = len({link.node for link in self._pool.links}) > 1
+        seconds = min(cut_off_seconds, self.reached_seconds())
+        return has_other_nodes and seconds >= self.world.options.silence_max
+
+    @property
+    def can_commit(self) -> bool:
+        """A host that is only being restarted counts, since input waits no longer for it than that."""
+        since = self.world.clock.elapsed() - self.world.options.silence_max
+        return any(not link.error and (link.cut_off_at or since) <= since for link in self._pool.links)
+
     def came_up(self, link: HostLink) -> None:
         if link.node:
             self._pool.deal()
@@ -261,8 +274,17 @@ class Router:
             self._decide_soon()
 
     def _check_started(self) -> None:
-        if self._started and not self._started.done() and all(link.actor for link in self._pool.links):
-            self._started.set_result(None)
+        """A node that is cut off must not keep this gateway from standing by, or from running services."""
+        started, are_up = self._started, [link.actor is not None for link in self._pool.links]
+
+        def finish() -> None:
+            if started and not started.done():
+                started.set_result(None)
+
+        if all(are_up):
+            finish()
+        elif any(are_up) and started and not started.done():
+            asyncio.get_running_loop().call_later(self.world.options.silence_max, finish)
 
     def _is_own_type(self, neuron: str) -> bool:
         return neuron in self._placed or type(self.placer.placements.get(neuron.partition("/")[0])) is Own

@@ -21,7 +21,7 @@ from brain.kernel.store.database import Database, Lead, Parameters, Result, T, s
 from brain.kernel.store.engines.postgres_lease import PostgresLease
 from brain.kernel.store.engines.postgres_query import user_query
 from brain.kernel.store.engines.readers import Readers
-from brain.kernel.store.sql import PAGE_BYTES_MAX, Sql, StoreUnavailable, Violation, outage
+from brain.kernel.store.sql import PAGE_BYTES_MAX, Sql, StoreUnavailable, Unreachable, Violation, outage
 
 # A URL may override these. They bound how long a server that has vanished is waited for.
 _DEFAULTS = {
@@ -105,6 +105,8 @@ class _Sql(Sql):
         state, is_from_trigger = error.sqlstate or "", " function " in (error.diag.context or "")
         if state.startswith(_VIOLATIONS) or (is_from_trigger and not state.startswith(_PASSING)):
             return Violation(error.diag.message_primary)  # The details quote the row, which may be private.
+        if not state and isinstance(error, psycopg.OperationalError):
+            return Unreachable(*outage(error).args)
         return outage(error)
 
     def _execute(self, text: str, values: list[Any]) -> Any:

@@ -8,10 +8,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from certificates import make_certificate
 from running import BRAIN, wait_until
 from serving import PASSWORD, Person
 
+from benchmarks.chaos.certificate import make_certificate
 from brain import BrainError
 from brain._runtime.ports import listen
 from brain._runtime.settings import core_settings

@@ -1,7 +1,8 @@
 import pytest
-from certificates import make_certificate
 from running import SUPPORT, Up
 from serving import Collector, Served
+
+from benchmarks.chaos.certificate import make_certificate
 
 SETTINGS = """
 placement = "shared"

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 from broker import PASSWORD, Broker, LossyRoad
-from certificates import make_certificate
 from paho.mqtt import publish
 from running import wait_until
 from sensor_hub import TS, SensorHub, frames_of
 
+from benchmarks.chaos.certificate import make_certificate
 from benchmarks.servers import free_port
 from brain.contracts.core.errors import ModuleError, Unavailable
 from brain.contracts.sensors import RECENT_FRAMES
