@@ -117,7 +117,7 @@ class RayActor:
             return await answer
         except RayTaskError as error:
             cause = error.cause
-            raise ActorFailed(f"{type(cause).__name__}: {cause}", error.traceback_str) from None
+            raise ActorFailed(f"{type(cause).__name__}: {cause}", str(error)) from None
         except RayError as error:
             raise ActorLost(_first_line(error)) from None
         except asyncio.CancelledError:

@@ -112,7 +112,7 @@ class HostLink:
         while True:
             try:
                 actor = await self._router.transport.start_host(self.name, self._ray_options, self.node)
-            except ActorLost as error:
+            except Exception as error:  # Whatever it is, nothing else would start this host again.
                 self.error, failures = str(error), failures + 1
                 self._router.failed_to_start(self)
                 await asyncio.sleep(min(0.1 * 2 ** min(failures, 10), _RESTART_PAUSE_SECONDS_MAX))

@@ -1,6 +1,8 @@
 """The gateway goes on answering while PostgreSQL does not."""
 
 import ast
+import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
@@ -21,8 +23,8 @@ def test_no_code_of_the_gateway_uses_the_reader_that_blocks():
         if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef)
         if any(isinstance(node, ast.Attribute) and node.attr == "reader" for node in ast.walk(function))
     }
-    # Both read before it serves.
-    assert users == {("gateway_process.py", "run_gateway"), ("gateway_process.py", "_provide_owner_token")}
+    # It reads before the gateway serves.
+    assert users == {("gateway_process.py", "_provide_owner_token")}
 
 
 @pytest.mark.real_brain
@@ -35,6 +37,7 @@ def test_alive_answers_and_health_fails_under_a_lock_or_with_no_new_connections(
     ):
         http = Served(up).operator.http
         assert http.get("/health").status_code == 200
+        host = up.json("status")[0]["actors"][0]["pid"]
 
         def is_alive_during_a_wait():
             if not (waits := set(locker.execute(WAITING_FOR_TOKENS))):
@@ -55,5 +58,8 @@ def test_alive_answers_and_health_fails_under_a_lock_or_with_no_new_connections(
             assert (http.get("/alive").status_code, http.get("/health").status_code) == (200, 503)
             status = up.run("status")
             assert "outbox" in status.stdout or "database" in status.stderr, status
+            os.kill(host, signal.SIGKILL)
+            wait_until(lambda: "shared-0 could not start, and will be tried again" in up.output)
             administrator.execute(allow + "true")
         wait_until(lambda: http.get("/health").status_code == 200)
+        assert up.json("status")[0]["actors"][0]["up"]

@@ -223,6 +223,17 @@ def test_health_fails_without_a_commit_or_the_lease(simulate, shop):
         run(hub.check_health())
 
 
+def test_a_leader_that_is_cut_off_steps_down_and_then_stands_by(simulate, shop):
+    simulation = simulate(shop(1), gateways=2)
+    simulation.advance(3)
+    old = next(each for each in simulation._gateways if each.role == "leader")
+    simulation.fail_over(partition=30)
+    pass_time(simulation, 10)
+    assert not old.serving.hub.is_leading
+    pass_time(simulation, 25)
+    assert old.role == "standby"
+
+
 def test_a_lone_gateway_cannot_fail_over(simulate):
     with pytest.raises(ValueError, match="gateways=2"):
         simulate().fail_over()
