@@ -67,6 +67,7 @@ def simulate(
 
     def start(*modules: Any, **options: Any) -> Simulation:
         simulation = Simulation(*modules, **{"seed": brain_seed, "database": brain_database, **options})
+        simulation._settles_at_exit = request.config.getini(_UNSEEN_OPTION) == "error"
         started.append(simulation)
         closing.callback(simulation.close)
         return simulation

@@ -33,6 +33,9 @@ def run(options: Namespace) -> None:
         print_json(status)
         return
     _say(f"brain     {status['url']}, process {status['pid']}{_ROLES.get(status['role'], '')}")
+    for other in status["gateways"]:
+        code = "the same" if other["is_same_release"] else "other"
+        _say(f"gateway   another, {other['role']}, with {code} code")
     _say(f"database  {status['database']}, {_size(status['size'])}")
     if old_reader := status["size"].get("old_reader"):
         _say(f"warning   {old_reader}")

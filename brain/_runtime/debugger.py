@@ -6,16 +6,23 @@ The process that has the terminal lends it over a Unix socket, to one actor at a
 from __future__ import annotations
 
 import asyncio
+import dis
+import io
 import os
+import pdb
 import select
+import site
 import socket
 import sys
+import sysconfig
 import tempfile
+import termios
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from traceback import walk_stack
 from types import FrameType
 from typing import Any
 
@@ -23,7 +30,10 @@ from brain.kernel.clock import Clock
 from brain.kernel.log import log, subject
 
 # Ray passes on what actors print about ten times a second, and that should come before the prompt.
-_PRINTS_SECONDS = 0.25
+_PRINTS_SECONDS = 0.15
+# What is typed longer after the last prompt than this was not meant for the next.
+_TYPING_AHEAD_SECONDS = 1.0
+_NOT_USERS = (sysconfig.get_path("stdlib"), *site.getsitepackages(), "<")
 
 
 class _HeldClock(Clock):
@@ -73,13 +83,17 @@ def offering_terminal() -> Iterator[str | None]:
 
 
 def _lend_terminal(listener: socket.socket) -> None:
-    with suppress(OSError):
+    returned_at = 0.0
+    with suppress(OSError, termios.error):
         while True:
             with listener.accept()[0] as actor, suppress(ConnectionError):
                 if _is_in_background():
                     continue
+                if time.monotonic() - returned_at > _TYPING_AHEAD_SECONDS:
+                    termios.tcflush(0, termios.TCIFLUSH)
                 actor.sendall(b"\n")
                 _relay(actor)
+                returned_at = time.monotonic()
 
 
 def _is_in_background() -> bool:
@@ -106,36 +120,64 @@ def catch_breakpoints(path: str | None) -> None:
 
 
 def _break(path: str | None, *_: Any, **__: Any) -> None:
-    import pdb
+    _Debugger(path, caller := sys._getframe(1)).set_trace(caller)
 
-    class Debugger(pdb.Pdb):
-        def interaction(self, frame: FrameType | None, traceback: Any) -> None:
-            """It has the terminal only while it stands, since the turn may end at any step."""
-            with _prompt, _clock.held(), _borrowed(path) as terminal:
-                if terminal is None:
-                    log.warning(
-                        "The breakpoint at %s is passed over, since `brain up` has no terminal.", place
-                    )
-                    self.set_continue()
-                    return
-                self.stdin, self.stdout = terminal
-                if self.intro_line:
-                    self.message(self.intro_line)
-                self.intro_line = ""
+
+class _Debugger(pdb.Pdb):
+    """It stays in the user's code. A stop in the kernel's could hold a lock that all writers need."""
+
+    def __init__(self, path: str | None, first: FrameType) -> None:
+        super().__init__(stdout=io.StringIO(), nosigint=True, readrc=False)
+        self._path = path
+        self._folder = os.path.dirname(first.f_code.co_filename)  # The user's, even if it is installed.
+        self.message("Breakpoint" + "".join(f" in {neuron}" for neuron in subject.get()[:1]) + ".")
+
+    def stop_here(self, frame: FrameType) -> bool:
+        return super().stop_here(frame) and self._is_users(frame)
+
+    def user_exception(self, frame: FrameType, exc_info: Any) -> None:
+        if self._is_users(frame) and not issubclass(exc_info[0], StopIteration):
+            super().user_exception(frame, exc_info)
+
+    def dispatch_return(self, frame: FrameType, arg: Any) -> Any:
+        tracer = super().dispatch_return(frame, arg)
+        is_awaiting = dis.opname[frame.f_code.co_code[frame.f_lasti]] in ("YIELD_VALUE", "RESUME")
+        callers = (caller for caller, _ in walk_stack(frame.f_back)) if frame.f_back else ()
+        if self._is_users(frame) and not is_awaiting and not any(map(self._is_users, callers)):
+            self.set_continue()  # Or the next step would be in another neuron's turn.
+        return tracer
+
+    def interaction(self, frame: FrameType | None, traceback: Any) -> None:
+        """It has the terminal only while it stands, since the turn may end at any step."""
+        if frame is None or not self._is_users(frame):
+            return
+        with _prompt, _clock.held(), _borrowed(self._path) as terminal:
+            if terminal is None:
+                place = f"{frame.f_code.co_filename}:{frame.f_lineno}"
+                log.warning(
+                    "The breakpoint before %s is passed over, since `brain up` has no terminal.", place
+                )
+                self.set_continue()
+                return
+            unshown: Any = self.stdout
+            self.stdin, self.stdout = terminal
+            try:
+                self.stdout.write(unshown.getvalue())
                 super().interaction(frame, traceback)
+            except OSError:  # The terminal has gone.
+                self.set_continue()
+            finally:
+                self.stdout = io.StringIO()
 
-        def do_EOF(self, _: str) -> bool:
-            self.set_continue()
-            return True
+    def do_EOF(self, _: str) -> bool:
+        self.set_continue()
+        return True
 
-        intro_line = "Breakpoint" + "".join(f" in {neuron}" for neuron in subject.get()[:1]) + "."
-
-    caller = sys._getframe(1)
-    place = f"{caller.f_code.co_filename}:{caller.f_lineno}"
-    debugger = Debugger(
-        stdout=sys.stdout, nosigint=True, readrc=False, skip=["brain.*", "asyncio.*", "concurrent.*"]
-    )
-    debugger.set_trace(caller)
+    def _is_users(self, frame: FrameType) -> bool:
+        file, package = frame.f_code.co_filename, str(frame.f_globals.get("__name__")).partition(".")[0]
+        return package != "brain" and (
+            os.path.dirname(file) == self._folder or not file.startswith(_NOT_USERS)
+        )
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from brain._runtime.debugger import catch_breakpoints
 from brain._runtime.folder import DataFolder
 from brain._runtime.logs import show_logs
 from brain._runtime.ports import tls_context
-from brain._runtime.settings import core_settings
+from brain._runtime.settings import Settings
 from brain._runtime.up import begin_actors, files_for, load_configuration
 from brain.contracts.core.errors import BrainError
 from brain.kernel.catalog.loading import Source, default_sources, load
@@ -38,13 +38,14 @@ def _run(plan: dict[str, Any], stack: ExitStack) -> None:
             os.write(plan["reports"], f"{json.dumps(message)}\n".encode())
 
     flags, ray_token = plan["settings"], plan["ray_token"]
-    core = core_settings(flags)
+    core = Settings.model_validate(plan["held"])  # The file may be broken until the next save.
     prepare_environment(ray_token, core.ray)
     from brain._runtime.gateway_process import run_gateway
     from brain._runtime.lifecycle import Launch
 
     load(default_sources())
     stack.enter_context(ray_running(ray_token, address=_hear()))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Ray's would print a stack, as for a crash.
     begun = begin_actors(core, stack, shares_ray=True)
     is_standby = _hear()["is_standby"]
     stop_with_parent()

@@ -26,6 +26,7 @@ from brain.contracts.core.errors import BrainError
 from brain.kernel.catalog.loading import Source
 
 _POLL_SECONDS = 0.05
+_WATCHED = "_BRAIN_WATCHED"  # Carries the folders through a full restart.
 # This process holds what these name, so a change to one starts everything again.
 _HELD_SETTINGS = {"data", "database", "brain", "ray", "port", "https"}
 
@@ -53,37 +54,64 @@ class _Child:
         """None if it has ended."""
         return json.loads(self._reports.readline() or "null")
 
-    def stop(self) -> None:
-        while self.process.poll() is None:
-            self.process.terminate()
-            with suppress(KeyboardInterrupt):  # Passed on by the next round, and then it stops at once.
-                self.process.wait()
+    def wait(self) -> None:
+        self.process.wait()
         self._reports.close()
 
 
 def up_and_reload(sources: Sequence[Source], flags: Mapping[str, Any], *, is_standby: bool) -> int:
-    for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        # A shell starts background jobs deaf to the first.
-        signal.signal(stop_signal, signal.default_int_handler)
-    settings = core_settings(flags)
+    settings, children = core_settings(flags), list[_Child]()  # The last one waits for the next save.
     ray_token = prepare_for_ray(settings)
+    folders = set(json.loads(os.environ.pop(_WATCHED, "[]")))
+    _listen_for_signals(children)
     with ExitStack() as stack:
         ports = hold_folder_and_ports(settings, stack, is_standby)
         debugger = stack.enter_context(offering_terminal())
-        plan = {"sources": sources, "settings": flags, "ray_token": ray_token, "debugger": debugger}
-        children = [_Child(plan, ports)]  # The last one waits for the next save.
+        held = settings.model_dump(mode="json", include=_HELD_SETTINGS - {"brain"})
+        plan = {
+            "sources": sources,
+            "settings": flags,
+            "held": held,
+            "ray_token": ray_token,
+            "debugger": debugger,
+        }
         try:
+            children.append(_Child(plan, ports))
             start_ray(settings, ray_token, stack)
-            if not _follow_saves(children, settings, flags, lambda: _Child(plan, ports), is_standby):
+            _listen_for_signals(children)  # Ray has replaced a handler.
+            if not _follow_saves(children, folders, settings, flags, lambda: _Child(plan, ports), is_standby):
                 return 1
         finally:
-            for child in reversed(children):
-                child.stop()
+            for child in children:
+                child.process.terminate()
+            for child in children:
+                child.wait()
+    os.environ[_WATCHED] = json.dumps(sorted(folders))
     return os.execv(sys.executable, sys.orig_argv)
+
+
+def _listen_for_signals(children: list[_Child]) -> None:
+    """A terminal that closes sends several. Only the first interrupts, so that the clean-up is finished."""
+
+    def pass_on(*_: object) -> None:
+        for child in children:
+            child.process.terminate()
+
+    def interrupt(*_: object) -> None:
+        for each in heard:
+            signal.signal(each, pass_on)
+        raise KeyboardInterrupt
+
+    # A shell starts background jobs deaf to SIGINT, which is undone here, and nohup to SIGHUP, which is not.
+    heard = [signal.SIGINT, signal.SIGTERM]
+    heard += [signal.SIGHUP] * (signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN)
+    for each in heard:
+        signal.signal(each, interrupt)
 
 
 def _follow_saves(
     children: list[_Child],
+    folders: set[str],
     settings: Settings,
     flags: Mapping[str, Any],
     new_child: Callable[[], _Child],
@@ -94,7 +122,7 @@ def _follow_saves(
 
     address = ray.get_runtime_context().gcs_address
     running: _Child | None = None
-    folders: set[str] = set()
+    is_restart = bool(folders)
     children[-1].tell(address)
     while True:
         seen, child, began_ns = _stamps(folders), children[-1], time.time_ns()
@@ -107,20 +135,22 @@ def _follow_saves(
                 if role != "leader" and not is_standby:
                     child.hear()  # The next child's imports would slow the handover.
             running = child
-        elif running is None:
+        elif running is None and not is_restart:
             return False
         else:
-            print("The brain goes on as it was, until the next save.", flush=True)
+            print(
+                f"The brain {'goes on as it was' if running else 'is down'}, until the next save.", flush=True
+            )
         for ended in [each for each in children if each.process.poll() is not None]:
-            ended.stop()
+            ended.wait()
             children.remove(ended)
         children.append(new_child())
         children[-1].tell(address)
 
-        has_ended = False
+        has_ended = running is None
         while (now := _stamps(folders)) == seen:
             time.sleep(_POLL_SECONDS)
-            if not has_ended and (has_ended := running.process.poll() is not None):
+            if running and not has_ended and (has_ended := running.process.poll() is not None):
                 print("The brain has ended. The next save starts it again.", flush=True)
             if has_ended and children[-1].process.poll() is not None:
                 return False

@@ -33,22 +33,27 @@ async def take_roles(hub: Hub, leadership: Leadership, duties: Duties, stopping:
                 for wait in waits:
                     wait.cancel()
 
-    is_tried = False
+    has_served = False
     while not stopping.is_set():
         leadership.is_competing = True
         async with hub.hosting():
             if not leadership.is_leading:
-                if not is_tried:  # A mistake must show now, and not once the leader has gone.
+                if not has_served:  # A mistake must show now, and not once the leader has gone.
                     await duties.declare(is_trial=True)
                 await hub.wait_for_hosts()
                 await hub.announce("standby")
                 await duties.become("standby")
+                has_served = True
                 await stay_while(is_leading=False)
             if leadership.is_leading and not stopping.is_set():
                 await duties.declare(is_trial=False)
                 services = duties.new_supervisor()
-                async with services.answering(), hub.leading(duties.note_resigned), services.running():
+                async with (
+                    services.answering(),
+                    hub.leading(duties.note_resigned),
+                    services.running(is_taking_over=has_served),
+                ):
                     await duties.become("leader")
                     await stay_while(is_leading=True)
                     await duties.become("leaving")
-        is_tried = True
+        has_served = True

@@ -158,10 +158,13 @@ class Supervisor:
             self._gateway.services = None
 
     @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
-        """Inside `answering`: the services that have work of their own."""
+    async def running(self, *, is_taking_over: bool = False) -> AsyncIterator[None]:
+        """Inside `answering`: the services that have work of their own.
+
+        One that cannot start fails a first start. After a takeover that would leave no brain at all.
+        """
         try:
-            await self._start_all()
+            await (self._start_those_that_can() if is_taking_over else self._start_all())
             yield
         finally:
             await self._stop_all()
@@ -197,6 +200,13 @@ class Supervisor:
     async def _start_all(self) -> None:
         for service in self._eager:
             await service.started()
+
+    async def _start_those_that_can(self) -> None:
+        for service in self._eager:
+            try:
+                await service.started()
+            except ModuleError as error:
+                log.error("%s It will be tried again.", error)
 
     async def _stop_all(self) -> None:
         for service in reversed(self._eager):

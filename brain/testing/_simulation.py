@@ -79,6 +79,7 @@ class Simulation:
             if type(number) is not int or not 1 <= number <= _SIZE_MAX:
                 raise ValueError(f"{name} is a number from 1 to {_SIZE_MAX}, not {number!r}.")
         self.seed = seed
+        self._settles_at_exit = False
         self._overrides = overrides or {}
         self._settings = settings or {}
         self._random = Random(seed)
@@ -113,6 +114,8 @@ class Simulation:
             error.add_note(
                 f"Replay it with seed={self.seed}. Faults that fired: {self.faults_fired or 'none'}."
             )
+        elif self._settles_at_exit:
+            self._settle_briefly()
         self.close()
 
     @property

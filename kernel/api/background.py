@@ -104,5 +104,9 @@ class TurnControl(ABC):
         """None if no running module has that type."""
 
     @abstractmethod
+    def is_being_deployed(self, alias: str) -> bool:
+        """Whether a gateway stands by that runs other code, and has that type."""
+
+    @abstractmethod
     def require(self, placement: Own) -> None:
         """Unless the neuron has an actor of its own, discard this turn and run it again in one."""

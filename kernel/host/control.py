@@ -11,6 +11,7 @@ from brain.kernel.api.neuron import TurnContext
 from brain.kernel.catalog.stored import Stored, read_state
 from brain.kernel.delivery import Delivery
 from brain.kernel.host.environment import Environment
+from brain.kernel.store import gateways
 from brain.kernel.store.turns.neurons import read_neurons
 
 
@@ -58,6 +59,12 @@ class Control(TurnControl):
     def neuron_class(self, alias: str) -> Any:
         found = self._environment.world.catalog.types.get(alias)
         return found.cls if found else None
+
+    def is_being_deployed(self, alias: str) -> bool:
+        rows = self._turn.read(lambda sql, _: gateways.read(sql, {}))
+        return any(
+            row.has_type(alias) for row in gateways.of_other_releases(rows, self._environment.world.release)
+        )
 
     def require(self, placement: Own) -> None:
         if self._environment.own_neuron != self._turn.id:

@@ -24,6 +24,9 @@ class GatewayRow(NamedTuple):
     hosts: str  # Where a leader's neurons are, as JSON.
     beat: int  # It grows each second while there are peers.
 
+    def has_type(self, neuron_type: str) -> bool:
+        return neuron_type in _parsed(self.understood)
+
     def version_of(self, neuron_type: str, subject: str) -> int:
         """The latest that it takes, or 0."""
         return int(_parsed(self.understood).get(neuron_type, {}).get(subject, 0))

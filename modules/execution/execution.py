@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from brain import Failed, Refusal, Replied, Request, Restored, Shared, Synapse, handles
+from brain import Failed, Refusal, Replied, Request, Restored, Retry, Shared, Synapse, handles
 from brain.contracts.execution import (
     EXECUTION,
     GOAL_BYTES_MAX,
@@ -28,7 +28,7 @@ from brain.contracts.execution import (
 )
 from brain.errors import choices
 from brain.modules.execution.checking import check_history
-from brain.modules.execution.definitions import definition_of, definitions
+from brain.modules.execution.definitions import Definition, definition_of, definitions
 from brain.modules.execution.errors import failure_of
 from brain.modules.execution.executor import EffectOutcome
 from brain.modules.execution.lifecycle import Lifecycle, ending_of, log, tell_of_deletion
@@ -42,6 +42,7 @@ WATCHERS_MAX = 1000
 SIGNALS_MAX = 10_000
 
 _NOTICES: list[type[Synapse]] = [Waiting, Finished]
+_DEPLOY_SECONDS = 0.25
 _MISSES_MAX = 8  # About 25 s.
 
 
@@ -60,19 +61,12 @@ class Execution(
 
     @handles(emits=_NOTICES, sends=[*_NOTICES, Ended, Enlist, Enqueue, Watch, Withdraw])
     def start(self, start: Start | Launch) -> Snapshot:
-        definition = definition_of(self._control.neuron_class(start.worker))
-        if definition is None and start.worker in definitions:
-            reason = f"The Execution {self.name} needs {start.worker}, which is not running."
-            raise Refusal("unconfigured", reason, fix="Start the brain with its module.")
-        if definition is None:
-            raise Refusal(
-                "invalid", f"There is no worker {start.worker!r}.", fix=choices(start.worker, definitions)
-            )
-        if definition.is_internal and not isinstance(start, Launch):
-            raise Refusal("forbidden", f"Only its own module starts the worker {start.worker}.")
-        goal = definition.goal.take(
-            start.goal, start.goal_version, f"The goal of {start.worker}", GOAL_BYTES_MAX
-        )
+        try:
+            definition, goal = self._understood(start)
+        except Refusal as refusal:
+            if refusal.code != "forbidden" and self._control.is_being_deployed(start.worker):
+                raise Retry(after=_DEPLOY_SECONDS) from None
+            raise
         state, actor, policy = self.state, self.envelope.actor, start.policy or definition.policy
         if known := state.snapshot:
             is_same_goal = known.round > 1 or known.goal in (start.goal, goal)
@@ -384,6 +378,21 @@ class Execution(
         if self.state.snapshot and not self.state.snapshot.is_finished:
             self._ask_for_review()
             self.advance()
+
+    def _understood(self, start: Start | Launch) -> tuple[Definition, Any]:
+        """Its worker and its goal."""
+        definition = definition_of(self._control.neuron_class(start.worker))
+        if definition is None and start.worker in definitions:
+            reason = f"The Execution {self.name} needs {start.worker}, which is not running."
+            raise Refusal("unconfigured", reason, fix="Start the brain with its module.")
+        if definition is None:
+            raise Refusal(
+                "invalid", f"There is no worker {start.worker!r}.", fix=choices(start.worker, definitions)
+            )
+        if definition.is_internal and not isinstance(start, Launch):
+            raise Refusal("forbidden", f"Only its own module starts the worker {start.worker}.")
+        what = f"The goal of {start.worker}"
+        return definition, definition.goal.take(start.goal, start.goal_version, what, GOAL_BYTES_MAX)
 
     def _advanced(self) -> Snapshot:
         self.advance()

@@ -74,6 +74,9 @@ async def status(caller: Caller) -> dict[str, Any]:
         "modules": [
             {"name": module.name, "version": module.version} for module in world.catalog.modules.values()
         ],
+        "gateways": [
+            {"role": row.role, "is_same_release": row.release == world.release} for row in hub.peers.others
+        ],
         "actor_budget": hub.actor_budget,
         "actors": [actor for name, actor in actors.items() if "/" not in name or caller.may_see(name)],
         "waiting_for_actors": {"types": waiting, "lack": lack},

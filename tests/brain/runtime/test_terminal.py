@@ -83,6 +83,13 @@ def test_save_a_file_stop_at_its_breakpoint_print_state_and_go_on(tmp_path):
             os.kill(brain.status()["actors"][0]["pid"], signal.SIGKILL)
             assert counter.ask("desk.add", {}) == {"total": 2}
 
+            (settings := tmp_path / "brain.toml").write_text("modules = [")
+            terminal.expect("goes on as it was")
+            file.write_text(COUNTER.format(kind="def", step=2, pause=""))
+            terminal.expect("goes on as it was")
+            settings.write_text("")
+            assert "as it was" not in terminal.expect("ready http")
+
             file.write_text(COUNTER.format(kind="async def", step=10, pause="breakpoint()"))
             terminal.expect("ready http")
             answer = thread.submit(counter.ask, "desk.add", {})
@@ -98,6 +105,49 @@ def test_save_a_file_stop_at_its_breakpoint_print_state_and_go_on(tmp_path):
             assert brain.sql("select max(duration_ms) from incoming")[0][0] < 1000
 
 
+WORKER = """
+import asyncio
+from brain.modules.execution import Run, worker
+
+def double(number: int) -> int:
+    breakpoint()
+    return 2 * number
+
+@worker(alias="desk.doubler")
+async def doubler(run: Run, goal: int) -> int:
+    once = await run.operation("once", double, goal)
+    breakpoint()
+    await run.operation("nap", asyncio.sleep, 0)
+    return once + 1
+"""
+
+
+@pytest.mark.long
+def test_steps_stay_in_the_users_code_and_end_with_it(tmp_path):
+    code = COUNTER.format(kind="def", step=1, pause="breakpoint()") + WORKER
+    (file := tmp_path / "desk.py").write_text(code)
+    with ThreadPoolExecutor() as thread, Terminal(tmp_path, file) as terminal:
+        terminal.expect("ready http")
+
+        def step(command, shown):
+            assert shown in terminal.expect("(Pdb) ")
+            terminal.type(f"{command}\n")
+
+        with Brain(tmp_path / ".brain") as brain:
+            answer = thread.submit(brain.get("desk.counter/a").ask, "desk.add", {})
+            step("step", "return Total")
+            step("step", "--Return--")
+            assert answer.result(60) == {"total": 1}
+
+            brain.get("db.execution/7").send("db.execution.start", {"worker": "desk.doubler", "goal": 2})
+            step("next", "return 2 * number")
+            step("next", "--Return--")
+            step("next", '"nap"')
+            step("next", "return once + 1")
+            done = "select state, result, attempts from executions where state != 'running'"
+            assert wait_until(lambda: brain.sql(done)) == [("succeeded", "5", 1)]
+
+
 @pytest.mark.long
 def test_ctrl_c_at_a_prompt_stops_the_brain(tmp_path):
     (file := tmp_path / "desk.py").write_text(COUNTER.format(kind="def", step=1, pause="breakpoint()"))
@@ -105,12 +155,10 @@ def test_ctrl_c_at_a_prompt_stops_the_brain(tmp_path):
         terminal.expect("ready http")
         thread.submit(Brain(tmp_path / ".brain", timeout=3).get("desk.counter/a").ask, "desk.add", {})
         terminal.expect("(Pdb) ")
-        terminal.type("next\n")
-        terminal.expect("--Return--")
 
 
 def test_with_no_terminal_a_breakpoint_is_passed_over(tmp_path):
     (file := tmp_path / "desk.py").write_text(COUNTER.format(kind="def", step=1, pause="breakpoint()"))
     with Up(tmp_path, file, *PACKED) as up, up.client() as brain:
         assert brain.get("desk.counter/a").ask("desk.add", {}) == {"total": 1}
-        wait_until(lambda: "desk.py:17 is passed over" in up.output)
+        wait_until(lambda: "desk.py:18 is passed over" in up.output)

@@ -19,7 +19,7 @@ from brain.kernel.store.sql import StoreUnavailable
 SHOP = """
 import asyncio
 from pydantic import BaseModel
-from brain import Module, Neuron, Request, Shared, Synapse, capability, handles, upgrades
+from brain import Module, Neuron, Request, Service, Shared, Synapse, capability, handles, upgrades
 from brain.modules.execution import Run, worker
 
 calls = []
@@ -64,7 +64,16 @@ async def charge(step: str) -> int:
 async def checkout(run: Run, goal: int) -> list[int]:
     return [await run.operation(step, charge, step) for step in ("deposit", "rest")]
 
-module = Module("tix", views={{"release": "SELECT {release} AS number"}})
+if {release} > 1:
+    @worker(alias="tix.audit")
+    async def audit(run: Run, goal: int) -> int:
+        return goal
+
+class Feed(Service, alias="tix.feed"):
+    async def start(self) -> None:
+        assert {release} < 3, "There is no feed."
+
+module = Module("tix", services=[Feed], views={{"release": "SELECT {release} AS number"}})
 """
 
 
@@ -187,6 +196,25 @@ def test_input_that_only_the_standby_understands_waits_and_uses_no_tries(simulat
     stop_all_but(simulation, standby)
     simulation.advance(1)
     assert [at_old.get(new.Show, name).state().total for name in "bc"] == [1, -1]
+
+
+def test_a_start_of_a_new_worker_waits_for_the_deploy(simulate, shop):
+    simulation = simulate(shop(1), gateways=2)
+    standby = start_standby(simulation, shop(2))
+    brain = client_of(simulation, standby)
+    assert {"role": "leader", "is_same_release": False} in brain.status()["gateways"]
+    brain.get("db.execution/7").send("db.execution.start", {"worker": "tix.audit", "goal": 5})
+    pass_time(simulation, 2)
+    stop_all_but(simulation, standby)
+    simulation.advance(1)
+    assert brain.sql("select state from executions") == [("succeeded",)]
+
+
+@pytest.mark.brain_allow_failures("There is no feed")
+def test_a_service_that_cannot_start_after_a_deploy_leaves_the_rest_running(simulate, shop):
+    simulation = simulate(old := shop(1), gateways=2, services=["tix.feed"])
+    simulation.deploy(shop(3))
+    assert simulation.client().get(old.Show, "a").ask(old.Sell()).release == 3
 
 
 def test_after_a_rollback_upgraded_state_parks_and_a_send_with_no_handler_is_kept(simulate, shop):
