@@ -82,7 +82,12 @@ def hold_folder_and_ports(settings: Settings, stack: ExitStack, is_standby: bool
 
 def start_ray(settings: Settings, ray_token: str | None, stack: ExitStack) -> None:
     ray_folder = stack.enter_context(DataFolder(settings.data).ray_folder()) if ray_token else None
-    stack.enter_context(ray_running(ray_token, folder=ray_folder, address=settings.ray))
+    # Ray's processes inherit the mask, and so outlive a closed terminal until the work under way has ended.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+    try:
+        stack.enter_context(ray_running(ray_token, folder=ray_folder, address=settings.ray))
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def begin_actors(settings: Settings, stack: ExitStack, *, shares_ray: bool) -> Beginnings:
