@@ -10,14 +10,18 @@ DRAIN_SECONDS = 10.0
 
 
 class ActorLost(Exception):
-    """The actor died or could not start. A call that was under way may have run."""
+    """The actor died or could not start. A call that was under way may have run.
+
+    If its start raised, that is the `__cause__`.
+    """
 
 
 class ActorFailed(Exception):
     """The called method raised. The actor lives."""
 
-    def __init__(self, summary: str, trace: str) -> None:
+    def __init__(self, summary: str, trace: str, raised: BaseException | None = None) -> None:
         super().__init__(summary)
+        self.raised = raised
         self.trace = trace
 
 

@@ -43,7 +43,7 @@ class LocalTransport:
         try:
             self.hosts[self.place, name] = actor = LocalActor(self)
         except StoreUnavailable as outage:
-            raise ActorLost(str(outage)) from None
+            raise ActorLost(str(outage)) from outage
         return actor
 
     def reaches(self, place: Any) -> bool:

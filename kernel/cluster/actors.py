@@ -117,7 +117,7 @@ class RayActor:
             return await answer
         except RayTaskError as error:
             cause = error.cause
-            raise ActorFailed(f"{type(cause).__name__}: {cause}", str(error)) from None
+            raise ActorFailed(f"{type(cause).__name__}: {cause}", str(error), cause) from None
         except RayError as error:
             raise ActorLost(_first_line(error)) from None
         except asyncio.CancelledError:
@@ -215,7 +215,8 @@ class RayTransport:
         except BaseException as error:
             actor.kill()
             if isinstance(error, ActorFailed | TimeoutError):
-                raise ActorLost(str(error) or "Ray has found no node with room for it.") from None
+                raised = error.raised if isinstance(error, ActorFailed) else None
+                raise ActorLost(str(error) or "Ray has found no node with room for it.") from raised
             raise
         return actor
 

@@ -221,8 +221,9 @@ class Router:
             self._finish_move(neuron)
         self._on_up()
 
-    def failed_to_start(self, link: HostLink) -> None:
-        if self._started and not self._started.done() and len(self._pool.links) == 1:
+    def failed_to_start(self, link: HostLink, error: Exception) -> None:
+        is_lasting = not isinstance(error.__cause__, StoreUnavailable)
+        if is_lasting and self._started and not self._started.done() and len(self._pool.links) == 1:
             self._started.set_exception(Unavailable(f"The first actor could not start: {link.error}"))
         elif link in self.busy.links:
             log.error("The actor %s could not start, and others take its neurons: %s", link.name, link.error)

@@ -35,7 +35,7 @@ def brain_in(data, url=None, **flags):
     with (
         closing(database),
         patch("brain.testing._simulation.scratch_database", lambda _: nullcontext(database)),
-        patch("brain.testing._simulation._KEYS", read_keys(settings.key_file, folder)),
+        patch("brain.testing._gateways._KEYS", read_keys(settings.key_file, folder)),
         Simulation(notes, "stimuli", settings={"data": data, **flags}) as simulation,
     ):
         prepare_data_files(database, settings, simulation._world.catalog.folders())

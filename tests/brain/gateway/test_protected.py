@@ -7,7 +7,7 @@ from brain import ModuleError, Refusal
 from brain._runtime.folder import DataFolder
 from brain._runtime.keys import read_keys
 from brain.kernel.access.vault import EncryptedVault
-from brain.testing._simulation import _KEYS
+from brain.testing._gateways import _KEYS
 
 
 @pytest.fixture

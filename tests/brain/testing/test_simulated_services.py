@@ -231,7 +231,7 @@ class Importer(Service, alias="ticks.importer"):
 @pytest.mark.seeds(10)
 def test_a_service_finishes_its_work_through_faults_and_a_seed_replays_it(simulate):
     def run():
-        faults = {"crash_before_commit": 0.04, "crash_after_commit": 0.04, "database_outage": 0.02}
+        faults = {"crash_before_commit": 0.12, "crash_after_commit": 0.12, "database_outage": 0.06}
         simulation = simulate(Log, module(Importer, Greeter), services=True, faults=faults)
         simulation.advance(hours=1)
         return notes(simulation), simulation.faults_fired, simulation.now

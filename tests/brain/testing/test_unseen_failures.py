@@ -321,6 +321,16 @@ def test_the_option_makes_it_a_failure_of_the_test_or_nothing():
     assert "6 passed in" in run_pytest(_TESTS, "-o", "brain_unseen_failures=ignore")
 
 
+def test_the_last_send_gets_its_try_when_a_with_block_closes_the_simulation():
+    closing = """
+def test_closed(simulate):
+    with simulate(Divider) as simulation:
+        simulation.client().get(Divider, "a").send(Divide())
+"""
+    output = run_pytest(_TESTS + closing, "-k", "closed", "-o", "brain_unseen_failures=error")
+    assert "1 failed" in output and "1 / 0" in output
+
+
 def test_a_failed_assertion_shows_what_the_handler_raised():
     failing = "def test_wrong(simulation):\n    simulation.advance()\n    assert False"
     output = run_pytest(_TESTS + failing, "-k", "wrong")
