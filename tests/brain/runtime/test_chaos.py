@@ -3,13 +3,16 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from running import ROOT, SUPPORT, run_brain
 
 from benchmarks.chaos import faults
 from benchmarks.chaos.__main__ import strike
+from benchmarks.chaos.network import check_requirements
 from benchmarks.chaos.rig import Rig, wait_until
+from benchmarks.servers import NotInstalled
 
 pytestmark = [pytest.mark.long, pytest.mark.timeout(600)]
 
@@ -59,3 +62,24 @@ def test_three_nodes_keep_the_total_through_the_loss_of_a_node_and_of_the_head(p
         rig.wait_for_load()
         assert rig.finish() == []
         assert "Ray's head or this node is gone" in rig.output
+
+
+# In this file, so that the two clusters never run at the same time.
+def test_the_standby_takes_over_from_a_leader_that_is_cut_off_and_nothing_is_lost(request, postgres):
+    try:
+        check_requirements()
+    except (NotInstalled, PermissionError) as lack:
+        (pytest.fail if request.config.option.require_programs else pytest.skip)(str(lack))
+    plan = ["node_from_database", "leader_from_database"]
+    command = [sys.executable, "-m", "benchmarks.chaos", "--partitions", "--seconds", "7", *plan]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as run:
+        try:
+            output, _ = run.communicate()
+        finally:
+            run.terminate()  # A kill would leave its namespaces behind.
+    assert run.returncode == 0, output
+    rows = {line.split()[0]: line for line in output.splitlines()}
+    assert "new leader" not in rows["node_from_database"]
+    assert "new leader" in rows["leader_from_database"]
+    assert " 0 breaches" in output
+    assert not list(Path("/run/netns").glob(f"brain-chaos-{run.pid}-*"))
