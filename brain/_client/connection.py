@@ -18,7 +18,7 @@ import msgpack
 
 from brain._client.congestion import Congestion
 from brain._protocol import frames
-from brain._protocol.fired import NOT_CONFIRMED
+from brain._protocol.fired import NOT_CONFIRMED, Unanswered
 from brain.contracts.core.errors import BrainError, Pending, Refusal, Unavailable
 from brain.contracts.core.ids import new_id, time_of
 
@@ -65,6 +65,7 @@ class _Open:
     answer: asyncio.Future[Any]
     request_id: str | None = None  # Set once the brain has it for good.
     has_timeout: bool = True
+    is_read_only: bool = False  # Told only of one that is slow.
 
 
 class GatewayConnection:
@@ -123,7 +124,7 @@ class GatewayConnection:
     async def submit(self, kind: str, items: Sequence[Item], keys: list[str] | None, timeout: float) -> Any:
         """For sends, returns the first one's id once all are durable. For a request, returns its outcome."""
         if self._congestion:
-            await self._congestion.wait_for_room([item[0] for item in items], timeout)
+            await self._congestion.wait_for_room(items, timeout)
         first_id = self.new_id()
         tag, opened = self._post("submit", kind, items, self._numbers + 1, first_id, keys, False)
         self._numbers += len(items)
@@ -132,13 +133,16 @@ class GatewayConnection:
             return await opened.answer
         finally:
             timer.cancel()
-            self._open.pop(tag, None)
+            if self._open.pop(tag, None) and opened.is_read_only and not self._outage:
+                self._write([tag, "cancel"])
 
     def _time_out(self, opened: _Open, grace_seconds: float) -> None:
         if opened.answer.done():
             return
         if opened.request_id:
             opened.answer.set_exception(Pending(opened.request_id))
+        elif opened.is_read_only and not self._outage:
+            opened.answer.set_exception(Unanswered())
         elif self._outage:
             was_sent = opened.message[-1]
             opened.answer.set_exception(
@@ -198,7 +202,7 @@ class GatewayConnection:
                 for opened in self._open.values():
                     if opened.message[1] == "submit":
                         opened.message[-1] = True
-                self._congestion.update([])
+                self._congestion.update({})
                 await channel.close()
         return None
 
@@ -231,7 +235,11 @@ class GatewayConnection:
         silence, oldest = 0, None
         while silence < _SILENCE_SECONDS:
             await asyncio.sleep(1)
-            unconfirmed = (o for o in self._open.values() if o.message[1] == "submit" and not o.request_id)
+            unconfirmed = (
+                o
+                for o in self._open.values()
+                if o.message[1] == "submit" and not (o.request_id or o.is_read_only)
+            )
             before, oldest = oldest, next(unconfirmed, None)
             silence = silence + 1 if oldest is not None and oldest is before else 0
 
@@ -251,6 +259,8 @@ class GatewayConnection:
                 continue
             elif status == frames.ACCEPTED:
                 opened.request_id = payload
+            elif status == frames.READING:
+                opened.is_read_only = True
             else:
                 del self._open[tag]
                 if status == frames.DONE:

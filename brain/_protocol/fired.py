@@ -6,13 +6,18 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from brain.contracts.core.errors import HandlerFailed, Pending, Refusal
+from brain.contracts.core.errors import HandlerFailed, Pending, Refusal, Unavailable
 from brain.contracts.core.outcomes import CAPABILITY_COMPLETED, Outcome
 
 NOT_CONFIRMED = (
     "The brain did not confirm this input in time. It takes effect once or not at all. "
     "To try again safely, use an idempotency key."
 )
+
+
+class Unanswered(Unavailable, TimeoutError):
+    def __init__(self, *_: object) -> None:
+        super().__init__("This read-only request was not answered in time. It has no effect, so ask again.")
 
 
 class Fired(NamedTuple):

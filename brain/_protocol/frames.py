@@ -25,6 +25,7 @@ DONE: Final = 0
 ACCEPTED: Final = 1  # A request is durable, and its outcome will follow.
 REFUSED: Final = 2
 CONGESTED: Final = 3  # Unasked: the neurons that clients must not send to for now.
+READING: Final = 4  # A request is read-only, and its answer will follow unless the client cancels it.
 
 # How an idempotency key stands, as `rehearse` answers it.
 KEY_IS_NEW: Final = 0

@@ -72,7 +72,7 @@ class LocalActor:
 
     async def call(self, method: str, *arguments: Any) -> Any:
         injector = self._injector
-        if method not in ("exchange", "offer", "listen"):
+        if method not in ("exchange", "offer", "read", "listen"):
             return await self._reach(method)
         if method != "listen":
             for zombie in self._transport.zombies:

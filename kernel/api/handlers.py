@@ -43,6 +43,7 @@ class Marking:
     batch: bool | int = False
     accepts: Accepts | None = None
     blocking: bool = False
+    read_only: bool = False
 
 
 _OPTIONS = {field.name for field in fields(Marking)} - {"capability"}
@@ -84,6 +85,7 @@ def handles(
     batch: bool | int = False,
     accepts: Accepts | None = None,
     blocking: bool = False,
+    read_only: bool = False,
 ) -> Callable[[MethodT], MethodT]: ...
 def handles(method: Any = None, /, **options: Any) -> Any:
     """Handle the synapse that the method's parameter is annotated with.
@@ -98,6 +100,7 @@ def handles(method: Any = None, /, **options: Any) -> Any:
     accepts: for a parameter of plain `Synapse`. It is called with each running neuron class, and returns
         synapses to handle. `Replied[Request]` and `Failed[Request]` take the outcome of any request.
     blocking: run this plain handler on a thread, so that other neurons take turns while it waits for I/O.
+    read_only: answer this request from the last commit, ahead of other senders' turns. It can change nothing.
     """
     if unknown := [name for name in options if name not in _OPTIONS]:
         raise TypeError(f"@handles has no option {unknown[0]}. {choices(unknown[0], _OPTIONS)}")
@@ -114,6 +117,7 @@ def capability(
     emits: Sequence[type[Synapse]] = (),
     sends: Sequence[Sent] = (),
     blocking: bool = False,
+    read_only: bool = False,
 ) -> Callable[[MethodT], MethodT]: ...
 def capability(
     method: Any = None,
@@ -123,12 +127,12 @@ def capability(
     emits: Any = (),
     sends: Any = (),
     blocking: bool = False,
+    read_only: bool = False,
 ) -> Any:
     """Offer a typed method to `call`. `alias` is its stored name, by default the method's."""
 
     def mark(method: Any) -> Any:
-        return _marked(
-            method, Marking(alias or getattr(method, "__name__", ""), emits, sends, blocking=blocking)
-        )
+        name = alias or getattr(method, "__name__", "")
+        return _marked(method, Marking(name, emits, sends, blocking=blocking, read_only=read_only))
 
     return mark(method) if method else mark

@@ -27,6 +27,7 @@ from brain.kernel.catalog.class_checks import check_member
 from brain.kernel.catalog.class_data import ClassData
 from brain.kernel.catalog.indexes import Indexes
 from brain.kernel.catalog.stored import Stored, StoredType
+from brain.kernel.delivery import subject_of
 
 _RESERVED = {name for name in vars(Neuron) if not name.startswith("__")} | {"state", "_turn"}
 _NAME_THE_STATE = "a neuron with a state names its class, as in Neuron[Count]."
@@ -40,6 +41,7 @@ class Handler:
     backoff_seconds: float
     timeout_seconds: float
     is_blocking: bool = False
+    is_read_only: bool = False
     batch_size: int = 0
     broadcast: str | None = None
     synapse: type[Synapse] | None = None  # What it takes, or what its `Replied` or `Failed` is about.
@@ -78,12 +80,16 @@ class NeuronType:
     made_fields: list[str] = field(default_factory=list)  # Of its state, whose defaults a function makes.
     indexes: Indexes | None = None
     expires_seconds: float | None = None
+    read_only: set[str] = field(default_factory=set)  # Aliases, and capabilities as `method()`.
     # Handlers whose synapses only the whole catalog knows, each with its table and what it accepts.
     open_handlers: list[tuple[str, Handler, Accepts | None]] = field(default_factory=list)
 
     @property
     def is_private(self) -> bool:
         return self.cls.__private__
+
+    def is_read(self, alias: str, body: str) -> bool:
+        return bool(self.read_only) and subject_of(alias, body) in self.read_only
 
     def require_nothing_lost(self, neuron: Any) -> None:
         """After a turn. An attribute that it set would be gone with the instance, and nobody would know."""
@@ -245,7 +251,10 @@ def _read_method(found: NeuronType, method: Any, marking: Marking) -> None:
         "backoff_seconds": seconds(marking.backoff, "backoff"),
         "timeout_seconds": seconds(marking.timeout, "timeout"),
         "is_blocking": bool(marking.blocking),
+        "is_read_only": bool(marking.read_only),
     }
+    if marking.read_only and (marking.emits or marking.sends):
+        raise TypeError("it is read-only, so it can neither emit, send nor call. Remove one or the other.")
     if marking.blocking and common["is_async"]:
         raise TypeError("blocking=True is for a plain def. In an async def, use asyncio.to_thread.")
     if marking.capability is None:
@@ -255,6 +264,8 @@ def _read_method(found: NeuronType, method: Any, marking: Marking) -> None:
         check_storable(signature.arguments.model, "what it takes")
         check_storable(signature.returns, "what it returns")
         _add(found.capabilities, marking.capability, Handler(**common, signature=signature))
+        if marking.read_only:
+            found.read_only.add(f"{marking.capability}()")
 
 
 def _read_handler(found: NeuronType, method: Any, marking: Marking, common: dict[str, Any]) -> None:
@@ -280,6 +291,10 @@ def _read_handler(found: NeuronType, method: Any, marking: Marking, common: dict
     for accepted in _members(taken):
         wrapper = get_origin(accepted)
         is_outcome = wrapper in (Replied, Failed)
+        if marking.read_only:
+            if not (isinstance(accepted, type) and issubclass(accepted, Request)):
+                raise TypeError("a read-only handler can only reply, so it takes a Request.")
+            found.read_only.add(accepted.__alias__)
         if get_args(accepted) == (Request,) if is_outcome else accepted is Synapse and marking.accepts:
             name = wrapper.__name__.lower() if is_outcome else "handlers"
             found.open_handlers.append((name, Handler(**common), None if is_outcome else marking.accepts))

@@ -14,6 +14,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from typing import Any, NamedTuple, cast
 
@@ -23,6 +24,7 @@ from ray._private.utils import get_used_memory
 from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from brain.kernel.cluster import local_calls
 from brain.kernel.cluster.nodes import Nodes
 from brain.kernel.transport import ActorFailed, ActorLost, shared_host
 
@@ -78,6 +80,9 @@ class HostActor(_Wrapper):
     def call(self, method: bytes, *arguments: Any) -> Any:
         return self._wait_for(getattr(self._held, method.decode())(*arguments))
 
+    def answer_calls(self, path: str) -> None:
+        self._wait_for(local_calls.answer_calls(path, self._held))
+
     def _wait_for(self, work: Coroutine[Any, Any, Any]) -> Any:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
@@ -86,7 +91,7 @@ def _remote(wrapper: type[_Wrapper], calls_at_once: int) -> Any:
     return ray.remote(max_concurrency=calls_at_once, concurrency_groups={"pulse": 1})(wrapper)  # type: ignore[call-overload]
 
 
-# A host has one each of exchange, listen, fetch and close under way, and an offer from each standby.
+# A host has one each of exchange, read, listen, fetch and close under way, and an offer from each standby.
 _HOST = _remote(HostActor, 16)
 # Ray's own limit would make the thousand-and-first waiting call block the rest.
 _SERVICE = _remote(ServiceActor, 10_000)
@@ -104,14 +109,27 @@ class RayActor:
         self._verdict: str | None = None
         self.watching: asyncio.Task[None] | None = None
         self.description: dict[str, Any] = {}
+        self._local: local_calls.CallingEnd | None = None
+
+    async def call_locally(self) -> None:
+        # An actor of another user or container cannot reach the socket, and is still called through Ray.
+        with suppress(OSError, ActorFailed):
+            lost = partial(self.kill, "Its process has ended.")
+            self._local = await local_calls.connect(partial(self.invoke, "answer_calls"), lost)
 
     async def call(self, method: str, *arguments: Any) -> Any:
+        if self._local and not self._verdict:
+            return await self._await(self._local.call(method, arguments))
         return await self.invoke("call", method.encode(), *arguments)  # Ray pickles all but bytes.
 
     async def invoke(self, method: str, *arguments: Any) -> Any:
         if self._verdict:
             raise ActorLost(self._verdict)
-        answer = asyncio.wrap_future(getattr(self._handle, method).remote(*arguments).future())
+        return await self._await(
+            asyncio.wrap_future(getattr(self._handle, method).remote(*arguments).future())
+        )
+
+    async def _await(self, answer: asyncio.Future[Any]) -> Any:
         self._calls.add(answer)
         try:
             return await answer
@@ -132,6 +150,8 @@ class RayActor:
             self._verdict = verdict
             for waiting in (*self._calls, *filter(None, [self.watching])):
                 waiting.cancel()
+            if self._local:
+                self._local.close()
             with suppress(RayError, ValueError):
                 ray.kill(self._handle)
 
@@ -212,6 +232,8 @@ class RayTransport:
                 actor.description = await self._first_pulse(actor, node)
             actor.watching = asyncio.create_task(self._watch(name, actor))
             await actor.invoke("open", *factory)
+            if factory is self._host and self._nodes.own.startswith(actor.description["node"]):
+                await actor.call_locally()
         except BaseException as error:
             actor.kill()
             if isinstance(error, ActorFailed | TimeoutError):
@@ -248,6 +270,9 @@ class RayTransport:
                     self._silences[name] += 1
                     self._silent_at[actor.description["node"]] = time.monotonic()
                     return actor.kill(f"It showed no sign of life for {patience:g} s.")
+            # A process that a handler has forked may hold its socket open.
+            if not pulse.cancelled() and isinstance(lost := pulse.exception(), ActorLost):
+                return actor.kill(str(lost))
 
 
 def _pulse(actor: RayActor) -> asyncio.Future[Any]:

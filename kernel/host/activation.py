@@ -22,7 +22,6 @@ from brain.contracts.core.errors import Refusal, first_cause
 from brain.contracts.core.forms import Lossy
 from brain.contracts.core.outcomes import Outcome
 from brain.contracts.core.versions import SchemaMismatch
-from brain.kernel.access.roles import require_right_to_send
 from brain.kernel.api import Own, Retry
 from brain.kernel.api.handlers import TRIES
 from brain.kernel.catalog.catalog import UnknownType
@@ -43,7 +42,7 @@ from brain.kernel.delivery import (
 from brain.kernel.host.control import Misplaced
 from brain.kernel.host.dispatch import HANDLED, can_load, find_handler, invoke
 from brain.kernel.host.environment import Environment
-from brain.kernel.host.failures import from_the_handler, summary_of, traceback_of
+from brain.kernel.host.failures import from_the_handler, outcome_of_refusal, summary_of, traceback_of
 from brain.kernel.host.handling import HandlingNeuron, overtime
 from brain.kernel.host.lanes import Lanes
 from brain.kernel.host.resources import NotOpen
@@ -58,7 +57,6 @@ from brain.kernel.store.turns.neurons import NeuronRow
 
 AWAITED_TRIES = 3
 BACKOFF_SECONDS_MAX = 30.0
-WEIGHT_MIN = 12_000  # With a task and its turn.
 # A large state costs its commit this long for each byte, and other writers wait for that.
 _SECONDS_PER_BYTE = 2e-8
 _OTHER_RELEASE_SECONDS = 0.25
@@ -78,6 +76,7 @@ class TurnRunner(Protocol):
     def drop(self, activation: Activation) -> None: ...
     def move(self, activation: Activation, placement: Own) -> None: ...
     def notify(self) -> None: ...
+    def look_for_reads(self, activation: Activation) -> None: ...
 
 
 class Activation(HandlingNeuron):
@@ -94,17 +93,11 @@ class Activation(HandlingNeuron):
         self._host = host
         self.lane = host.lanes[row.type]
         self.queue: deque[Delivery] = deque()
-        self.weigh()
 
     @property
     def is_at_rest(self) -> bool:
         """Only then does the outbox show exactly what is left for it to do."""
         return not self.queue and self.task is None and self.buffer.is_saved
-
-    def weigh(self) -> None:
-        """Roughly the bytes that it holds once its state is parsed, beside its queue."""
-        state = self.buffer.row.state or ""
-        self.weight = WEIGHT_MIN + 3 * len(state) + 500 * state.count("{") + 40 * state.count(",")
 
     def advance(self) -> None:
         """Take turns until the queue is empty, a handler awaits, or the host wants to commit."""
@@ -133,6 +126,8 @@ class Activation(HandlingNeuron):
     def _note_wait(self) -> None:
         """A turn that awaits a call must not keep out the neuron that is to answer it."""
         self.lane.awaiting[self] = 0 if self.waiters else self.weight
+        if self.type.read_only:
+            self._host.look_for_reads(self)
         if self.waiters and self.lane.woken:
             self._host.notify()
 
@@ -199,16 +194,9 @@ class Activation(HandlingNeuron):
         return None
 
     async def _run_on_loop(self, turn: Turn) -> tuple[Any, Any]:
-        """Returns the instance, and what its handler has returned."""
         neuron = self._begin(turn)
-        async with asyncio.timeout(turn.handler.timeout_seconds) as turn.timer:
-            returned = invoke(turn.handler, neuron, turn.inputs)
-            self._host.blocking = None
-            if turn.handler.is_async:
-                returned = await returned
-                assert turn.unawaited is not None
-                await turn.unawaited.finish_gathered(neuron, neuron.state)
-        return neuron, returned
+        self._host.blocking = None  # The watchdog finds it by its task.
+        return await self.invoke_on_loop(turn, neuron)
 
     async def _run_on_thread(self, turn: Turn) -> tuple[Any, Any]:
         async with self._host.threads_of(self.type.alias).reserved() as run:
@@ -240,7 +228,7 @@ class Activation(HandlingNeuron):
         self.environment.quarantine.acquit(first)
         try:
             if first.actor is not None and first.kind not in OUTCOMES:
-                self._require_access(first)
+                self.require_access(first)
             if first.kind == EMIT:
                 self.buffer.emit_for_script(first)
                 return None
@@ -305,16 +293,6 @@ class Activation(HandlingNeuron):
         )
         self._hold(delivery, _OTHER_RELEASE_SECONDS)
         return True
-
-    def _require_access(self, delivery: Delivery) -> None:
-        if (member := self.environment.members.by_id.get(delivery.actor or "")) is None:
-            raise Refusal("forbidden", "It travels on the authority of someone who is no longer a member.")
-        if self.owner not in (None, delivery.actor):
-            raise Refusal("not_found", f"There is no {self.id} for you.")
-        if (guarded := self.world.catalog.guarded.get(delivery.alias)) and delivery.kind != EMIT:
-            # A neuron's own sends carry the member's stamp too, so "system" is checked by the gateway alone.
-            role = "system" if guarded.__least_role__ == "system" else member.role
-            require_right_to_send(guarded, delivery.version, delivery.body, role, delivery.from_script)
 
     def _begin(self, turn: Turn, is_for_thread: bool = False) -> Any:
         self.lane.count(self.id, len(turn.inputs))
@@ -413,10 +391,7 @@ class Activation(HandlingNeuron):
     def _refuse(
         self, delivery: Delivery, refusal: Refusal, traces: Traces = NO_TRACES, has_effects: bool = True
     ) -> None:
-        try:
-            outcome = Outcome.refused(refusal)
-        except (TypeError, Refusal) as error:
-            outcome = Outcome.refused(Refusal(refusal.code, f"{refusal.reason} (Bad detail: {error})"))
+        outcome = outcome_of_refusal(refusal)
         if delivery.kind not in (ASK, CALL):
             log.info("%s refused %s: %s", self.id, delivery.alias, storable_text(str(refusal)))
         self.buffer.settle(delivery, delivery.told(outcome), traces, has_effects)

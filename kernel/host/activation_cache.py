@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import OrderedDict
 
-from brain.kernel.host.activation import WEIGHT_MIN, Activation
+from brain.kernel.host.activation import Activation
+from brain.kernel.host.loaded import WEIGHT_MIN
 from brain.kernel.world import World
 
 WEIGHT_MAX = 256 * 2**20

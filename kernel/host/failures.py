@@ -7,7 +7,9 @@ import traceback
 from pydantic import ValidationError
 
 from brain.contracts.core.bodies import explain, storable_text
+from brain.contracts.core.errors import Refusal
 from brain.contracts.core.forms import Lossy
+from brain.contracts.core.outcomes import Outcome
 
 _FRAMES_MAX = 30
 _CAUSES_MAX = 5
@@ -19,6 +21,13 @@ def summary_of(error: BaseException) -> str:
     if isinstance(error, Lossy):
         return error.text
     return "".join(traceback.format_exception_only(error)).strip()
+
+
+def outcome_of_refusal(refusal: Refusal) -> Outcome:
+    try:
+        return Outcome.refused(refusal)
+    except (TypeError, Refusal) as error:
+        return Outcome.refused(Refusal(refusal.code, f"{refusal.reason} (Bad detail: {error})"))
 
 
 def from_the_handler(error: BaseException) -> BaseException:

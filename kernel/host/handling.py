@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 from collections import defaultdict
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.outcomes import Outcome
 from brain.contracts.core.versions import SchemaMismatch
-from brain.kernel.host.dispatch import outcome_of
+from brain.kernel.host.dispatch import invoke, outcome_of
 from brain.kernel.host.loaded import LoadedNeuron
 from brain.kernel.host.state import HeldState
 from brain.kernel.host.turn import Turn
@@ -52,13 +53,27 @@ class HandlingNeuron(LoadedNeuron):
         subject.set(turn.subject)
         neuron = self.type.cls()
         neuron._turn = turn.for_thread() if is_for_thread else turn
-        neuron.state = self.held.take() if self.held else None
+        if self.held and turn.handler.is_read_only:
+            turn.lent = self.held.lend()
+            neuron.state = turn.lent[0]
+        else:
+            neuron.state = self.held.take() if self.held else None
         for name in self.type.collections:
             setattr(neuron, name, turn.collection(name, is_for_thread))
         turn.unawaited = Unawaited()
         if self.type.class_data:
             turn.class_data_mark = self.type.class_data.begin_turn()
         return neuron
+
+    async def invoke_on_loop(self, turn: Turn, neuron: Any) -> tuple[Any, Any]:
+        """Returns the instance, and what its handler has returned."""
+        async with asyncio.timeout(turn.handler.timeout_seconds) as turn.timer:
+            returned = invoke(turn.handler, neuron, turn.inputs)
+            if turn.handler.is_async:
+                returned = await returned
+                assert turn.unawaited is not None
+                await turn.unawaited.finish_gathered(neuron, neuron.state)
+        return neuron, returned
 
     def end(self, turn: Turn) -> None:
         turn.collections.clear()  # They refer to the turn, which would then wait for the garbage collector.
@@ -71,17 +86,12 @@ class HandlingNeuron(LoadedNeuron):
 
     def keep(self, turn: Turn, neuron: Any, returned: Any) -> Outcome:
         """Checks all that can fail first, and only then changes anything."""
-        buffer, held = self.buffer, self.held
-        if turn.fault:
-            raise turn.fault
-        if self.world.clock.elapsed() > turn.deadline:
-            raise overtime(turn, None)
-        traces = turn.traces()
-        assert turn.unawaited is not None
-        turn.unawaited.require_none(turn, neuron, neuron.state)
-        if self.type.class_data and (changed := self._undo_class_changes(turn)):
-            raise changed
-        self.type.require_nothing_lost(neuron)
+        buffer, held, traces = self.buffer, self.held, turn.traces()
+        if turn.handler.is_read_only:
+            outcome = self.answer(turn, neuron, returned)
+            buffer.settle(turn.cause, outcome, traces, has_effects=False)
+            return outcome
+        self._require_finished(turn, neuron)
         try:
             outcome = outcome_of(turn.handler, turn.cause, returned)
             # The next turn gets what a reload would give it, so unloading can never show.
@@ -124,6 +134,39 @@ class HandlingNeuron(LoadedNeuron):
             traces = turn.with_outputs(traces)
         buffer.settle(turn.cause, outcome, traces, has_effects, len(turn.inputs) - 1)
         return outcome
+
+    def answer(self, turn: Turn, neuron: Any, returned: Any) -> Outcome:
+        """Of a read-only handler, if that has changed nothing."""
+        self._require_finished(turn, neuron)
+        try:
+            outcome = outcome_of(turn.handler, turn.cause, returned)
+            for name, rows in turn.collections.items():
+                if any(rows.changes()):
+                    raise turn.misuse_of_read(f"change self.{name}")
+            if turn.callbacks:
+                raise turn.misuse_of_read("wait for a commit")
+            if self.held:
+                state, contents = turn.lent
+                if neuron.state is not state or not contents.are_the_same():
+                    (state, stored), contents = self.type.store_state(neuron.state, False), None
+                    if stored != self.held.stored:
+                        raise turn.misuse_of_read("change self.state")
+                self.held.give_back(state, contents)
+        except Refusal as unstorable:
+            raise ValueError(unstorable.text) from None
+        turn.ended = True
+        return outcome
+
+    def _require_finished(self, turn: Turn, neuron: Any) -> None:
+        if turn.fault:
+            raise turn.fault
+        if self.world.clock.elapsed() > turn.deadline:
+            raise overtime(turn, None)
+        assert turn.unawaited is not None
+        turn.unawaited.require_none(turn, neuron, neuron.state)
+        if self.type.class_data and (changed := self._undo_class_changes(turn)):
+            raise changed
+        self.type.require_nothing_lost(neuron)
 
     def _undo_of(self, turn: Turn, items: dict[tuple[str, str], Item | None]) -> str:
         if self.buffer.history is not True or len(items) > _UNDONE_ITEMS_MAX:

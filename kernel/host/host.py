@@ -17,28 +17,27 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from brain.contracts.core.bodies import storable_text
-from brain.contracts.core.ids import type_of
 from brain.kernel.api import Own
-from brain.kernel.delivery import CALL, POST, Delivery
+from brain.kernel.delivery import POST, Delivery
 from brain.kernel.host import unawaited
 from brain.kernel.host.activation import Activation
 from brain.kernel.host.activation_cache import ActivationCache
+from brain.kernel.host.committer import Committer
 from brain.kernel.host.environment import Environment
 from brain.kernel.host.inbox import Inbox
 from brain.kernel.host.lanes import Lanes
-from brain.kernel.host.messages import Notices, Orders
+from brain.kernel.host.messages import Notices, Orders, PendingNotices
 from brain.kernel.host.outside import PUBLISHED_MAX, BetweenTurns
 from brain.kernel.host.quarantine import Quarantine
+from brain.kernel.host.reads import ScriptReads, StoredReads
+from brain.kernel.host.snapshots import Snapshots
 from brain.kernel.host.threads import Threads
 from brain.kernel.host.turn import Turn
+from brain.kernel.host.unloader import Unloader
 from brain.kernel.log import log
-from brain.kernel.store.accounts.members import read_members
-from brain.kernel.store.journals.retention import may_be_overgrown
-from brain.kernel.store.maintenance import interventions
-from brain.kernel.store.sql import Stale, StoreUnavailable, Unreachable, Violation
+from brain.kernel.store.sql import StoreUnavailable, Unreachable
 from brain.kernel.store.turns import outbox
-from brain.kernel.store.turns.commit import Changes, Commit, find_stale, write
+from brain.kernel.store.turns.commit import Changes
 from brain.kernel.world import World
 
 # How long turns may run before what they did is committed: briefly, if scripts have been waiting of late.
@@ -48,9 +47,7 @@ _BULK_SLICE_SECONDS = 0.1
 _BUSY_SLICE_SECONDS = 0.4
 _BUSY_SLICE_TURNS = 200
 _OF_LATE_SECONDS = 1.0
-_STAYING_CHECK_SECONDS = 0.5
 _ROUNDS_BETWEEN_CYCLES = 6
-_COMMIT_ATTEMPTS = 5
 _OUTAGE_PAUSE_SECONDS = 0.25
 
 
@@ -61,37 +58,32 @@ class Host:
         self._quarantine = Quarantine(world.clock, self.next_commit, self.notify)
         self._between = BetweenTurns(world, self.notify, self.activations.unload)
         self._environment = Environment(world, overrides or {}, self._quarantine, self._between, self.wake)
-        self._resources, self._routing = self._environment.resources, self._environment.routing
+        self._resources = self._environment.resources
         self._cycles = 0
         self._cut_off_at: float | None = None
         self._drain_seconds = 0.0
         self.blocking: Turn | None = None
         self.awaited_turns: dict[asyncio.Task[None] | None, Turn] = {}
-        # Dicts stand in for ordered sets, so that a seed replays.
         self._threads: dict[str, Threads] = {}
-        self._changed: list[Activation] = []
-        self._leaving: dict[str, None] = {}
-        self._handovers: dict[str, None] = {}
-        self._staying: dict[str, None] = {}  # Of types that have left, until their background work ends.
-        self._staying_checked_at = 0.0
         self.lanes = Lanes[Activation](world.clock, self._excuse_awaited_turns)
+        self._notices = notices = PendingNotices()
+        environment, activations = self._environment, self.activations
         self._inbox = Inbox(
-            world,
-            self.activations,
-            self.lanes,
-            self._leaving,
-            lambda row: Activation(self, self._environment, row),
+            world, activations, self.lanes, partial(Activation, self, environment), self.look_for_reads
         )
+        self._leaving = self._inbox.leaving
+        self._committer = Committer(self, environment, activations, self._inbox, notices)
+        self._snapshots = Snapshots(self, environment, self._committer.follow_members, self._resume)
+        self._unloader = Unloader(self, environment, activations, self._snapshots, self._inbox, notices)
+        self._script_reads = ScriptReads(self, world, self._snapshots, notices)
+        self._stored_reads = StoredReads(self, world, self._snapshots)
         self._asked_at = -_OF_LATE_SECONDS
         self._is_closing = self._is_for_busy_types = False
 
         self._offers: list[tuple[list[Delivery], asyncio.Future[Notices]]] = []
         self._guest_offers: list[tuple[list[Delivery], asyncio.Future[Notices]]] = []
         self._commit_waiters: list[asyncio.Future[None]] = []
-        self._notices = Notices()
         self._has_work = asyncio.Event()
-        self._has_notices = asyncio.Event()
-        self._idle_check: asyncio.TimerHandle | None = None
 
     async def exchange(self, packed_orders: bytes) -> bytes:
         """If the orders offer asks, it returns after the commit that had the chance to settle them."""
@@ -103,8 +95,12 @@ class Host:
             self.activations.unload_resting()
         for neuron in orders.wakes:
             self._inbox.wake(neuron)
-        self._handovers |= dict.fromkeys(orders.handovers)
-        self._leaving |= dict.fromkeys(orders.releases)
+        self._unloader.handovers |= dict.fromkeys(orders.handovers)
+        for neuron in orders.releases:
+            self._leaving[neuron] = None
+            # While it waits to move, this order stands for a wake.
+            if (activation := self.activations.get(neuron)) and activation.task and activation.type.read_only:
+                self.look_for_reads(activation)
         self.notify()
         if not orders.asks:
             return Notices().pack()
@@ -121,11 +117,20 @@ class Host:
         self.notify()
         return (await answered).pack()
 
+    async def read(self, packed_orders: bytes) -> bytes:
+        """Scripts' read-only asks. They wait for no cycle."""
+        reads, outcomes = Orders.unpack(packed_orders).asks, []
+        self._asked_at = self.world.clock.elapsed()
+        if self._quarantine.is_on:
+            return Notices(unread=[read.id for read in reads]).pack()
+        if not self._is_closing:
+            outcomes = await self._script_reads.answer(reads)
+            self._unloader.check_idle_later()
+        return Notices(read=outcomes).pack()
+
     async def listen(self) -> bytes:
         """Waits for notices that no exchange has carried."""
-        while not self._notices:
-            self._has_notices.clear()
-            await self._has_notices.wait()
+        await self._notices.wait()
         return self._take_notices().pack()
 
     async def run(self) -> None:
@@ -136,13 +141,13 @@ class Host:
                 self._has_work.clear()
                 began = self.world.clock.elapsed()
                 await self._cycle()
-                if self.world.clock.elapsed() - began > _SLICE_SECONDS:
-                    # A call from the hub takes several rounds of the loop, and each would wait for a cycle.
-                    for _ in range(_ROUNDS_BETWEEN_CYCLES):
-                        await asyncio.sleep(0)
+                # Replies leave first. A call from the hub takes several rounds, and each would wait a cycle.
+                is_long = self.world.clock.elapsed() - began > _SLICE_SECONDS
+                for _ in range(_ROUNDS_BETWEEN_CYCLES if is_long else 1):
+                    await asyncio.sleep(0)
         finally:
-            if self._idle_check:
-                self._idle_check.cancel()
+            for part in (self._unloader, self._script_reads, self._stored_reads):
+                part.cancel()
             for activation in list(self.activations.values()):
                 self.drop(activation)
             for background in self._resources.backgrounds:
@@ -191,7 +196,7 @@ class Host:
         self.notify()
 
     def has_changes(self, activation: Activation) -> None:
-        self._changed.append(activation)
+        self._committer.changed.append(activation)
         self._has_work.set()
 
     def next_commit(self) -> asyncio.Future[None]:
@@ -202,12 +207,24 @@ class Host:
         return waiter
 
     def may_start_turn(self, activation: Activation) -> bool:
-        if activation.is_dropped or activation.id in self._leaving:
+        if (
+            activation.is_dropped
+            or activation.id in self._leaving
+            or activation.id in self._snapshots.holding
+        ):
             return False
         if self.world.clock.elapsed() < self.lanes.deadline and not self._quarantine.is_occupied:
             return True
         activation.lane.ready[activation] = activation.weight
         return False
+
+    def _resume(self, neuron: str) -> None:
+        if (activation := self.activations.get(neuron)) and activation.queue:
+            activation.lane.ready[activation] = activation.weight
+        self.wake(neuron)
+
+    def look_for_reads(self, activation: Activation) -> None:
+        self._stored_reads.look_soon(activation)
 
     def is_giving_up(self, activation: Activation) -> bool:
         return self._is_closing or activation.id in self._leaving
@@ -228,12 +245,12 @@ class Host:
             del self.activations[activation.id]
             if activation.task:
                 activation.task.cancel()
-            self._notices.wakes.append(activation.id)
+            self._notices.next.wakes.append(activation.id)
             if activation.id in self._between.posted:
                 self.notify()
 
     def move(self, activation: Activation, placement: Own) -> None:
-        self._notices.placed.append((activation.id, pickle.dumps(placement)))
+        self._notices.next.placed.append((activation.id, pickle.dumps(placement)))
         self.drop(activation)
 
     async def _cycle(self) -> None:
@@ -246,7 +263,7 @@ class Host:
         taken: set[str] = set()
         cut_off_at, self._cut_off_at = self._cut_off_at or self.world.clock.elapsed(), None
         try:
-            self._inbox.pass_on_answers(self._leaving)
+            self._inbox.pass_on_answers()
             asked = [] if self._is_closing else self._inbox.read([] if self._quarantine.is_on else asks)
             if self._between.posted:
                 self._inbox.hand_over(self._between.posted)
@@ -256,7 +273,7 @@ class Host:
                 # Whatever did not get its turn goes back to the hub, which stores it.
                 activation.withdraw(lambda queued: queued.row is None and queued.kind != POST)
             waiters, self._commit_waiters = self._commit_waiters, []
-            for changes in (committed := await self._commit()):
+            for changes in (committed := await self._committer.commit()):
                 if asks:
                     taken.update(delivery.id for delivery in (*changes.settled, *changes.kept))
             if self._between.rung:
@@ -265,24 +282,23 @@ class Host:
             log.warning("The database failed, so uncommitted turns will run again: %s", outage)
             if isinstance(outage, Unreachable):
                 self._cut_off_at = cut_off_at
-                self._notices.cut_off_seconds = self.world.clock.elapsed() - cut_off_at
+                self._notices.next.cut_off_seconds = self.world.clock.elapsed() - cut_off_at
             await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)
             self.notify()
-        self._unload()
+        self._unloader.unload()
         self._collect_published()
-        self._notices.load = self.lanes.report() or self._notices.load
+        self._notices.next.load = self.lanes.report() or self._notices.next.load
         for waiter in waiters:
             if not waiter.done():
                 waiter.set_result(None)
         for offered, answered in offers:
             if not answered.done():
-                self._notices.taken = [ask.id for ask in offered if ask.id in taken]
+                self._notices.next.taken = [ask.id for ask in offered if ask.id in taken]
                 answered.set_result(self._take_notices())
         for offered, answered in guests:
             if not answered.done():
                 answered.set_result(_outcomes_of({ask.id for ask in offered} & taken, committed))
-        if self._notices:
-            self._has_notices.set()
+        self._notices.announce()
         may_run, may_read = not self._quarantine.is_occupied, not self._is_closing
         if any((may_run and lane.ready) or (may_read and lane.may_read) for lane in self.lanes.values()):
             self.notify()
@@ -318,120 +334,6 @@ class Host:
             if task is not culprit:
                 turn.excuse(seconds)
 
-    async def _commit(self) -> list[Changes]:
-        batch = {a: a.buffer.seal() for a in self._changed if not a.is_dropped}
-        self._changed = []
-        unsaved = dict(batch)
-        try:
-            return await self._write(batch, unsaved)
-        finally:
-            # If the commit landed after all, the reload sees it, or else the next commit is found stale.
-            for activation in unsaved:
-                self.drop(activation)
-
-    async def _write(
-        self, batch: dict[Activation, Changes], unsaved: dict[Activation, Changes]
-    ) -> list[Changes]:
-        """Takes those that it commits out of `unsaved`."""
-        for _ in range(_COMMIT_ATTEMPTS):
-            if not (batch := {a: changes for a, changes in batch.items() if not a.is_dropped}):
-                break
-            commit = self._assemble(list(batch.values()))
-            try:
-                await self.world.database.write(partial(write, commit=commit))
-            except Stale:
-                self._catch_up(commit)
-            except Violation as violation:
-                if len(parts := list(batch.items())) == 1:
-                    await self._park(parts[0][0], violation)
-                    break
-                first, second = dict(parts[: len(parts) // 2]), dict(parts[len(parts) // 2 :])
-                return await self._write(first, unsaved) + await self._write(second, unsaved)
-            else:
-                self._announce(commit)
-                for activation in batch:
-                    self._committed(activation)
-                    del unsaved[activation]
-                for appended, ids in commit.learned.items():
-                    appended.remember(ids)
-                for changes in commit.changes:
-                    for callback in changes.callbacks:
-                        callback()
-                return commit.changes
-        return []
-
-    async def _park(self, activation: Activation, violation: Violation) -> None:
-        fix = "Remove that rule or mend the handler, and resume the neuron."
-        reason = storable_text(f"The database refused what a turn wrote: {violation}. {fix}")
-        await self.world.database.write(partial(interventions.park, neuron=activation.id, reason=reason))
-        log.error("%s is parked, and keeps its data and its input. %s", activation.id, reason)
-
-    def _assemble(self, batch: list[Changes]) -> Commit:
-        commit = Commit(batch, [], set(), self._environment.members.revision, None, self.world.clock.now_us())
-        for changes in batch:
-            for delivery in changes.outgoing:
-                if delivery.target:
-                    commit.outgoing.append(delivery)
-                    continue
-                routed = self._routing.expand(delivery)
-                commit.outgoing += routed
-                commit.graph_revision = self._routing.revision
-                if not routed:
-                    commit.unrouted.add(delivery.id)
-        return commit
-
-    def _catch_up(self, stale: Commit) -> None:
-        sql = self.world.database.reader
-        members = read_members(sql)
-        if members.revision != self._environment.members.revision:
-            self._environment.set_members(members)
-            doomed = list(self.activations)
-        else:
-            doomed = sorted(find_stale(sql, stale.changes))
-        for neuron in doomed:
-            if neuron in self.activations:
-                self.drop(self.activations[neuron])
-        if stale.graph_revision is not None:
-            self._routing.reload()
-
-    def _announce(self, commit: Commit) -> None:
-        notices = self._notices
-        woken = [delivery.target for delivery in commit.outgoing if delivery.ready_at <= delivery.at]
-        due = [delivery.ready_at for delivery in commit.outgoing if delivery.ready_at > delivery.at]
-        for changes in commit.changes:
-            row = changes.neuron
-            notices.committed.append(row.id)
-            if may_be_overgrown(row, self.world.options.retention_of(row.type)):
-                notices.overgrown.append(row.id)
-            notices.has_erased |= bool(changes.erased_turns)
-            if changes.alarms or changes.kept:
-                due += [alarm.ready_at for alarm in changes.alarms.values() if alarm]
-                due += [delivery.retry_at for delivery in changes.kept if delivery.retry_at]
-            for request, answer in changes.answers:
-                if request.kind == CALL:
-                    woken.append(request.source)
-                else:
-                    notices.outcomes.append((request.id, request.actor, answer.outcome))
-        for neuron in dict.fromkeys(woken):
-            if neuron in self.activations:
-                self._inbox.wake(neuron)
-            else:
-                notices.wakes.append(neuron)
-        if self._environment.own_neuron:
-            notices.has_background_work = any(self._resources.neurons_at_work())
-        if due:
-            notices.due.append(min(due))
-
-    def _committed(self, activation: Activation) -> None:
-        activation.buffer.sealed = None
-        if not activation.is_dropped:
-            activation.weigh()
-            self.activations.touch(activation)
-            if self._between.posted:
-                self.notify()
-            if activation.is_behind and activation.is_at_rest:
-                activation.lane.woken[activation.id] = None
-
     async def _ring_alarms(self) -> None:
         """A neuron with a turn under way is left for later, since that turn may set the alarm."""
         rung, loaded = self._between.rung, self.activations
@@ -443,71 +345,16 @@ class Host:
         if alarms:
             now = self.world.clock.now_us()
             await self.world.database.write(partial(outbox.ring, alarms=alarms, now_us=now))
-            self._notices.due.append(now)
+            self._notices.next.due.append(now)
 
     def _collect_published(self) -> None:
         if published := self._between.published:
-            self._notices.published += published[: PUBLISHED_MAX - len(self._notices.published)]
+            self._notices.next.published += published[: PUBLISHED_MAX - len(self._notices.next.published)]
             published.clear()
-
-    def _unload(self) -> None:
-        """Unload the neurons that are moving away, are idle, or are too many."""
-        if self._handovers or self._staying:
-            self._hand_over()
-        for neuron in list(self._leaving):
-            if activation := self.activations.get(neuron):
-                activation.queue.clear()
-                if not activation.is_at_rest:
-                    continue
-                del self.activations[neuron]
-            del self._leaving[neuron]
-            if self.lanes[type_of(neuron)].woken.pop(neuron, False) is None:
-                self._notices.wakes.append(neuron)
-            self._notices.released.append(neuron)
-            if neuron in self._between.posted:
-                self.notify()
-
-        self.activations.unload_idle()
-        for neuron in self.activations.shed_weight():
-            self._inbox.wake(neuron)
-        if self.activations and self._idle_check is None:
-            delay = self.world.options.idle_after / 2
-            self._idle_check = asyncio.get_running_loop().call_later(delay, self._check_idle)
-
-    def _hand_over(self) -> None:
-        """Let go of whole types. A neuron with work under way stays, and is moved by itself afterwards."""
-        now = self.world.clock.elapsed()
-        if not self._handovers and now - self._staying_checked_at < _STAYING_CHECK_SECONDS:
-            return
-        self._staying_checked_at = now
-        at_work = dict.fromkeys((*self._resources.neurons_at_work(), *self._between.posted))
-        for neuron_type in self._handovers:
-            lane = self.lanes[neuron_type]
-            kept = [neuron for neuron in at_work if type_of(neuron) == neuron_type]
-            for activation in [
-                a for a in self.activations.values() if a.lane is lane and a.id not in at_work
-            ]:
-                activation.queue.clear()
-                lane.ready.pop(activation, None)
-                if activation.is_at_rest:
-                    del self.activations[activation.id]
-                else:
-                    kept.append(activation.id)
-            lane.woken.clear()
-            self._staying |= dict.fromkeys(kept)
-            self._notices.handed_over.append((neuron_type, kept))
-        self._handovers.clear()
-        self._notices.movable += [neuron for neuron in self._staying if neuron not in at_work]
-        self._staying = {neuron: None for neuron in self._staying if neuron in at_work}
-
-    def _check_idle(self) -> None:
-        self._idle_check = None
-        self.notify()
 
     def _take_notices(self) -> Notices:
         self._collect_published()
-        notices, self._notices = self._notices, Notices()
-        return notices
+        return self._notices.take()
 
 
 def _outcomes_of(taken: set[str], committed: list[Changes]) -> Notices:

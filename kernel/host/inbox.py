@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable
 from itertools import islice
 
 from brain.contracts.core.ids import type_of
@@ -23,14 +23,15 @@ class Inbox:
         world: World,
         activations: ActivationCache,
         lanes: Lanes[Activation],
-        leaving: Container[str],
         activate: Callable[[NeuronRow], Activation],
+        look_for_reads: Callable[[Activation], None],
     ) -> None:
         self._world = world
         self._activations = activations
         self._lanes = lanes
-        self._leaving = leaving
+        self.leaving: dict[str, None] = {}  # Neurons that are to move to another host.
         self._activate = activate
+        self._look_for_reads = look_for_reads
         self._callers: dict[str, None] = {}  # Woken while they await a call, so its answer may have come.
 
     def wake(self, neuron: str) -> None:
@@ -38,12 +39,14 @@ class Inbox:
             self._lanes[type_of(neuron)].woken[neuron] = None
             return
         activation.lane.woken[neuron] = None
+        if activation.task and activation.type.read_only:
+            self._look_for_reads(activation)
         if activation.waiters:
             self._callers[neuron] = None
 
-    def pass_on_answers(self, leaving: Iterable[str]) -> None:
+    def pass_on_answers(self) -> None:
         loaded = self._activations
-        if callers := [n for n in (*self._callers, *leaving) if n in loaded and loaded[n].waiters]:
+        if callers := [n for n in (*self._callers, *self.leaving) if n in loaded and loaded[n].waiters]:
             for neuron, request_id, answer in read_answers(self._world.database.reader, callers):
                 if (waiter := loaded[neuron].waiters.get(request_id)) and not waiter.done():
                     waiter.set_result(answer)
@@ -65,7 +68,7 @@ class Inbox:
     def hand_over(self, posted: dict[str, Delivery]) -> None:
         """Only to a neuron at rest, whose stored input has just been read, so that posts cannot starve it."""
         neurons = list(
-            islice((neuron for neuron in posted if neuron not in self._leaving), NEURONS_READ_AT_ONCE)
+            islice((neuron for neuron in posted if neuron not in self.leaving), NEURONS_READ_AT_ONCE)
         )
         resting = self._load(neurons)
         for neuron in neurons:
@@ -78,7 +81,7 @@ class Inbox:
     def _read_lane(self, lane: Lane[Activation], asks: list[Delivery]) -> dict[Activation, None]:
         loaded, sql, now = self._activations, self._world.database.reader, self._world.clock.now_us()
         woken = list(islice(lane.woken, lane.read_at_once if lane.may_read else 0))
-        wanted = [n for n in dict.fromkeys((*woken, *(ask.target for ask in asks))) if n not in self._leaving]
+        wanted = [n for n in dict.fromkeys((*woken, *(ask.target for ask in asks))) if n not in self.leaving]
         # Loaded before the outbox is read: a turn settled elsewhere in between then fails our commit.
         unloaded = [neuron for neuron in woken if neuron not in loaded]
         resting = self._load(wanted)
@@ -88,7 +91,7 @@ class Inbox:
         for neuron in woken:
             if activation := loaded.get(neuron):
                 activation.is_behind = True
-            elif neuron not in self._leaving:
+            elif neuron not in self.leaving:
                 unread += 1
                 continue
             del lane.woken[neuron]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -44,6 +45,11 @@ class Load(NamedTuple):
 class Notices:
     taken: list[str] = field(default_factory=list)  # The offered asks that are durable now.
     outcomes: list[Any] = field(default_factory=list)  # Request id, actor and outcome, for waiting scripts.
+    # Of scripts' read-only asks, each by its id.
+    read: list[Any] = field(default_factory=list)  # With its outcome.
+    early_reads: list[Any] = field(default_factory=list)  # With the serial and id of what it stands behind.
+    retried_reads: list[Any] = field(default_factory=list)  # With the seconds that its handler wants to wait.
+    unread: list[str] = field(default_factory=list)  # It needs an ordinary turn.
     wakes: list[str] = field(default_factory=list)
     committed: list[str] = field(default_factory=list)
     overgrown: list[str] = field(default_factory=list)  # Neurons whose journals may be past their bounds.
@@ -62,9 +68,30 @@ class Notices:
         return any(vars(self).values())
 
     def pack(self) -> bytes:
-        packed: bytes = msgpack.packb(vars(self))
+        packed: bytes = msgpack.packb({name: value for name, value in vars(self).items() if value})
         return packed
 
     @classmethod
     def unpack(cls, packed: bytes) -> Notices:
         return cls(**msgpack.unpackb(packed))
+
+
+class PendingNotices:
+    """What a host has yet to tell the hub."""
+
+    def __init__(self) -> None:
+        self.next = Notices()
+        self._has_some = asyncio.Event()
+
+    def take(self) -> Notices:
+        notices, self.next = self.next, Notices()
+        return notices
+
+    def announce(self) -> None:
+        if self.next:
+            self._has_some.set()
+
+    async def wait(self) -> None:
+        while not self.next:
+            self._has_some.clear()
+            await self._has_some.wait()

@@ -59,6 +59,8 @@ class Turn:
     callbacks: tuple[Callable[[], None], ...] = ()  # For after its commit.
     began_at = 0.0
     is_erasing = False
+    left_reads: tuple[int | None, ...] = ()  # The rows of reads that have failed beside it.
+    lent: Any = None  # For a read-only handler, the state and its `Contents`.
     _rows = 0
     _more: dict[str, Any] | None = None  # For its entry's `Context`.
     _recorded: dict[int, Call] | None = None
@@ -161,6 +163,8 @@ class Turn:
         self.principal_id = principal_id
 
     def outside(self) -> Outside:
+        if self.handler.is_read_only:
+            raise self.misuse_of_read("take self.outside()")
         return Outside(
             self._environment.between_turns, self._environment.resources, self.id, self.cause.correlation_id
         )
@@ -232,7 +236,7 @@ class Turn:
         return is_heard
 
     def append(self, definition: Definition, rows: Checked) -> None:
-        self._require_running()
+        self._require_right_to("append rows")
         self._rows += len(rows.values)
         if self._rows > ROWS_MAX:
             raise ValueError(
@@ -242,7 +246,7 @@ class Turn:
             self.appended.append((definition, rows, len(self.outgoing)))
 
     def erase(self) -> None:
-        self._require_running()
+        self._require_right_to("erase its neuron")
         self.is_erasing = True
 
     def traces(self) -> Traces:
@@ -269,7 +273,13 @@ class Turn:
             self._more = {}
         return self._more.setdefault(what, {})  # type: ignore[no-any-return]
 
-    def _require_running(self) -> None:
+    def misuse_of_read(self, act: str) -> TypeError:
+        name = self.handler.method.__qualname__
+        return TypeError(f"{name} is read-only, so it cannot {act}. Do that in a handler without read_only.")
+
+    def _require_right_to(self, act: str) -> None:
+        if self.handler.is_read_only:
+            raise self.misuse_of_read(act)
         if self.ended:
             raise RuntimeError(
                 f"The turn of {self.id} has ended. Await its tasks before the handler returns."
@@ -294,6 +304,8 @@ class Turn:
         self.alarms[alarm.sender] = alarm
 
     def cancel_alarm(self, name: str) -> None:
+        if self.handler.is_read_only:
+            raise self.misuse_of_read("cancel an alarm")
         self.alarms[alarm_sender(checked_name(name, "An alarm's name"))] = None
 
     async def ask(self, target: str, request: Synapse) -> Any:
@@ -310,7 +322,7 @@ class Turn:
         return signature.result(answer.outcome)
 
     def make(self, kind: Kind, target: str, alias: str, version: int, body: str) -> Delivery:
-        self._require_running()
+        self._require_right_to("send, emit, call or set an alarm")
         self._output_bytes += len(body)
         if self._output_bytes > OUTPUT_BYTES_MAX or len(self.outgoing) + len(self.alarms) >= OUTPUTS_MAX:
             limit = f"{OUTPUTS_MAX:,} synapses or {OUTPUT_BYTES_MAX // 2**20} MiB"

@@ -19,7 +19,7 @@ from uuid import UUID
 from brain.contracts.core.storable import field_names
 
 _CALLS = {"Turn.ask": "self.ask", "Turn.call": "self.call"}
-_IMMUTABLE = (Number, str, bytes, tuple, frozenset, Enum, date, time, timedelta, UUID, PurePath, NoneType)
+IMMUTABLE = (Number, str, bytes, tuple, frozenset, Enum, date, time, timedelta, UUID, PurePath, NoneType)
 
 
 class Unawaited:
@@ -67,7 +67,7 @@ def _is_gathered(task: Any) -> bool:
 
 
 def _holds(task: asyncio.Task[Any], roots: Iterable[object]) -> bool:
-    ours = {id(part) for part in _reached(roots, _parts_of_data) if not isinstance(part, _IMMUTABLE)}
+    ours = {id(part) for part in _reached(roots, _parts_of_data) if not isinstance(part, IMMUTABLE)}
     return any(id(held) in ours for held in _reached([task.get_coro()], _parts_of_work))
 
 

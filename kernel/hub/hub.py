@@ -13,12 +13,13 @@ from brain.contracts.core.errors import Unavailable
 from brain.contracts.core.ids import type_of
 from brain.contracts.core.outcomes import Outcome
 from brain.contracts.graph import GRAPH
+from brain.kernel.delivery import Delivery
 from brain.kernel.host.deletion import tell_of_deletion
 from brain.kernel.host.messages import Notices
 from brain.kernel.hub.backpressure import Backpressure
 from brain.kernel.hub.catch_up import CatchUp
 from brain.kernel.hub.expiry import Expiry
-from brain.kernel.hub.intake import Intake, Submission, Submitter
+from brain.kernel.hub.intake import Intake
 from brain.kernel.hub.leadership import Leadership
 from brain.kernel.hub.peers import Peers
 from brain.kernel.hub.placement.router import Router
@@ -26,6 +27,7 @@ from brain.kernel.hub.placement.shortcuts import Shortcuts
 from brain.kernel.hub.scheduler import Scheduler
 from brain.kernel.hub.startup import reopen
 from brain.kernel.hub.streams import Streams
+from brain.kernel.hub.submission import Submission, Submitter
 from brain.kernel.hub.sweeper import Sweeper
 from brain.kernel.hub.table_trimmer import WARNING_SHARE, size_warning
 from brain.kernel.hub.trimmer import Trimmer
@@ -48,7 +50,7 @@ class Hub:
         # Something was written that other gateways may wait for.
         self._on_news: Callable[[], None] = lambda: None
         self._shortcuts = Shortcuts(transport, self._heard)
-        self._intake = Intake(world, self._router, self._shortcuts, lambda: self._on_news())
+        self._intake = Intake(world, self._router, self._shortcuts, self._note_stored)
         self._backpressure = Backpressure(world)
         self._scheduler = Scheduler(world, self._router, lambda: self._sweeper.look_soon())
         self._sweeper: Sweeper = Sweeper(
@@ -163,6 +165,12 @@ class Hub:
         """Its input still counts. It only hears no more."""
         self._intake.forget(submitter)
 
+    def cancel_read(self, submitter: Submitter, tag: int) -> None:
+        self._intake.reads.forget(submitter, tag)
+
+    def is_read(self, delivery: Delivery) -> bool:
+        return self._intake.is_read(delivery)
+
     @property
     def congested(self) -> list[str]:
         """The neurons that have so much waiting that their senders must wait."""
@@ -247,6 +255,10 @@ class Hub:
     def _wake(self, neurons: list[str]) -> None:
         self._router.wake(neurons)
         self._sweeper.look_soon()
+
+    def _note_stored(self) -> None:
+        self._sweeper.look_soon()
+        self._on_news()
 
     def _note_expired(self, told: list[str]) -> None:
         self._wake(told)
@@ -346,6 +358,7 @@ class Hub:
     def _heard(self, notices: Notices) -> None:
         for request_id, actor, outcome in notices.outcomes:
             self._intake.answer(request_id, actor, Outcome(*outcome))
+        self._intake.reads.heard(notices)
         for name, item in notices.published:
             self._streams.publish(name, item)
         if notices.due:

@@ -12,15 +12,17 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Protocol
 
 from brain.contracts.core.bodies import storable_text
 from brain.contracts.core.errors import Refusal
+from brain.contracts.core.ids import type_of
 from brain.contracts.core.outcomes import Outcome
-from brain.kernel.delivery import SEND, Delivery
+from brain.kernel.delivery import ASK, SEND, Delivery
 from brain.kernel.hub.placement.link import HostLink
 from brain.kernel.hub.placement.router import Router
 from brain.kernel.hub.placement.shortcuts import Shortcut, Shortcuts
+from brain.kernel.hub.reads import Reads
+from brain.kernel.hub.submission import Submission, Submitter
 from brain.kernel.log import log
 from brain.kernel.store.journals.reads import read_outcomes
 from brain.kernel.store.sql import Stale, StoreUnavailable, Violation
@@ -30,40 +32,6 @@ from brain.kernel.world import World
 _OFFER_SECONDS = 0.25
 _OUTAGE_PAUSE_SECONDS = 0.25
 _STORED_AT_ONCE = 5000
-
-
-class Submitter(Protocol):
-    """Hears what becomes of a submission: `accepted` or `refused`, and for a request `answered`."""
-
-    def accepted(self, submission: Submission) -> None: ...
-    def refused(self, submission: Submission, refusal: Refusal) -> None: ...
-    def answered(self, submission: Submission, outcome: Outcome) -> None: ...
-
-
-class Submission:
-    """One request, or any number of sends, which are stored all together."""
-
-    __slots__ = (
-        "deliveries",
-        "is_answered",
-        "is_resent",
-        "may_be_offered",
-        "pairs",
-        "request_id",
-        "submitter",
-        "tag",
-    )
-
-    def __init__(self, submitter: Submitter, tag: int, deliveries: list[Delivery], is_resent: bool) -> None:
-        first = deliveries[0]
-        self.submitter = submitter
-        self.tag = tag
-        self.deliveries = deliveries
-        self.pairs = list({(delivery.sender, delivery.target): None for delivery in deliveries})
-        self.request_id = first.synapse_id  # With a known idempotency key, that of the first request.
-        self.may_be_offered = first.kind != SEND and first.key is None and not is_resent
-        self.is_resent = is_resent
-        self.is_answered = False
 
 
 class _Offer:
@@ -97,6 +65,7 @@ class Intake:
         self._on_stored = on_stored
         self._router = router
         self._shortcuts = shortcuts
+        self.reads = Reads(world.clock, router, self._store_read)
         self._waiting: list[Submission] = []  # Behind an offer of the same pair.
         self._blocked: set[Pair] = set()
         self._offered: dict[Pair, _Offer] = {}
@@ -115,12 +84,38 @@ class Intake:
 
     def submit(self, submission: Submission) -> None:
         first = submission.deliveries[0]
+        if self.is_read(first):
+            submission.is_read, earlier = True, self._last_in_memory(submission.pairs[0])
+            self.reads.add(submission)
+            if earlier:
+                earlier.reads += (submission,)
+            else:
+                self.reads.begin(submission)
+            return
         if first.kind != SEND:
             self._unanswered[first.id, first.actor].append(submission)
         self._place(submission)
 
+    def is_read(self, ask: Delivery) -> bool:
+        return ask.kind == ASK and self._world.catalog.types[type_of(ask.target)].is_read(ask.alias, ask.body)
+
+    def _last_in_memory(self, pair: Pair) -> Submission | None:
+        """Of those that are not yet durable."""
+        if pair not in self._blocked and pair not in self._offered:
+            return self._storing.get(pair)
+        candidates = self._waiting if pair in self._blocked else self._offered[pair].submissions
+        return next(each for each in reversed(candidates) if pair in each.pairs)
+
+    def _store_read(self, submission: Submission) -> None:
+        read = submission.deliveries[0]
+        submission.is_read, read.number, read.key, read.row, read.original = False, 0, None, None, None
+        submission.request_id = read.id = read.synapse_id
+        self._unanswered[read.id, read.actor].append(submission)
+        self._store(submission)
+
     def forget(self, submitter: Submitter) -> None:
         """Its input still counts. It only hears no more."""
+        self.reads.forget(submitter)
         for request, submissions in list(self._unanswered.items()):
             submissions[:] = [each for each in submissions if each.submitter is not submitter]
             if not submissions:
@@ -143,8 +138,11 @@ class Intake:
             self._offered.pop(submission.pairs[0], None)
             if submission.request_id not in taken:
                 self._store(submission)
-            elif not submission.is_answered:
+                continue
+            if not submission.is_answered:
                 submission.submitter.accepted(submission)
+            for read in submission.reads:
+                self.reads.begin(read)
         waiting, self._waiting, self._blocked = self._waiting, [], set()
         for submission in waiting:
             self._place(submission)
@@ -219,6 +217,8 @@ class Intake:
         for pair in submission.pairs:
             if self._storing.get(pair) is submission:
                 del self._storing[pair]
+        for read in submission.reads:
+            self.reads.begin(read)
         if submission.is_answered:
             return
         first, submitter = submission.deliveries[0], submission.submitter

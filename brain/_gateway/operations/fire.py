@@ -13,7 +13,7 @@ from brain._gateway.operations.other_releases import require_no_other_release_wi
 from brain._gateway.operations.registry import operation
 from brain._gateway.operations.validation import validate
 from brain._protocol import frames
-from brain._protocol.fired import NOT_CONFIRMED, Fired
+from brain._protocol.fired import NOT_CONFIRMED, Fired, Unanswered
 from brain.contracts.core.bodies import dump_plain, storable_text
 from brain.contracts.core.errors import Refusal, Unavailable
 from brain.contracts.core.exact_json import read_json
@@ -46,7 +46,9 @@ class Waiter:
 
     async def wait(self, outcome_seconds: float, storing_seconds: float) -> Fired:
         try:
-            if self._is_request:
+            if self._submission.is_read:  # Its outcome cannot be fetched later.
+                await _wait(self._has_ended, max(outcome_seconds, storing_seconds))
+            elif self._is_request:
                 await _wait(self._has_ended, outcome_seconds)
             await _wait(self._is_stored, storing_seconds)
         finally:
@@ -54,6 +56,8 @@ class Waiter:
                 self._hub.forget(self)
         if isinstance(self._end, Refusal):
             raise self._end
+        if self._submission.is_read and self._end is None:
+            raise Unanswered
         if not self._is_stored.is_set():
             raise Unavailable(NOT_CONFIRMED)
         return Fired(self._submission.request_id, self._is_request, self._end)
@@ -89,7 +93,7 @@ async def fire_contract(
     keys = None if key is None else [checked_name(key, "An idempotency key")]
     sender, number = caller.sender_for(caller.gateway.client_id), next(caller.gateway.fire_numbers)
     deliveries = validate(caller, sender, kind, [item], number, caller.world.new_id(), keys)
-    if (receiver := deliveries[0].target) in caller.hub.congested:
+    if (receiver := deliveries[0].target) in caller.hub.congested and not caller.hub.is_read(deliveries[0]):
         raise TryLater(
             f"{receiver} has too many deliveries waiting, so this was not sent.", "Send more slowly."
         )
@@ -110,6 +114,8 @@ async def fire(
     """A client always gives a key, which makes it safe to repeat."""
     try:
         return await fire_contract(caller, alias, read_json(payload), target, scope, emit, key, wait)
+    except Unanswered as slow:
+        raise Refusal("limit", str(slow)) from None
     except Unavailable as slow:
         raise StoreUnavailable(str(slow)) from None
 
@@ -132,14 +138,15 @@ async def count_keys(caller: Caller, target: str, is_of_type: bool, prefix: str)
     )
 
 
-def congested_names(caller: Caller) -> list[str]:
-    """Each way in which this caller could write the id of a neuron that has too much waiting."""
-    catalog, spellings = caller.world.catalog, []
+def congested_names(caller: Caller) -> dict[str, list[str]]:
+    """Each way in which this caller could name a neuron that has too much waiting, with its reads."""
+    catalog, spellings = caller.world.catalog, dict[str, list[str]]()
     for neuron in filter(caller.may_see, caller.hub.congested):
         alias, _, name = neuron.partition("/")
         owner, local = catalog.split(neuron)
-        spellings += [neuron, f"{alias}:{catalog.owner}/{name}"]
-        spellings += [f"{alias}/{local}" if owner else f"{WORKSPACE_MARK}{alias}/{local}"]
+        short = f"{alias}/{local}" if owner else f"{WORKSPACE_MARK}{alias}/{local}"
+        reads = sorted(catalog.types[alias].read_only) if alias in catalog.types else []
+        spellings |= dict.fromkeys([neuron, f"{alias}:{catalog.owner}/{name}", short], reads)
     return spellings
 
 

@@ -53,7 +53,7 @@ class LocalConnection:
     async def submit(self, kind: str, items: Sequence[Item], keys: list[str] | None, timeout: float) -> Any:
         await self._begin_call()
         if self._congestion:
-            await self._congestion.wait_for_room([item[0] for item in items], timeout)
+            await self._congestion.wait_for_room(items, timeout)
         try:
             async with asyncio.timeout(timeout + ACCEPTANCE_SECONDS), self._in_order:
                 numbered = self._sender, kind, items, self._numbers + 1, self.new_id(), keys

@@ -26,6 +26,7 @@ CLIENT_ID = re.compile(r"[0-9a-f]{20}")
 _UNSTORED_BYTES_MAX = 32 * 2**20
 _UNSENT_MESSAGES_MAX = 100_000
 _READS_MAX = 1000
+_HALVED_MESSAGES_MIN = 48
 _MISFITS = ("invalid", "unhandled", "not_found")
 # A client that knows no other address comes straight back.
 _MOVING_SECONDS = 0.1
@@ -44,6 +45,7 @@ class Session:
         self._unsent: list[bytes] = []
         self._has_unsent = asyncio.Event()
         self._reads: dict[int, asyncio.Task[None]] = {}
+        self._slow_asks: dict[int, Submission] = {}  # The read-only asks that are slow.
         self._unstored: dict[Submission, int] = {}
         self._unstored_bytes = 0
         self.is_closed = False
@@ -56,12 +58,20 @@ class Session:
         while self._unstored_bytes > _UNSTORED_BYTES_MAX or len(self._unsent) > _UNSENT_MESSAGES_MAX:
             await asyncio.sleep(0.01)
         self._caller.note_frame()
-        for tag, operation, *arguments in msgpack.unpackb(frame):
+        messages = msgpack.unpackb(frame)
+        # The first half goes ahead, so that client, gateway and host then work side by side.
+        half = len(messages) // 2 if len(messages) >= _HALVED_MESSAGES_MIN else None
+        for place, (tag, operation, *arguments) in enumerate(messages):
+            if place == half:
+                await asyncio.sleep(0)
             if operation == "submit":
                 await self._submit(tag, *arguments)
             elif operation == "cancel":
                 if tag in self._reads:
                     self._reads.pop(tag).cancel()
+                elif read := self._slow_asks.pop(tag, None):
+                    self._unstored_bytes -= self._unstored.pop(read, 0)
+                    self._hub.cancel_read(self, tag)
             elif len(self._reads) >= _READS_MAX:
                 self._fail(tag, Refusal("limit", f"One client may have {_READS_MAX:,} reads under way."))
             else:
@@ -84,8 +94,11 @@ class Session:
             task.cancel()
 
     def accepted(self, submission: Submission) -> None:
+        if submission.is_read:
+            self._slow_asks[submission.tag] = submission
+            return self._answer(submission.tag, frames.READING, None)
         is_all = submission.deliveries[0].kind == SEND
-        self._conclude(submission, frames.DONE if is_all else frames.ACCEPTED, submission.request_id)
+        return self._conclude(submission, frames.DONE if is_all else frames.ACCEPTED, submission.request_id)
 
     def refused(self, submission: Submission, refusal: Refusal) -> None:
         self._conclude(submission, frames.REFUSED, _fields(refusal))
@@ -95,6 +108,7 @@ class Session:
 
     def _conclude(self, submission: Submission, status: int, payload: Any) -> None:
         self._unstored_bytes -= self._unstored.pop(submission, 0)
+        self._slow_asks.pop(submission.tag, None)
         self._answer(submission.tag, status, payload)
 
     async def _submit(

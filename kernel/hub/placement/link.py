@@ -60,6 +60,8 @@ class HostLink:
         self._is_reshuffled = False
         self._deaths: list[float] = []
         self._has_orders = asyncio.Event()
+        self._reads: dict[str, Delivery] = {}
+        self._has_reads = asyncio.Event()
         self.task = asyncio.create_task(self._run())
 
     def wake(self, neuron: str) -> None:
@@ -84,6 +86,10 @@ class HostLink:
     def make_offer(self, offer: Offer) -> None:
         self.offer = offer
         self._has_orders.set()
+
+    def read(self, ask: Delivery) -> None:
+        self._reads[ask.id] = ask
+        self._has_reads.set()
 
     async def drain(self, seconds_max: float | None = None) -> None:
         """Let the host finish what it has begun and close its resources. Background work gets more time."""
@@ -122,7 +128,10 @@ class HostLink:
             self.has_background_work, self.cut_off_at = False, None
             self._deaths = [at for at in self._deaths if clock.elapsed() - at < _DEATHS_REMEMBERED_SECONDS]
             # Not a TaskGroup, which swallows a cancellation that comes together with the actor's death.
-            talks = [asyncio.create_task(talk(actor)) for talk in (self._give_orders, self._listen)]
+            talks = [
+                asyncio.create_task(talk(actor))
+                for talk in (self._give_orders, self._give_reads, self._listen)
+            ]
             try:
                 self._router.came_up(self)
                 await asyncio.wait(talks, return_when=asyncio.FIRST_COMPLETED)
@@ -135,6 +144,7 @@ class HostLink:
                     talk.cancel()
                 actor.kill()
                 self.actor, self._wakes, self._releases, self._handovers = None, {}, {}, {}
+                self._reads = {}
                 if offer := self.offer:
                     offer.resolve([])
                 await asyncio.gather(*talks, return_exceptions=True)
@@ -161,6 +171,14 @@ class HostLink:
             finally:
                 if offer:
                     offer.resolve(notices.taken)
+
+    async def _give_reads(self, actor: RemoteActor) -> None:
+        """Apart from the orders, since those wait for commits."""
+        while True:
+            await self._has_reads.wait()
+            self._has_reads.clear()
+            reads, self._reads = list(self._reads.values()), {}
+            self._hear(Notices.unpack(await actor.call("read", Orders(reads).pack())))
 
     async def _listen(self, actor: RemoteActor) -> None:
         while True:

@@ -139,6 +139,12 @@ class Router:
             self._decide_soon()
         return None if self.busy and self.busy.is_moving(neuron) else self.serving(neuron)
 
+    def link_for_reads(self, neuron: str) -> HostLink | None:
+        """A read needs only the database, so it waits for no move, and a standby's own hosts answer it."""
+        if link := self.link_to(neuron):
+            return link
+        return self.serving(neuron) if self._pool.links and self.has_host(neuron) else None
+
     def has_host(self, neuron: str) -> bool:
         return neuron in self.own or not self._is_own_type(neuron)
 

@@ -63,6 +63,7 @@ _ANSWERS = Statement(
         one_of(calls.c.neuron, "ids"), calls.c.outcome.is_not(None)
     )
 )
+_REQUESTS = Statement(select(calls.c.request_id, calls.c.request).where(one_of(calls.c.request_id, "ids")))
 _OPEN = Statement(
     select(calls.c.request_id, calls.c.neuron, calls.c.target)
     .where(calls.c.outcome.is_(None))
@@ -95,6 +96,11 @@ def read_answers(sql: Sql, callers: list[str]) -> list[tuple[str, str, Answer]]:
 def read_open_calls(sql: Sql) -> list[tuple[str, str, str]]:
     """Request id, caller and receiver, oldest first."""
     return sql.rows(_OPEN)
+
+
+def read_requests(sql: Sql, request_ids: list[str]) -> dict[str, str]:
+    """Each as `Delivery.whole` gives it."""
+    return dict(sql.rows(_REQUESTS, ids=request_ids)) if request_ids else {}
 
 
 def reopen(sql: Sql, request_id: str) -> None:

@@ -73,6 +73,8 @@ class Marks:
 
     def take(self, delivery: Delivery) -> bool:
         """Move the mark past this delivery. Returns False if it is a repeat."""
+        if not delivery.number:  # A read-only ask, which may overtake later input and does no harm twice.
+            return True
         pair = delivery.sender, delivery.target
         if delivery.number <= (self._moved.get(pair) or self._found.get(pair, 0)):
             return False

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from sqlalchemy import ARRAY, Text, bindparam, cast, delete, func, select, true, update
 
-from brain.kernel.delivery import ALARM, STORED, Delivery, stored_values
+from brain.kernel.delivery import ALARM, ASK, CALL, SEND, STORED, Delivery, stored_values
 from brain.kernel.store.schema import dead, delayed, deliveries, held, neurons
 from brain.kernel.store.sql import Sql, Statement, constant, inserting, one_of
 from brain.kernel.store.turns import calls
@@ -18,6 +19,7 @@ EVERYONE = ""  # In place of a sender: back pressure holds the whole neuron.
 WOKEN_AT_ONCE = 1000
 _PAGE_ROWS = 2000
 _SHARE_ROWS_MIN = 16
+_SEARCHED_FOR_READS = 1000
 _PROMOTED_AT_ONCE = 2000
 _BODY = STORED.index("body")
 
@@ -176,6 +178,19 @@ def read_page(sql: Sql, targets: list[str], now_us: int, others: int = 0) -> tup
     share = max(_PAGE_ROWS // (len(targets) + others), _SHARE_ROWS_MIN)
     rows, is_whole = sql.page(_PAGE, _BODY, targets=targets, now=now_us, share=share)
     return [Delivery(*row) for row in rows], share if is_whole else 0
+
+
+def leading_reads(sql: Sql, target: str, now_us: int, is_read: Callable[[str, str], bool]) -> list[Delivery]:
+    """The read-only requests among its oldest input that stand behind nothing else of their senders."""
+    rows, _ = sql.page(_PAGE, _BODY, targets=[target], now=now_us, share=_SEARCHED_FOR_READS)
+    reads, writers = [], set()
+    for delivery in (Delivery(*row) for row in rows):
+        is_request = delivery.kind in (ASK, CALL, SEND) and not delivery.crashes
+        if delivery.sender not in writers and is_request and is_read(delivery.alias, delivery.body):
+            reads.append(delivery)
+        else:
+            writers.add(delivery.sender)
+    return reads
 
 
 def read_holds(sql: Sql, targets: list[str], now_us: int) -> set[tuple[str, str]]:
