@@ -124,12 +124,11 @@ async def _fire(caller: Calling, alias: str, payload: dict[str, Any], aim: Aim, 
     return as_json(told, 200 if told["status"] == "completed" else 202)
 
 
+# FastAPI describes this route, and `fire_endpoint.py` calls it.
 @router.post("/fire", responses=_FIRED)
-async def fire(caller: Calling, request: Request, firing: Firing, idempotency_key: _Key = None) -> Response:
+async def fire(caller: Calling, firing: Firing, idempotency_key: _Key = None) -> Response:
     """Send, ask, call or emit any contract that you may use."""
-    # FastAPI has checked the body, and has rounded its numbers to floats.
-    payload = read_json(await request.body()).get("payload", {})
-    return await _fire(caller, firing.alias, payload, firing, idempotency_key)
+    return await _fire(caller, firing.alias, firing.payload, firing, idempotency_key)
 
 
 @router.post("/fire/{alias}", responses=_FIRED)
@@ -142,6 +141,7 @@ async def fire_contract(
     idempotency_key: _Key = None,
 ) -> Response:
     """The same, with the payload as the whole body."""
+    # FastAPI has checked the body, and has rounded its numbers to floats.
     return await _fire(
         caller, alias, read_json(await request.body()) if payload else {}, aim, idempotency_key
     )

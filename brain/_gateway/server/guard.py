@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import asyncio
 import codecs
+import time
 from collections.abc import Callable
 from email.utils import formatdate
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,9 +21,10 @@ from starlette.types import Message, Receive, Scope, Send
 from brain._gateway.caller import Caller, authenticate
 from brain._gateway.gateway import Gateway
 from brain._gateway.http.applications import build_applications
+from brain._gateway.http.fire_endpoint import FIRE_PATH, serve_fire
 from brain._gateway.mcp.endpoint import McpEndpoint
 from brain._gateway.origins import check_host, check_origin
-from brain._gateway.server.connections import CONNECTIONS_MAX, HEAD_BYTES_MAX
+from brain._gateway.server.connections import ARRIVED_KEY, CONNECTIONS_MAX, HEAD_BYTES_MAX
 from brain._gateway.web.context import SCOPE_KEY, RequestContext
 from brain._gateway.web.cookies import renew_cookie
 from brain._gateway.web.problems import EXPECTED, HttpRefusal, refused
@@ -55,16 +58,17 @@ class Guard:
         await self._mcp.close()
 
     async def serve(self, scope: Scope, receive: Receive, send: Send, connections: int) -> None:
-        added = _DEFAULT_HEADERS | {b"date": formatdate(usegmt=True).encode()}
+        added = _headers_at(int(time.time()))
         has_begun, context = False, None
 
         async def send_with_headers(message: Message) -> None:
             nonlocal has_begun
             has_begun = True
             if message["type"] == "http.response.start":
-                given = list(message.get("headers", ()))
-                names = {name.lower() for name, _ in given}
-                message["headers"] = given + [header for header in added.items() if header[0] not in names]
+                given, missing = list(message.get("headers", ())), added.copy()
+                for name, _ in given:
+                    missing.pop(name.lower(), None)
+                message["headers"] = [*given, *missing.items()]
             await send(message)
 
         try:
@@ -74,10 +78,14 @@ class Guard:
             context = scope[SCOPE_KEY] = await self._authenticate(scope, headers)
             if scope["type"] == "http":
                 receive = await _with_checked_body(scope, headers, receive)
-                if cookie := await renew_cookie(context, cookie_parser(headers.get("cookie", ""))):
-                    added[b"set-cookie"] = cookie.encode()
+                if "cookie" in headers and (
+                    cookie := await renew_cookie(context, cookie_parser(headers["cookie"]))
+                ):
+                    added = added | {b"set-cookie": cookie.encode()}
             if isinstance(context.holder, Refusal):
                 await self._for_anyone(scope, receive, send_with_headers)
+            elif scope["path"] == FIRE_PATH and scope.get("method") == "POST":
+                await serve_fire(context.holder, scope, receive, send_with_headers)
             elif scope["type"] == "http" and scope["path"].rstrip("/") == MCP_PATH:
                 await self._mcp.serve(scope, receive, send_with_headers)
             else:
@@ -94,17 +102,12 @@ class Guard:
     async def _authenticate(self, scope: Scope, headers: Headers) -> RequestContext:
         host, public_url = headers.get("host", ""), self._gateway.public_url
         scheme = "https" if scope["scheme"] in ("https", "wss") else "http"
-        check_host(host, scope["server"][0], public_url)
+        cookie_name, is_secure = _site_of(scheme, host, scope["server"][0], public_url)
         if "origin" in headers:
             check_origin(headers["origin"], scheme, host, public_url)
         is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         if is_foreign and scope.get("method") not in _SAFE_METHODS:
             raise Refusal("forbidden", "Pages of other sites may not use this brain.")
-        # Behind a proxy that ends TLS, only the name tells how the browser is connected.
-        is_secure = scheme == "https" or f"https://{host}".lower() == public_url
-        # Browsers share cookies among the ports of a host, where each brain needs its own.
-        port = urlsplit(f"//{host}").port
-        cookie_name = f"{'__Host-' if is_secure else ''}brain{f'-{port}' if port else ''}"
         try:
             holder: Caller | Refusal = await self._holder(scope, headers, cookie_name)
         except Refusal as refusal:
@@ -122,6 +125,23 @@ class Guard:
             return await authenticate(self._gateway, cookie, "cookie")
         fix = "Send the header Authorization: Bearer TOKEN. `brain tokens create NAME` makes a token."
         raise Refusal("unauthenticated", "This needs a credential.", fix=fix)
+
+
+@lru_cache(1)
+def _headers_at(second: int) -> dict[bytes, bytes]:
+    """All responses of that second share them, so none may change them."""
+    return _DEFAULT_HEADERS | {b"date": formatdate(second, usegmt=True).encode()}
+
+
+@lru_cache(64)
+def _site_of(scheme: str, host: str, own_address: str, public_url: str) -> tuple[str, bool]:
+    """The name of its cookie and whether it is secure. Raises `Refusal` if the host is not ours."""
+    check_host(host, own_address, public_url)
+    # Behind a proxy that ends TLS, only the name tells how the browser is connected.
+    is_secure = scheme == "https" or f"https://{host}".lower() == public_url
+    # Browsers share cookies among the ports of a host, where each brain needs its own.
+    port = urlsplit(f"//{host}").port
+    return f"{'__Host-' if is_secure else ''}brain{f'-{port}' if port else ''}", is_secure
 
 
 def _read_head(scope: Scope) -> Headers:
@@ -142,7 +162,11 @@ async def _with_checked_body(scope: Scope, headers: Headers, receive: Receive) -
         return receive
     if headers.get("content-encoding", "identity").lower() != "identity":
         raise HttpRefusal(415, "invalid", "A compressed body is not taken.", "Send it as it is.")
-    body = await _read_body(int(headers.get("content-length", 0)), receive)
+    reading = _read_body(int(headers.get("content-length", 0)), receive)
+    try:
+        body = await (reading if ARRIVED_KEY in scope else asyncio.wait_for(reading, _BODY_SECONDS))
+    except TimeoutError:
+        raise HttpRefusal(408, "limit", f"The body did not arrive within {_BODY_SECONDS:g} s.") from None
     text = body.removeprefix(codecs.BOM_UTF8)
     kind = headers.get("content-type", "").partition(";")[0].strip().lower()
     # `curl -d` calls everything a form. So does a page's form, which is why a cookie gets no such help.
@@ -170,15 +194,11 @@ async def _with_checked_body(scope: Scope, headers: Headers, receive: Receive) -
 
 async def _read_body(announced_bytes: int, receive: Receive) -> bytes:
     body = bytearray()
-    try:
-        async with asyncio.timeout(_BODY_SECONDS):
-            while max(announced_bytes, len(body)) <= BODY_BYTES_MAX:
-                message = await receive()
-                if message["type"] == "http.disconnect":
-                    raise ConnectionError
-                body += message["body"]
-                if not message.get("more_body") and len(body) <= BODY_BYTES_MAX:
-                    return bytes(body)
-    except TimeoutError:
-        raise HttpRefusal(408, "limit", f"The body did not arrive within {_BODY_SECONDS:g} s.") from None
+    while max(announced_bytes, len(body)) <= BODY_BYTES_MAX:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise ConnectionError
+        body += message["body"]
+        if not message.get("more_body") and len(body) <= BODY_BYTES_MAX:
+            return bytes(body)
     raise HttpRefusal(413, "limit", f"The body is over the limit of {BODY_BYTES_MAX:,} bytes.", "Split it.")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import uvicorn
 
 from brain._gateway.gateway import Gateway
-from brain._gateway.server.connections import HEAD_BYTES_MAX, STATE_KEY, HttpConnection
+from brain._gateway.server.connections import HttpConnection
 from brain._gateway.server.ports import Port
 from brain._gateway.socket.endpoint import serve_script
 from brain._protocol import frames
@@ -67,14 +67,12 @@ class _Application:
         self.connections: set[HttpConnection] = set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        is_upgrade = scope["type"] == "websocket"
-        with scope["state"].pop(STATE_KEY).serving(is_upgrade=is_upgrade):
-            if is_upgrade and scope["path"] == frames.PATH:
-                return await serve_script(self._gateway, scope, receive, send)
-            # FastAPI is slow to import, so that waits for the first request, and is done on a thread.
-            self._guard = self._guard or asyncio.create_task(asyncio.to_thread(self._build_guard))
-            guard = self._guard.result() if self._guard.done() else await asyncio.shield(self._guard)
-            return await guard.serve(scope, receive, send, len(self.connections))
+        if scope["type"] == "websocket" and scope["path"] == frames.PATH:
+            return await serve_script(self._gateway, scope, receive, send)
+        # FastAPI is slow to import, so that waits for the first request, and is done on a thread.
+        self._guard = self._guard or asyncio.create_task(asyncio.to_thread(self._build_guard))
+        guard = self._guard.result() if self._guard.done() else await asyncio.shield(self._guard)
+        return await guard.serve(scope, receive, send, len(self.connections))
 
     async def close(self) -> None:
         if self._guard:
@@ -109,7 +107,7 @@ def _configure(application: _Application, port: Port) -> uvicorn.Config:
     config = uvicorn.Config(
         application,
         interface="asgi3",
-        http="h11",
+        http=partial(HttpConnection, application.connections),  # type: ignore[arg-type]
         ws="websockets-sansio",
         ws_max_size=frames.FRAME_BYTES_MAX,
         ws_per_message_deflate=False,
@@ -120,8 +118,6 @@ def _configure(application: _Application, port: Port) -> uvicorn.Config:
         proxy_headers=False,
         timeout_keep_alive=75,  # Longer than proxies usually keep theirs.
         timeout_graceful_shutdown=_LAST_ANSWERS_SECONDS,  # type: ignore[arg-type]
-        h11_max_incomplete_event_size=HEAD_BYTES_MAX,
     )
     config.load()
-    config.http_protocol_class = partial(HttpConnection, config.http_protocol_class, application.connections)  # type: ignore[assignment]
     return config

@@ -29,6 +29,7 @@ EXPECTED = (BrainError, StoreUnavailable, Stale, HTTPException, RequestValidatio
 
 _CODES = {status: code for code, status in reversed(_STATUSES.items())}
 _FAULTS_TOLD_MAX = 5
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 class Problem(BaseModel):
@@ -89,7 +90,7 @@ def refused(error: Exception) -> Response:
 
 
 def as_json(value: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    text = _ENCODER.encode(value)
     return Response(f"{text}\n".encode(errors="backslashreplace"), status, headers, "application/json")
 
 

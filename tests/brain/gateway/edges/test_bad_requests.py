@@ -51,7 +51,11 @@ def test_a_bad_body_is_refused_with_its_cause(brain, path, case):
         (filed(r'"a\u0000"'), JSON, 400, "anything holds NUL"),
         (filed("1e999"), JSON, 400, "finite"),
         (b"[]", JSON, 400, "dictionary"),
+        (b"1.10", JSON, 400, "dictionary"),
         (b"", JSON, 400, "body: Field required"),
+        (b"\xef\xbb\xbf", JSON, 400, "JSON decode error"),
+        (b'{"alias": "desk.filed", "trget": "a"}', JSON, 400, "body.trget: Extra inputs"),
+        (filed("1"), {"Content-Type": "application/jsonl"}, 400, "Content-Type: application/json"),
         (b'{"alias": 1, "payload": [], "wait": -1}', JSON, 400, "body.wait"),
         (filed("1"), {"Content-Type": "text/plain"}, 400, "Content-Type: application/json"),
         (gzip.compress(filed("1"), mtime=0), JSON | {"Content-Encoding": "gzip"}, 415, "compressed"),
@@ -69,6 +73,18 @@ def test_a_bad_firing_is_refused_with_its_cause(brain, body, headers, status, ca
 def test_what_windows_saves_and_what_is_deep_but_legal_are_taken(brain):
     for body in (b"\xef\xbb\xbf" + filed("1") + b"\r\n", filed("[" * 150 + "]" * 150)):
         assert brain.operator.http.post("/fire", content=body, headers=JSON).status_code == 202
+
+
+@pytest.mark.parametrize("kind", ["Application/JSON ; charset=utf-8", "application/vnd.api+json"])
+def test_each_name_for_json_is_taken(brain, kind):
+    response = brain.operator.http.post("/fire", content=filed("1"), headers={"Content-Type": kind})
+    assert response.status_code == 202
+
+
+def test_fire_takes_only_post_and_only_from_members(brain):
+    other = brain.operator.http.put("/fire", content=filed("1"), headers=JSON)
+    assert (other.status_code, other.headers["Allow"]) == (405, "POST")
+    assert brain.stranger().http.post("/fire", content=b"[]", headers=JSON).status_code == 401
 
 
 @pytest.mark.parametrize(
