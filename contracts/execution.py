@@ -245,6 +245,7 @@ class Finished(Synapse, Generic[ResultT], alias="db.execution.terminal", least_r
     revision: int
     result: ResultT | None = None
     failure: Failure | None = None
+    result_version: int = 1  # Of the class that the worker returns.
 
     def __class_getitem__(cls, result: Any) -> Any:
         if result is Any or isinstance(result, TypeVar):

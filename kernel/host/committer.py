@@ -125,6 +125,8 @@ class Committer:
         for changes in commit.changes:
             row = changes.neuron
             notices.committed.append(row.id)
+            if changes.has_output:
+                notices.with_output.append(row.id)
             if may_be_overgrown(row, self._world.options.retention_of(row.type)):
                 notices.overgrown.append(row.id)
             notices.has_erased |= bool(changes.erased_turns)

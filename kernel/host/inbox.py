@@ -85,8 +85,11 @@ class Inbox:
         # Loaded before the outbox is read: a turn settled elsewhere in between then fails our commit.
         unloaded = [neuron for neuron in woken if neuron not in loaded]
         resting = self._load(wanted)
-        page, share = outbox.read_page(sql, list(resting), now, len(lane.awaiting)) if resting else ([], 0)
-        held = outbox.read_holds(sql, list(resting), now) if asks and resting else set()
+        may_have_input = resting and (woken or not outbox.is_empty(sql))
+        page, share = (
+            outbox.read_page(sql, list(resting), now, len(lane.awaiting)) if may_have_input else ([], 1)
+        )
+        held = outbox.read_holds(sql, list(resting), now) if asks and may_have_input else set()
         unread = 0
         for neuron in woken:
             if activation := loaded.get(neuron):

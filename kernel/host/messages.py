@@ -52,6 +52,7 @@ class Notices:
     unread: list[str] = field(default_factory=list)  # It needs an ordinary turn.
     wakes: list[str] = field(default_factory=list)
     committed: list[str] = field(default_factory=list)
+    with_output: list[str] = field(default_factory=list)  # Those of them that have new outgoing entries.
     overgrown: list[str] = field(default_factory=list)  # Neurons whose journals may be past their bounds.
     placed: list[Any] = field(default_factory=list)  # A neuron that needs its own actor, and its `Own`.
     released: list[str] = field(default_factory=list)

@@ -66,6 +66,7 @@ class WriteBuffer:
         self.history = world.catalog.types[row.type].cls.__history__
         # Loading may upgrade the row's state. That is saved only with an entry, which can then undo it.
         self._journaled = row.state, row.version, row.zones
+        self._saved_state = row.state
         self._tables: dict[Definition, tuple[float | None, Ids]] = {}  # Each with its rows' age.
 
     @property
@@ -95,6 +96,8 @@ class WriteBuffer:
         self.row.revision += 1
         changes.neuron, self.sealed = NeuronRow(*neuron_values(self.row)), changes
         changes.neuron.state, changes.neuron.version, changes.neuron.zones = self._journaled
+        changes.has_same_state = self._saved_state is not None and changes.neuron.state == self._saved_state
+        self._saved_state = changes.neuron.state
         return changes
 
     def settle(
@@ -202,7 +205,7 @@ class WriteBuffer:
         row.incoming += 1
         row.incoming_bytes += len(delivery.body) + len(context or "") + len(undone or "")
         row.updated_at = now
-        self.changes.entries.append(
+        (self._open or self.changes).entries.append(
             (INCOMING, row.incoming, now, delivery, outcome, duration_us, context, undone)
         )
 
@@ -211,4 +214,6 @@ class WriteBuffer:
         row.outgoing = delivery.sequence = row.outgoing + 1
         row.outgoing_bytes += len(delivery.body)
         row.updated_at = now
-        self.changes.entries.append((OUTGOING, row.outgoing, now, delivery, None, None, None, None))
+        changes = self._open or self.changes
+        changes.has_output = True
+        changes.entries.append((OUTGOING, row.outgoing, now, delivery, None, None, None, None))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from functools import partial
 from typing import Any
@@ -61,7 +61,8 @@ class Hub:
         self._expiry = Expiry(world, self._note_expired)
         self._streams = Streams(world.clock)
         self._commits = 0
-        self._watchers: dict[str | None, dict[asyncio.Event, None]] = defaultdict(dict)
+        # By neuron, each with whether it waits only for outgoing entries.
+        self._watchers: dict[str | None, dict[asyncio.Event, bool]] = defaultdict(dict)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -165,8 +166,8 @@ class Hub:
         """Its input still counts. It only hears no more."""
         self._intake.forget(submitter)
 
-    def cancel_read(self, submitter: Submitter, tag: int) -> None:
-        self._intake.reads.forget(submitter, tag)
+    def forget_one(self, request: Submission) -> None:
+        self._intake.forget_one(request)
 
     def is_read(self, delivery: Delivery) -> bool:
         return self._intake.is_read(delivery)
@@ -292,14 +293,19 @@ class Hub:
         self._on_news()
 
     async def wait_for_commit(
-        self, neuron: str | None, seconds_max: float, look: Callable[[], Awaitable[Any]] | None = None
+        self,
+        neuron: str | None,
+        seconds_max: float,
+        look: Callable[[], Awaitable[Any]] | None = None,
+        *,
+        with_output: bool = False,
     ) -> Any:
         """Until this neuron, or with None any, has committed. The hint may be lost, hence the limit.
 
         `look` runs first, and no commit during it is missed. What it finds is returned with no wait.
         """
         committed = asyncio.Event()
-        self._watchers[neuron][committed] = None
+        self._watchers[neuron][committed] = with_output
         try:
             if look and (found := await look()) is not None:
                 return found
@@ -373,9 +379,12 @@ class Hub:
                 self._trimmer.note_erasure()
             self._on_news()
             if self._watchers:
-                self._alert([None, *notices.committed])
+                self._alert([None, *notices.committed], has_output=False)
+                self._alert(notices.with_output)
 
-    def _alert(self, neurons: list[str | None]) -> None:
+    def _alert(self, neurons: Iterable[str | None], *, has_output: bool = True) -> None:
         for neuron in neurons:
-            for committed in self._watchers.get(neuron, ()):
-                committed.set()
+            if neuron in self._watchers:
+                for committed, needs_output in self._watchers[neuron].items():
+                    if has_output or not needs_output:
+                        committed.set()

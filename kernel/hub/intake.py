@@ -121,6 +121,13 @@ class Intake:
             if not submissions:
                 del self._unanswered[request]
 
+    def forget_one(self, request: Submission) -> None:
+        if request.is_read:
+            self.reads.close(request.request_id)
+        key = request.request_id, request.deliveries[0].actor
+        if others := [each for each in self._unanswered.pop(key, ()) if each is not request]:
+            self._unanswered[key] = others
+
     def answer(self, request_id: str, actor: str | None, outcome: Outcome) -> None:
         for submission in self._unanswered.pop((request_id, actor), ()):
             submission.is_answered = True

@@ -51,17 +51,17 @@ class Reads:
         if read := self._open.get(submission.request_id):
             self._offer(read)
 
-    def forget(self, submitter: Submitter, tag: int | None = None) -> None:
+    def forget(self, submitter: Submitter) -> None:
         for request_id, read in list(self._open.items()):
-            if read.submission.submitter is submitter and tag in (None, read.submission.tag):
-                self._close(request_id)
+            if read.submission.submitter is submitter:
+                self.close(request_id)
 
     def heard(self, notices: Notices) -> None:
         for request_id, outcome in notices.read:
-            if submission := self._close(request_id):
+            if submission := self.close(request_id):
                 submission.submitter.answered(submission, Outcome(*outcome))
         for request_id in notices.unread:
-            if submission := self._close(request_id):
+            if submission := self.close(request_id):
                 self._store(submission)
         for request_id, seconds in notices.retried_reads:
             if read := self._open.get(request_id):
@@ -75,7 +75,7 @@ class Reads:
             for read in self._early.pop(neuron, ()):
                 self._offer(read)
 
-    def _close(self, request_id: str) -> Submission | None:
+    def close(self, request_id: str) -> Submission | None:
         if (read := self._open.pop(request_id, None)) is None:
             return None
         if (early := self._early.get(target := read.submission.deliveries[0].target)) is not None:
@@ -93,14 +93,14 @@ class Reads:
         elif self._router.is_open:
             read.due_at = now
         else:
-            self._close(ask.id)
+            self.close(ask.id)
             self._store(read.submission)
 
     def _tick(self) -> None:
         now = self._clock.elapsed()
         for request_id, read in list(self._open.items()):
             if read.actor and read.link and read.link.actor is not read.actor:
-                self._close(request_id)
+                self.close(request_id)
                 self._store(read.submission)
                 continue
             if not read.is_told and now - read.made_at >= _TICK_SECONDS:

@@ -296,7 +296,7 @@ class Execution(
     def watch(self, _: Watch) -> None:
         watcher, watchers = self.envelope.source, self.state.watchers
         if self.snapshot.is_finished:
-            self.send(watcher, Ended(finished=ending_of(self.snapshot)))
+            self.send(watcher, Ended(finished=ending_of(self.state)))
         elif watcher == self.id:
             raise Refusal("conflict", "An Execution cannot wait for its own end.")
         elif watcher not in watchers:

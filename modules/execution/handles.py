@@ -42,6 +42,7 @@ T = TypeVar("T")
 P = ParamSpec("P")
 
 _FOLLOW_SECONDS = 20.0
+_FIRST_SECONDS = 1.0
 _QUIET_SECONDS = 1.0
 _START_SECONDS = 10.0
 
@@ -63,6 +64,7 @@ class AsyncExecutionHandle(Generic[ResultT]):
         self._neuron = brain.get(Execution, name, scope=scope)
         self.id = Execution.at(name, scope=scope)
         self._seen: Blocker | None = None
+        self._started: Snapshot | None = None  # As its start was answered, until the first wait.
         self._result_version = 0
 
     async def snapshot(self) -> Snapshot:
@@ -86,11 +88,11 @@ class AsyncExecutionHandle(Generic[ResultT]):
 
     async def result(self, timeout: Duration | None = None) -> ResultT:
         """Until it has finished. Raises `ExecutionFailed` unless it succeeded. A timeout cancels nothing."""
-        snapshot = await self._until(lambda now: now.is_finished, timeout)
-        if snapshot.state != "succeeded":
-            raise ExecutionFailed(snapshot)
-        shape = definitions[snapshot.worker].result if snapshot.worker in definitions else ANYTHING
-        return shape.unpack(snapshot.result, {"version": self._result_version}, "The result")  # type: ignore[no-any-return]
+        ended = await self._until(lambda now: now.is_finished, timeout, takes_success=True)
+        if isinstance(ended, Snapshot) and ended.state != "succeeded":
+            raise ExecutionFailed(ended)
+        shape = definitions[ended.worker].result if ended.worker in definitions else ANYTHING
+        return shape.unpack(ended.result, {"version": self._result_version}, "The result")  # type: ignore[no-any-return]
 
     async def stream(self) -> AsyncIterator[Chunk]:
         """What its worker streams, until it has finished."""
@@ -165,7 +167,8 @@ class AsyncExecutionHandle(Generic[ResultT]):
         return Snapshot.model_validate(await _done(self._neuron.ask(ResolveOperation.__alias__, fields)))
 
     async def _start(self, start: Start) -> Self:
-        self.id = (await self._ask(start)).execution_id
+        snapshot = await self._ask(start)
+        self.id, self._started = snapshot.execution_id, None if snapshot.is_finished else snapshot
         return self
 
     async def _ask(self, request: Any) -> Snapshot:
@@ -188,18 +191,32 @@ class AsyncExecutionHandle(Generic[ResultT]):
         self._result_version = record.result_version
         return record.snapshot  # type: ignore[no-any-return]
 
-    async def _until(self, holds: Callable[[Snapshot], bool], timeout: Duration | None) -> Snapshot:
+    async def _until(
+        self, holds: Callable[[Snapshot], bool], timeout: Duration | None, *, takes_success: bool = False
+    ) -> Any:
+        """A snapshot. With `takes_success` it may be the `Finished` of a success, which spares a read."""
         left = allowed = float("inf") if timeout is None else seconds(timeout, "timeout")
-        after = 0
-        while not holds(snapshot := await self._snapshot(min(left, _START_SECONDS))):
+        after, (started, self._started) = 0, (self._started, None)
+        # Its end will be news, so the first read can wait until after that.
+        snapshot = started if takes_success and left and started else None
+        while not holds(snapshot := snapshot or await self._snapshot(min(left, _START_SECONDS))):
             if left <= 0:
                 on = f" on {snapshot.blocker.kind}" if snapshot.blocker else ""
                 raise Overdue(f"{snapshot.execution_id} is still {snapshot.state}{on} after {allowed:g} s.")
-            span, began = min(left, _FOLLOW_SECONDS), time.monotonic()
+            span, began = (
+                min(left, _FIRST_SECONDS if snapshot is started else _FOLLOW_SECONDS),
+                time.monotonic(),
+            )
             news = self._neuron.outgoing(Waiting, Finished, after=after, limit=1, follow=span)
+            entries = [entry async for entry in _each(news)]
+            # An earlier one may be of an Execution of that name that has since been forgotten.
+            told = entries[0].synapse if entries and entries[0].at >= snapshot.started_at else None
+            if takes_success and isinstance(told, Finished) and told.state == "succeeded":
+                self._result_version = told.result_version
+                return told
             # A wait with no news counts in full, since in a simulation it takes no real time.
-            left -= time.monotonic() - began if [entry async for entry in _each(news)] else span
-            after = news.resume_sequence
+            left -= time.monotonic() - began if entries else span
+            after, snapshot = news.resume_sequence, None
         return snapshot
 
 

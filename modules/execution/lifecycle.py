@@ -389,19 +389,29 @@ class Lifecycle(Standing):
         state.open, state.cancels, state.queue, state.is_enlisted = {}, {}, "none", False
         state.halt = state.stop = None
         self.act_for(snapshot.actor)
-        self.emit(ending_of(snapshot))
+        self.emit(ending_of(state))
         self._control.after_commit(partial(self._loaded.outside.publish, self.id, STREAM_END))
 
 
-def ending_of(snapshot: Snapshot) -> Finished:
-    shown = {name: getattr(snapshot, name) for name in Finished.model_fields if name != "name"}
-    return Finished(name=snapshot.execution_id.partition("/")[2].partition(".")[2], **shown)
+def ending_of(state: Record) -> Finished:
+    snapshot = state.snapshot
+    assert snapshot
+    return Finished(
+        execution_id=snapshot.execution_id,
+        name=snapshot.execution_id.partition("/")[2].partition(".")[2],
+        worker=snapshot.worker,
+        state=snapshot.state,  # type: ignore[arg-type]
+        revision=snapshot.revision,
+        result=snapshot.result,
+        failure=snapshot.failure,
+        result_version=state.result_version or 1,
+    )
 
 
 def tell_of_end(state: Record) -> Iterator[tuple[str, Synapse]]:
     snapshot = state.snapshot
     assert snapshot
-    finished, origin = ending_of(snapshot), snapshot.origin or ""
+    finished, origin = ending_of(state), snapshot.origin or ""
     if state.is_enlisted:
         yield ROSTER, Enlist(principal_id=None)
     if state.queue != "none":

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-from contextlib import suppress
 from typing import Any
 
 from brain._gateway.caller import Caller
@@ -38,40 +37,57 @@ class Waiter:
     def __init__(self, hub: Hub, deliveries: list[Delivery]) -> None:
         self._hub = hub
         self._is_request = deliveries[0].kind != SEND
-        self._is_stored = asyncio.Event()
-        self._has_ended = asyncio.Event()
+        self._is_stored = self._awaits_end = False
+        self._woken: asyncio.Future[None] | None = None
         self._end: Outcome | Refusal | None = None
         self._submission = Submission(self, 0, deliveries, False)
         hub.submit(self._submission)
 
     async def wait(self, outcome_seconds: float, storing_seconds: float) -> Fired:
+        submission = self._submission
+        del self._submission  # It holds this waiter, and such a cycle would be left to the garbage collector.
+        if submission.is_read:  # Its outcome cannot be fetched later.
+            outcome_seconds = max(outcome_seconds, storing_seconds)
         try:
-            if self._submission.is_read:  # Its outcome cannot be fetched later.
-                await _wait(self._has_ended, max(outcome_seconds, storing_seconds))
-            elif self._is_request:
-                await _wait(self._has_ended, outcome_seconds)
-            await _wait(self._is_stored, storing_seconds)
+            if self._is_request and self._end is None:
+                await self._sleep(outcome_seconds, awaits_end=True)
+            if not self._is_stored:
+                await self._sleep(storing_seconds, awaits_end=False)
         finally:
             if self._is_request and self._end is None:
-                self._hub.forget(self)
+                self._hub.forget_one(submission)
         if isinstance(self._end, Refusal):
             raise self._end
-        if self._submission.is_read and self._end is None:
+        if submission.is_read and self._end is None:
             raise Unanswered
-        if not self._is_stored.is_set():
+        if not self._is_stored:
             raise Unavailable(NOT_CONFIRMED)
-        return Fired(self._submission.request_id, self._is_request, self._end)
+        return Fired(submission.request_id, self._is_request, self._end)
 
     def accepted(self, submission: Submission) -> None:
-        self._is_stored.set()
+        self._is_stored = True
+        if not self._awaits_end:
+            self._wake()
 
     def refused(self, submission: Submission, refusal: Refusal) -> None:
         self.answered(submission, refusal)
 
     def answered(self, submission: Submission, outcome: Outcome | Refusal) -> None:
-        self._end = outcome
-        self._is_stored.set()
-        self._has_ended.set()
+        self._end, self._is_stored = outcome, True
+        self._wake()
+
+    async def _sleep(self, seconds_max: float, *, awaits_end: bool) -> None:
+        loop = asyncio.get_running_loop()
+        self._woken, self._awaits_end = loop.create_future(), awaits_end
+        timer = loop.call_later(seconds_max, self._wake)
+        try:
+            await self._woken
+        finally:
+            timer.cancel()
+
+    def _wake(self) -> None:
+        if self._woken and not self._woken.done():
+            self._woken.set_result(None)
 
 
 async def fire_contract(
@@ -188,10 +204,3 @@ async def _target(caller: Caller, contract: Capability, given: str | None, scope
     if contract.kind == "send":
         fix += " Or set emit, for connections to route it."
     raise Refusal("invalid", f"{contract.alias} needs a target.", fix=fix)
-
-
-async def _wait(event: asyncio.Event, seconds: float) -> None:
-    if not event.is_set():
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await event.wait()

@@ -29,6 +29,7 @@ from brain.kernel.store.sql import Sql
 from brain.kernel.store.turns.neurons import NeuronRow, read_neurons
 
 LONG_POLL_SECONDS = 30.0
+_FILTERED_SECONDS = 1.0
 _CLOCKS_APART_US = 60 * SECOND_US
 
 
@@ -150,17 +151,25 @@ async def _follow(caller: Caller, query: reads.PageQuery) -> reads.Page:
 
 async def _wait_for_page(hub: Hub, query: reads.PageQuery) -> reads.Page:
     """One that moves the cursor, or an empty one at the end of a long poll."""
-    clock = hub.world.clock
+    clock, latest = hub.world.clock, query
     give_up_at = clock.elapsed() + LONG_POLL_SECONDS
 
     async def look() -> reads.Page | None:
-        page = await _read_page(hub.world.database, query)
-        has_moved = page.reset or (page.resume_sequence, page.generation) != (query.after, query.generation)
-        return page if has_moved or clock.elapsed() > give_up_at else None
+        nonlocal give_up_at, latest
+        page = await _read_page(hub.world.database, latest)
+        if page.entries or page.reset or page.resume_sequence < page.last_sequence:
+            return page
+        if (page.resume_sequence, page.generation) != (latest.after, latest.generation):
+            # A follower of some entries is spared a round trip for each of the others.
+            patience = _FILTERED_SECONDS if query.wanted.aliases else 0
+            latest = query._replace(after=page.resume_sequence, generation=page.generation)
+            give_up_at = min(give_up_at, clock.elapsed() + patience)
+        return page if clock.elapsed() >= give_up_at else None
 
     page: reads.Page | None = None
     while page is None:
-        page = await hub.wait_for_commit(query.neuron, RECHECK_SECONDS, look)
+        seconds = RECHECK_SECONDS if latest is query else min(RECHECK_SECONDS, give_up_at - clock.elapsed())
+        page = await hub.wait_for_commit(query.neuron, seconds, look, with_output=query.direction == OUTGOING)
     return page
 
 

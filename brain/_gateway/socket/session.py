@@ -71,7 +71,7 @@ class Session:
                     self._reads.pop(tag).cancel()
                 elif read := self._slow_asks.pop(tag, None):
                     self._unstored_bytes -= self._unstored.pop(read, 0)
-                    self._hub.cancel_read(self, tag)
+                    self._hub.forget_one(read)
             elif len(self._reads) >= _READS_MAX:
                 self._fail(tag, Refusal("limit", f"One client may have {_READS_MAX:,} reads under way."))
             else:

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import bindparam, delete, func, select, update
+from sqlalchemy import bindparam, case, delete, func, select, update
 
 from brain.contracts.core.outcomes import Outcome
 from brain.contracts.graph import GRAPH
@@ -53,6 +53,8 @@ class Changes:
     )  # A turn, and a range of places.
     appended: dict[Definition, Appended] = field(default_factory=dict)
     index_keys: indexes.Keys | None = None
+    has_output: bool = False
+    has_same_state: bool = False  # As is stored.
     erased_turns: int = 0  # Set if its last turn has erased it.
 
 
@@ -68,6 +70,8 @@ class Commit:
 
 
 _NEURON_COLUMNS = neurons.c.keys()
+_STATE = _NEURON_COLUMNS.index("state")
+_SAME = ""  # In place of a state that is stored already. PostgreSQL then leaves a large one where it is.
 
 _REVISIONS = Statement(
     select(
@@ -77,7 +81,10 @@ _REVISIONS = Statement(
 )
 SAVE_NEURON = upserting(
     neurons,
-    lambda new: {name: new[name] for name in _NEURON_COLUMNS[2:]},
+    lambda new: (
+        {name: new[name] for name in _NEURON_COLUMNS[2:]}
+        | {"state": case((new.state == constant(_SAME), neurons.c.state), else_=new.state)}
+    ),
     provided=lambda new: neurons.c.revision + constant(1) == new.revision,
 )
 _TRY = ("tries", "crashes", "last_error", "retry_at")
@@ -113,7 +120,7 @@ def write(sql: Sql, commit: Commit) -> None:
     if membership != commit.membership_revision or commit.graph_revision not in (None, graph):
         raise Stale
     # Sorted, so that two transactions cannot each hold a row that the other waits for.
-    saved = sorted(neuron_values(change.neuron) for change in changes)
+    saved = sorted(map(_neuron_row, changes))
     if sql.run_many(SAVE_NEURON, saved) != len(saved):
         raise Stale
     _write_inputs(sql, commit)
@@ -148,6 +155,11 @@ def find_stale(sql: Sql, changes: Sequence[Changes]) -> set[str]:
     offered = list(dict.fromkeys(d for d in inputs if d.row is None))
     marks = Marks(sql, offered)
     return stale | {d.target for d in offered if not marks.take(d) and _find(sql, d) is None}
+
+
+def _neuron_row(changes: Changes) -> tuple[Any, ...]:
+    values: tuple[Any, ...] = neuron_values(changes.neuron)
+    return (*values[:_STATE], _SAME, *values[_STATE + 1 :]) if changes.has_same_state else values
 
 
 def _write_inputs(sql: Sql, commit: Commit) -> None:

@@ -129,6 +129,12 @@ _RETRIES = Statement(
     .order_by(deliveries.c.retry_at)
     .limit(constant(WOKEN_AT_ONCE))
 )
+_ANY = Statement(
+    select(
+        select(func.min(deliveries.c.serial)).scalar_subquery(),
+        select(func.min(held.c.neuron)).scalar_subquery(),
+    )
+)
 _NEXT_DUE = Statement(select(func.min(delayed.c.ready_at)))
 _NEXT_RETRY = Statement(
     select(func.min(deliveries.c.retry_at)).where(deliveries.c.retry_at > bindparam("now"))
@@ -168,6 +174,11 @@ _COUNTS = {
     name: Statement(select(func.count()).select_from(table))
     for name, table in (("pending", deliveries), ("delayed", delayed), ("dead_letters", dead))
 }
+
+
+def is_empty(sql: Sql) -> bool:
+    """And nobody is held. That is far quicker to find than that some neurons have no input."""
+    return tuple(sql.rows(_ANY)[0]) == (None, None)
 
 
 def read_page(sql: Sql, targets: list[str], now_us: int, others: int = 0) -> tuple[list[Delivery], int]:
