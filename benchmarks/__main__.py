@@ -26,6 +26,12 @@ from benchmarks.table import HEADING, page, table
 JOBS = {
     "asks": ("asks:throughput", "100 counters, 64 asks in flight, beside Restate, DBOS and Temporal"),
     "latency": ("asks:latency", "the same, one at a time"),
+    "http": ("asks:over_http", "64 in flight through `POST /fire`, beside Restate's ingress"),
+    "slow-sync": ("slow_sync:throughput", "64 in flight with each sync 5 ms slower, beside Restate"),
+    "read-only": (
+        "read_only:beside_writes",
+        "read-only asks beside writing ones, with small and large states",
+    ),
     "own-actors": ("asks:own_actors", "64 in flight, with 4 of the counters in actors of their own"),
     "send-many": ("bulk:on_sqlite", "200,000 sends until all are handled, beside the floor"),
     "send-many-postgres": ("bulk:on_postgres", "the same on PostgreSQL"),
@@ -40,7 +46,7 @@ JOBS = {
     "idle": ("footprint:idle", "the CPU of an idle brain, beside bare Ray"),
     "capacity": ("capacity:cost_per_turn", "CPU and WAL bytes per turn on PostgreSQL"),
     "timers": ("timers:pending_and_firing", "100,000 pending timers, and others due at 1,000 a second"),
-    "executions": ("executions:rate_and_latency", "Executions one at a time, and 3,000 at once"),
+    "executions": ("executions:rate_and_latency", "Executions of 3 operations, beside the peers' workflows"),
     "long-executions": ("executions:long_and_waiting", "a history of 10,000 steps, and 100,000 that wait"),
     "cores": ("cores:on_sqlite", "200 packed neurons that burn CPU or block, beside one core or thread"),
     "cores-postgres": ("cores:on_postgres", "the same on PostgreSQL"),
@@ -73,6 +79,8 @@ LONG_JOBS = (
 )
 GROUPS = {"all": list(JOBS), "short": [job for job in JOBS if job not in LONG_JOBS]}
 
+PEERS = ("Restate", "DBOS", "Temporal", "opensynaptic")
+
 _RESULTS = machine.ROOT / "benchmarks/results"
 _MANUAL = machine.ROOT / "docs/performance.md"
 
@@ -87,7 +95,9 @@ def parse_arguments() -> Namespace:
     )
     parser.add_argument("jobs", nargs="*", metavar="JOB", help="default: all")
     parser.add_argument("--quick", action="store_true", help="shrink every size, to see that the jobs run")
-    parser.add_argument("--no-peers", action="store_true", help="leave out the other makers' systems")
+    peers = parser.add_mutually_exclusive_group()
+    peers.add_argument("--no-peers", action="store_true", help="leave out the other makers' systems")
+    peers.add_argument("--peer", action="append", choices=PEERS, help="run this peer alone; may repeat")
     parser.add_argument(
         "--only", action="append", default=[], metavar="TROUBLE", help="run this trouble alone; may repeat"
     )
@@ -107,8 +117,9 @@ def parse_arguments() -> Namespace:
         parser.error("Figures are for default settings, and brain.toml would change them. Move it away.")
     named = (job for name in options.jobs or ["all"] for job in GROUPS.get(name, [name]))
     options.jobs = [] if options.redraw else list(dict.fromkeys(named))
+    options.peers = () if options.no_peers else options.peer or PEERS
     # A part of a job must not replace the whole job's figures in the manual.
-    options.out = options.out or _RESULTS / ("quick" if options.quick or options.only else "")
+    options.out = options.out or _RESULTS / ("quick" if options.quick or options.only or options.peer else "")
     return options
 
 
@@ -126,7 +137,7 @@ def run_job(job: str, options: Namespace) -> JobResult:
         )
         started = time.monotonic()
         measure = pkgutil.resolve_name(f"benchmarks.jobs.{JOBS[job][0]}")
-        asyncio.run(measure(Bench(result, scratch, has_peers=not options.no_peers, only=options.only)))
+        asyncio.run(measure(Bench(result, scratch, peers=options.peers, only=options.only)))
         result.seconds = time.monotonic() - started
     return result
 

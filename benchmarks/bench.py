@@ -16,6 +16,7 @@ from benchmarks.results import Curve, Figure, JobResult, Target, at_most
 from brain import AsyncBrain
 
 T = TypeVar("T")
+K = TypeVar("K")
 # By name, what makes one run and returns its figure.
 Contenders = dict[str, Callable[[], Awaitable[float]]]
 
@@ -41,7 +42,7 @@ def check(what: str, found: object, expected: object) -> None:
 class Bench:
     result: JobResult
     scratch: Path
-    has_peers: bool
+    peers: Sequence[str]  # The other makers' systems to run.
     only: Sequence[str] = ()  # The troubles to run, if not all.
 
     def size(self, full: T, quick: T) -> T:
@@ -59,10 +60,10 @@ class Bench:
             yield brain
 
     async def interleave(
-        self, rounds: int, contenders: Mapping[str, Callable[[], Awaitable[T]]]
-    ) -> dict[str, list[T]]:
+        self, rounds: int, contenders: Mapping[K, Callable[[], Awaitable[T]]]
+    ) -> dict[K, list[T]]:
         """Each contender's runs. The order turns round each time, so that a drift favours nobody."""
-        runs: dict[str, list[T]] = {name: [] for name in contenders}
+        runs: dict[K, list[T]] = {name: [] for name in contenders}
         order = list(contenders)
         for _ in range(self.size(rounds, 2)):
             for name in order:

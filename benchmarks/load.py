@@ -1,4 +1,4 @@
-"""The load on counters: the same loop asks Brain and every peer, and checks every reply."""
+"""The load on counters and workflows: the same loop calls Brain and every peer, and checks every reply."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from benchmarks.counters import Add, Counter, Increment
 from brain import AsyncBrain, Synapse
 
 COUNTERS = 100
+IN_FLIGHT = 64
+STEPS = 3
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,21 @@ class Round:
 Ask = Callable[[int, float], Awaitable[Round]]
 
 
+async def keep_calling(call: Callable[[], Awaitable[None]], in_flight: int, seconds: float) -> Round:
+    waits: list[float] = []
+
+    async def caller() -> None:
+        while (asked := time.perf_counter()) < started + seconds or len(waits) < 2:
+            await call()
+            waits.append(time.perf_counter() - asked)
+
+    started = time.perf_counter()
+    await asyncio.gather(*(caller() for _ in range(in_flight)))
+    elapsed = time.perf_counter() - started
+    percentiles = quantiles(waits, n=100, method="inclusive")
+    return Round(len(waits), len(waits) / elapsed, percentiles[49] * 1000, percentiles[98] * 1000)
+
+
 class Asker:
     """`increment` durably adds 1 to the counter of that number, and returns its new total."""
 
@@ -38,26 +55,36 @@ class Asker:
         self.totals = [0] * COUNTERS
 
     async def __call__(self, in_flight: int, seconds: float) -> Round:
-        waits: list[float] = []
         replies: list[list[int]] = [[] for _ in range(COUNTERS)]
 
-        async def keep_asking() -> None:
-            while (asked := time.perf_counter()) < started + seconds or len(waits) < 2:
-                counter = next(self._counters)
-                total = await self._increment(counter)
-                waits.append(time.perf_counter() - asked)
-                replies[counter].append(total)
+        async def ask() -> None:
+            counter = next(self._counters)
+            replies[counter].append(await self._increment(counter))
 
-        started = time.perf_counter()
-        await asyncio.gather(*(keep_asking() for _ in range(in_flight)))
-        elapsed = time.perf_counter() - started
-
+        measured = await keep_calling(ask, in_flight, seconds)
         for counter, totals in enumerate(replies):
             first = self.totals[counter] + 1
             check(f"Counter {counter}'s replies", sorted(totals), list(range(first, first + len(totals))))
             self.totals[counter] += len(totals)
-        percentiles = quantiles(waits, n=100, method="inclusive")
-        return Round(len(waits), len(waits) / elapsed, percentiles[49] * 1000, percentiles[98] * 1000)
+        return measured
+
+
+class Starter:
+    """`execute` starts a workflow that adds 1 to its number in each step, and returns the result.
+
+    No number is given twice, so it can be the workflow's id.
+    """
+
+    def __init__(self, execute: Callable[[int], Awaitable[int]]) -> None:
+        self._execute = execute
+        self.started = 0
+
+    async def __call__(self, in_flight: int, seconds: float) -> Round:
+        return await keep_calling(self._start, in_flight, seconds)
+
+    async def _start(self) -> None:
+        number = self.started = self.started + 1
+        check("A workflow's result", await self._execute(number), number + STEPS)
 
 
 def counter_ids(count: int = COUNTERS, neuron: Any = Counter) -> list[str]:

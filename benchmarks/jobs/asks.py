@@ -2,103 +2,88 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
-from functools import partial
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from benchmarks import counters, workloads
-from benchmarks.bench import Bench, Missing, check, check_totals, wait_for_placement
-from benchmarks.load import COUNTERS, Ask, Round, brain_asker, counter_ids
-from benchmarks.peers import runtimes
+from benchmarks.bench import Bench, check, check_totals, wait_for_placement
+from benchmarks.counters import Counter, Increment
+from benchmarks.duels import Opener, duels
+from benchmarks.load import COUNTERS, IN_FLIGHT, Ask, Asker, Round, brain_asker, counter_ids
+from benchmarks.peers import installed, runtimes
+from benchmarks.processes import in_child
 from benchmarks.results import at_least, at_most
 from benchmarks.workloads import OwnCounter, PlainCounter
 
-IN_FLIGHT = 64
+RATE_SECONDS = 2.0
+_LATENCY_SECONDS = 1.5
 _OWN_ACTORS = 4
-_ROUNDS = 5
 
-Opener = Callable[[Bench], AbstractAsyncContextManager[Ask]]
+_RESTATE: dict[str, Opener] = {"Restate": runtimes.restate_counters}
 _PEERS: dict[str, Opener] = {
-    "Restate": runtimes.restate,
-    "DBOS": runtimes.dbos,
-    "Temporal": runtimes.temporal,
+    **_RESTATE,
+    "DBOS": runtimes.dbos_counters,
+    "Temporal": runtimes.temporal_counters,
 }
 
 
 async def throughput(bench: Bench) -> None:
-    name, targets = "100 counters, 64 in flight", {"Restate": at_least(5), "DBOS": at_least(20)}
-    async for peer, ours, theirs in _duels(bench, _packed, _PEERS, IN_FLIGHT):
-        rates = [run.per_second for run in ours]
-        if peer is None:
-            bench.add(name, "asks/s", rates)
-        else:
-            bench.compare(name, "asks/s", rates, peer, [run.per_second for run in theirs], targets.get(peer))
+    targets = {"Restate": at_least(6), "DBOS": at_least(20)}
+    async for duel in duels(bench, {"Brain": packed}, _PEERS, {IN_FLIGHT: RATE_SECONDS}):
+        duel.report(f"100 counters, {IN_FLIGHT} in flight", "asks/s", "per_second", IN_FLIGHT, targets)
+
+
+async def over_http(bench: Bench) -> None:
+    client = installed.package("aiohttp")
+    async for duel in duels(bench, {"Brain": _behind_http}, _RESTATE, {IN_FLIGHT: RATE_SECONDS}):
+        name = f"100 counters over HTTP, {IN_FLIGHT} in flight"
+        duel.report(name, "asks/s", "per_second", IN_FLIGHT, {"Restate": at_least(2)})
+    bench.note(f"The same client, on {client}, calls `POST /fire` with a token, and Restate's ingress.")
 
 
 async def latency(bench: Bench) -> None:
-    async for peer, ours, theirs in _duels(bench, _packed, _PEERS, 1):
-        for percentile, bound in (("p50", 0.7), ("p99", 1)):
-            name = f"One at a time, {percentile}"
-            waits, peer_waits = (
-                [getattr(run, f"{percentile}_ms") for run in runs] for runs in (ours, theirs)
-            )
-            if peer is None:
-                bench.add(name, "ms", waits)
-            else:
-                bench.compare(
-                    name, "ms", waits, peer, peer_waits, at_most(bound) if peer == "Restate" else None
-                )
+    async for duel in duels(bench, {"Brain": packed}, _PEERS, {1: _LATENCY_SECONDS}):
+        duel.report("One at a time, p50", "ms", "p50_ms", 1, {"Restate": at_most(0.5)})
+        duel.report("One at a time, p99", "ms", "p99_ms", 1, {"Restate": at_most(1)})
 
 
 async def own_actors(bench: Bench) -> None:
-    name = f"{_OWN_ACTORS} of 100 counters in their own actors"
-    peers = {"Restate": runtimes.restate}
-    async for peer, ours, theirs in _duels(bench, _partly_own, peers, IN_FLIGHT, {"all packed": _packed}):
-        assert peer is not None
-        bench.compare(
-            name, "asks/s", [run.per_second for run in ours], peer, [run.per_second for run in theirs]
-        )
-
-
-async def _duels(
-    bench: Bench,
-    brain: Opener,
-    peers: Mapping[str, Opener],
-    in_flight: int,
-    baselines: Mapping[str, Opener] | None = None,
-) -> AsyncIterator[tuple[str | None, list[Round], list[Round]]]:
-    """Each rival's name, Brain's rounds and the rival's. If there is no rival, Brain runs alone."""
-    had_rival = False
-    for name, rival in {**(baselines or {}), **(peers if bench.has_peers else {})}.items():
-        try:
-            runs = await _rounds(bench, {name: rival, "Brain": brain}, in_flight)
-        except Missing as missing:
-            bench.note(f"{name} was left out: {missing}")
-        else:
-            had_rival = True
-            yield name, runs["Brain"], runs[name]
-    if not had_rival:
-        yield None, (await _rounds(bench, {"Brain": brain}, in_flight))["Brain"], []
-
-
-async def _rounds(bench: Bench, openers: Mapping[str, Opener], in_flight: int) -> dict[str, list[Round]]:
-    seconds = bench.size(2.5 if in_flight > 1 else 2.0, 0.5)
-    async with AsyncExitStack() as stack:
-        asks = {name: await stack.enter_async_context(opener(bench)) for name, opener in openers.items()}
-        for ask in asks.values():
-            await ask(IN_FLIGHT, seconds)
-        contenders = {name: partial(ask, in_flight, seconds) for name, ask in asks.items()}
-        return await bench.interleave(_ROUNDS, contenders)
+    ours, baselines = {"Brain": _partly_own}, {"all packed": packed}
+    async for duel in duels(bench, ours, _RESTATE, {IN_FLIGHT: RATE_SECONDS}, baselines):
+        duel.report(f"{_OWN_ACTORS} of 100 counters in their own actors", "asks/s", "per_second", IN_FLIGHT)
 
 
 @asynccontextmanager
-async def _packed(bench: Bench) -> AsyncIterator[Ask]:
+async def packed(bench: Bench) -> AsyncIterator[Ask]:
     async with bench.brain(counters) as brain:
         ask = brain_asker(brain, counter_ids())
         await ask(COUNTERS, 0.1)
         await wait_for_placement(brain)
         yield ask
-        await check_totals(brain, counters.Counter.__alias__, sum(ask.totals))
+        await check_totals(brain, Counter.__alias__, sum(ask.totals))
+
+
+@asynccontextmanager
+async def _behind_http(bench: Bench) -> AsyncIterator[Ask]:
+    from benchmarks.http_client import Post, caller  # It needs aiohttp, which other jobs do without.
+
+    async with bench.brain(counters) as brain:
+        url, token = brain.url_and_token()
+        target = f"{Counter.__alias__}/<number>"
+        body = json.dumps({"alias": Increment.__alias__, "target": target, "payload": {"amount": 1}})
+        post = Post(f"{url}/fire", body, {"Authorization": f"Bearer {token}"}, ("reply", "total"))
+        rounds: list[Round] = []
+        async with in_child(caller, Asker, post) as ask_child:
+
+            async def ask(in_flight: int, seconds: float) -> Round:
+                rounds.append(await ask_child(in_flight, seconds))
+                return rounds[-1]
+
+            await ask(COUNTERS, 0.1)
+            await wait_for_placement(brain)
+            yield ask
+        await check_totals(brain, Counter.__alias__, sum(each.asks for each in rounds))
 
 
 @asynccontextmanager

@@ -18,17 +18,18 @@ _WARMING_SENDS = 1000
 
 
 async def on_sqlite(bench: Bench) -> None:
-    await _beside_floor(bench, "SQLite", None, str(bench.folder() / "floor.db"), 0.6)
+    await _beside_floor(bench, "SQLite", None, str(bench.folder() / "floor.db"), (0.6, 0.65))
 
 
 async def on_postgres(bench: Bench) -> None:
     with postgres(bench) as server:
-        await _beside_floor(bench, "PostgreSQL", server.new_database(), server.new_database(), 0.45)
+        await _beside_floor(bench, "PostgreSQL", server.new_database(), server.new_database(), (0.45, 0.5))
 
 
 async def _beside_floor(
-    bench: Bench, kind: str, database: str | None, floor_database: str, bound: float
+    bench: Bench, kind: str, database: str | None, floor_database: str, bounds: tuple[float, float]
 ) -> None:
+    """The bounds are for plain counters, and for those that emit."""
     sends = bench.size(200_000, 3000)
     # The floor writes two journal rows a turn, and so does a counter that emits. The plain one writes one.
     counters = {"plain": PlainCounter, "each turn emits": Recorder}
@@ -50,6 +51,6 @@ async def _beside_floor(
         check("Incoming rows", await scalar(brain, "select count(*) from incoming"), 2 * turns)
         emitted = "select count(*) from outgoing where alias = 'bench.total'"
         check("Emitted rows", await scalar(brain, emitted), turns)
-    for name in counters:
+    for name, bound in zip(counters, bounds, strict=True):
         figure = f"send_many of {sends:,} on {kind}, {name}"
         bench.compare(figure, "turns/s", rates[name], "the floor", rates["the floor"], at_least(bound))

@@ -8,8 +8,7 @@ from functools import partial
 
 from benchmarks import workloads
 from benchmarks.bench import Bench, check_totals, wait_for_placement
-from benchmarks.jobs.asks import IN_FLIGHT
-from benchmarks.load import COUNTERS, brain_asker, counter_ids, send_rate
+from benchmarks.load import COUNTERS, IN_FLIGHT, brain_asker, counter_ids, send_rate
 from benchmarks.postgres import postgres, read_value
 from benchmarks.processes import cpu_seconds, family_cpu_seconds
 from benchmarks.workloads import CHAIN_LENGTH, PlainCounter, Recorder, SharedLink

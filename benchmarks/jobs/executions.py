@@ -1,19 +1,30 @@
-"""Executions of three empty operations: one at a time and in a burst. Then long ones, and many that wait."""
+"""Executions of three empty operations, beside the peers' workflows. Then long ones, and many that wait."""
 
 from __future__ import annotations
 
-import statistics
 import sys
 import time
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
 
-from benchmarks.bench import SETTLE_SECONDS, Bench, check, scalar
+from benchmarks.bench import SETTLE_SECONDS, Bench, check, scalar, wait_for_placement
+from benchmarks.duels import Opener, duels
+from benchmarks.load import IN_FLIGHT, STEPS, Starter
+from benchmarks.peers import runtimes
 from benchmarks.processes import family_memory_mb
-from benchmarks.results import at_most
+from benchmarks.results import at_least, at_most
 from brain.contracts.execution import Start
 from brain.modules.execution import Execution, Run, worker
 
-_OPERATIONS = 3
 _MEASURED = 200
+# By the number in flight, how long a round lasts.
+_SECONDS = {IN_FLIGHT: 1.5, 1: 0.5}
+_PEERS: dict[str, Opener] = {
+    "Restate": runtimes.restate_workflows,
+    "DBOS": runtimes.dbos_workflows,
+    "Temporal": runtimes.temporal_workflows,
+}
 
 
 async def _increment(number: int) -> int:
@@ -22,8 +33,15 @@ async def _increment(number: int) -> int:
 
 @worker(alias="bench.steps")
 async def steps(run: Run, number: int) -> int:
-    for step in range(_OPERATIONS):
+    for step in range(STEPS):
         number = await run.operation(str(step), _increment, number)
+    return number
+
+
+@worker(alias="bench.safe-steps")
+async def safe_steps(run: Run, number: int) -> int:
+    for step in range(STEPS):
+        number = await run.operation(str(step), _increment, number, safe_to_repeat=True)
     return number
 
 
@@ -46,29 +64,39 @@ async def patient(run: Run, number: int) -> None:
 
 
 async def rate_and_latency(bench: Bench) -> None:
-    singles, burst = bench.size((100, 3000), (5, 100))
     async with bench.brain(sys.modules[__name__]) as brain:
-        waits = []
-        for number in range(singles):
-            began = time.perf_counter()
-            check("The result", await (await steps.start(brain, number)).result(), number + _OPERATIONS)
-            waits.append(time.perf_counter() - began)
 
-        began = time.perf_counter()
-        await brain.send_many(
-            (Execution.at(str(n)), Start(worker=steps.__alias__, goal=n)) for n in range(burst)
-        )
-        await brain.settle(SETTLE_SECONDS)
-        seconds = time.perf_counter() - began
+        async def execute(kind: Any, number: int) -> int:
+            return int(await (await kind.start(brain, number)).result())
+
+        safe, unsafe = Starter(partial(execute, safe_steps)), Starter(partial(execute, steps))
+        for start in (safe, unsafe):
+            await start(IN_FLIGHT, 0.1)
+        await wait_for_placement(brain)
+        ours: dict[str, Opener] = {
+            "safe": lambda _: nullcontext(safe),
+            "unsafe": lambda _: nullcontext(unsafe),
+        }
+        targets = {"safe": ({"Restate": at_least(1.5)}, {"Restate": at_most(1)}), "unsafe": ({}, {})}
+        async for duel in duels(bench, ours, _PEERS, _SECONDS):
+            for kind, (rate, wait) in targets.items():
+                name = f"An Execution of {STEPS} {kind} operations"
+                duel.report(
+                    f"{name}, {IN_FLIGHT} in flight", "Executions/s", "per_second", IN_FLIGHT, rate, kind
+                )
+                duel.report(f"{name}, one at a time, p50", "ms", "p50_ms", 1, wait, kind)
+
         untroubled = "select count(*) from executions where state = 'succeeded' and attempts = 1"
-        check("Executions that succeeded at once", await scalar(brain, untroubled), singles + burst)
+        check(
+            "Executions that succeeded at once",
+            await scalar(brain, untroubled),
+            safe.started + unsafe.started,
+        )
         commits = await scalar(brain, "select max(revision) from _neurons where type = 'db.execution'")
-    bench.add(
-        f"An Execution of {_OPERATIONS} operations, start to result, p50",
-        "ms",
-        [1000 * statistics.median(waits)],
+    bench.note(
+        "Each is timed from start to result. Safe operations have `safe_to_repeat=True`, and like the peers' "
+        "steps may run again after a crash. Unsafe ones are the default, and never do."
     )
-    bench.add(f"{burst:,} of them started at once", "Executions/s", [burst / seconds])
     bench.add("Commits for one of them, at most", "commits", [commits], at_most(5))
 
 

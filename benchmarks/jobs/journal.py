@@ -36,10 +36,12 @@ async def big(bench: Bench) -> None:
 
 async def wide(bench: Bench) -> None:
     rows, neurons = bench.size((10_000_000, 100_000), (20_000, 200))
-    await _measure(bench, rows, neurons, bench.size(100_000, 1000), times_start=False)
+    await _measure(bench, rows, neurons, bench.size(100_000, 1000), times_start=False, bound=0.8)
 
 
-async def _measure(bench: Bench, rows: int, neurons: int, sends: int, *, times_start: bool) -> None:
+async def _measure(
+    bench: Bench, rows: int, neurons: int, sends: int, *, times_start: bool, bound: float = 0.7
+) -> None:
     ids, turns, data = counter_ids(neurons, Recorder), rows // _ROWS_PER_TURN, bench.folder()
     what = f"{rows:,} rows over {neurons:,} neurons"
 
@@ -59,7 +61,7 @@ async def _measure(bench: Bench, rows: int, neurons: int, sends: int, *, times_s
         contenders: Contenders = {"full": partial(send_rate, full, ids, sends), "empty": write_to_empty}
         rates = await bench.interleave(3, contenders)
         await check_totals(full, Recorder.__alias__, turns * _FILLING_EMITS + sends * len(rates["full"]))
-    bench.compare(f"Writing, {what}", "turns/s", rates["full"], "empty", rates["empty"], at_least(0.7))
+    bench.compare(f"Writing, {what}", "turns/s", rates["full"], "empty", rates["empty"], at_least(bound))
     megabytes = sum(file.stat().st_size for file in data.glob("brain.db*")) / 1e6
     bench.note(f"The database came to {megabytes:,.0f} MB, and was in the system's cache if that had room.")
     bench.note(

@@ -22,7 +22,7 @@ from brain.contracts.sensors import Readings
 from brain.modules.sensors.settings import host_and_port
 from brain.native.codec import ColumnDecoder, Decoder, Encoder, scaled
 
-_UDP_RATIO = 0.6
+_UDP_RATIO = 1.5
 # The sender looks at the socket after each burst, and waits while it holds more than this.
 _BURST_FRAMES = 64
 _SOCKET_BYTES_MAX = 100_000
@@ -151,7 +151,7 @@ def _bytes_in_socket(port: int) -> int:
 async def _cores(bench: Bench) -> AsyncIterator[dict[str, Codec]]:
     cores: dict[str, Codec] = {}
     async with AsyncExitStack() as stack:
-        if bench.has_peers:
+        if "opensynaptic" in bench.peers:
             try:
                 bench.note(f"{installed.package('opensynaptic')}.")
             except Missing as missing:
