@@ -71,7 +71,7 @@ async def rate_and_latency(bench: Bench) -> None:
 
         safe, unsafe = Starter(partial(execute, safe_steps)), Starter(partial(execute, steps))
         for start in (safe, unsafe):
-            await start(IN_FLIGHT, 0.1)
+            await start(IN_FLIGHT, bench.size(2.0, 0.1))
         await wait_for_placement(brain)
         ours: dict[str, Opener] = {
             "safe": lambda _: nullcontext(safe),

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from datetime import timedelta
-
 import restate
 
 from benchmarks.load import STEPS
 
 counter = restate.VirtualObject("Counter")
 # A caller's idempotency key is the id of a run, under which its result is kept.
-steps = restate.Service("Steps", journal_retention=timedelta(0))
+steps = restate.Service("Steps")
 
 # Without the type, each step would inspect its function's signature.
 _STEP_OPTIONS = restate.RunOptions(type_hint=int)

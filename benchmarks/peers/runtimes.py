@@ -34,10 +34,7 @@ async def restate_workflows(bench: Bench) -> AsyncIterator[Ask]:
     async with _restate(bench, "steps_app") as ingress:
         from benchmarks.http_client import Post, caller
 
-        bench.note(
-            "Its workflow is a streaming service of `ctx.run` steps, called with an idempotency key. "
-            "It keeps each result, and drops the journal when a run ends."
-        )
+        bench.note("Its workflow is a streaming service of `ctx.run` steps, called with an idempotency key.")
         post = Post(f"{ingress}/Steps/run", "<number>", {"Idempotency-Key": "<number>"})
         async with in_child(caller, Starter, post) as ask:
             yield ask
@@ -151,6 +148,7 @@ async def _temporal(bench: Bench, opener: str) -> AsyncIterator[Ask]:
         *(server, "server", "start-dev", "--headless", "--db-filename", "temporal.db"),
         *("--ip", LOOPBACK, "--port", port, "--http-port", http, "--metrics-port", metrics),
         *("--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=FULL"),
+        *("--dynamic-config-value", "system.enableEagerWorkflowStart=true"),
         *("--dynamic-config-value", "frontend.enableServerVersionCheck=false"),
     ]
     async with (

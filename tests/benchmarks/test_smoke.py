@@ -64,3 +64,23 @@ def test_an_unknown_trouble_is_refused_before_any_runs(tmp_path):
 def test_a_deploy_and_a_rollback_pass_their_checks(tmp_path, job):
     run = benchmarks(job, "--quick", "--out", tmp_path)
     assert run.returncode == 0, run.stderr
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("job", "runs"),
+    [("http", [2]), ("slow-sync", [2]), ("read-only", [2, 2]), ("executions", [2, 2, 2, 2, 1])],
+)
+def test_a_job_passes_its_checks_with_brain_alone(tmp_path, job, runs):
+    if job == "http":
+        pytest.importorskip("aiohttp", reason="It is in the group benchmarks.")
+    run = benchmarks(job, "--quick", "--no-peers", "--out", tmp_path)
+    assert run.returncode == 0, run.stderr
+    figures = json.loads((tmp_path / "results.json").read_text())["jobs"][job]["figures"]
+    assert [len(figure["runs"]) for figure in figures] == runs
+
+
+def test_an_unknown_peer_is_refused_before_any_runs(tmp_path):
+    run = benchmarks("asks", "--peer", "Restat", "--out", tmp_path)
+    assert (run.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert "Restate" in run.stderr.splitlines()[-1]
