@@ -73,6 +73,8 @@ async def _restate(bench: Bench, app: str) -> AsyncIterator[str]:
     """Yields the URL of the ingress."""
     server, uvloop, handlers = installed.restate()
     folder = bench.folder()
+    # Server, handlers and client share the cores. On two, a second partition or worker is slower.
+    partitions = workers = max(1, cores() // 2)
     node, admin, ingress, service = free_ports(4)
     (folder / "restate.toml").write_text(
         f"""
@@ -83,13 +85,11 @@ async def _restate(bench: Bench, app: str) -> AsyncIterator[str]:
         bind-address = "{LOOPBACK}:{node}"
         base-dir = {json.dumps(str(folder / "data"))}
         log-filter = "warn"
-        default-num-partitions = {cores()}
+        default-num-partitions = {partitions}
         admin = {{ bind-address = "{LOOPBACK}:{admin}", disable-web-ui = true }}
         ingress = {{ bind-address = "{LOOPBACK}:{ingress}" }}
         """
     )
-    # The server and the client need cores too. On two, a second worker is slower.
-    workers = max(1, cores() // 2)
     granian = [
         *(sys.executable, "-m", "granian", "--host", LOOPBACK, "--port", service, "--workers", workers),
         *("--interface", "asginl", "--http", "2", "--no-ws", "--loop", "uvloop"),
@@ -100,7 +100,7 @@ async def _restate(bench: Bench, app: str) -> AsyncIterator[str]:
         serving(granian, service, folder, {"PYTHONPATH": f"{ROOT}{os.pathsep}{uvloop}"}),
     ):
         await _register(f"http://{LOOPBACK}:{admin}", f"http://{LOOPBACK}:{service}")
-        bench.note(f"{_version(server)} with {cores()} partitions, and {handlers} (workers: {workers}).")
+        bench.note(f"{_version(server)} (partitions: {partitions}), and {handlers} (workers: {workers}).")
         yield f"http://{LOOPBACK}:{ingress}"
 
 
