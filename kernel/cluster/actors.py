@@ -91,7 +91,7 @@ def _remote(wrapper: type[_Wrapper], calls_at_once: int) -> Any:
     return ray.remote(max_concurrency=calls_at_once, concurrency_groups={"pulse": 1})(wrapper)  # type: ignore[call-overload]
 
 
-# A host has one each of exchange, read, listen, fetch and close under way, and an offer from each standby.
+# Under way are two exchanges, one each of read, listen, fetch and close, and an offer from each standby.
 _HOST = _remote(HostActor, 16)
 # Ray's own limit would make the thousand-and-first waiting call block the rest.
 _SERVICE = _remote(ServiceActor, 10_000)

@@ -51,10 +51,11 @@ class Committer:
         self, batch: dict[Activation, Changes], unsaved: dict[Activation, Changes]
     ) -> list[Changes]:
         """Takes those that it commits out of `unsaved`."""
-        for _ in range(_COMMIT_ATTEMPTS):
+        for attempt in range(_COMMIT_ATTEMPTS):
             if not (batch := {a: changes for a, changes in batch.items() if not a.is_dropped}):
                 break
             commit = self._assemble(list(batch.values()))
+            commit.is_retry = attempt > 0
             try:
                 await self._world.database.write(partial(write, commit=commit))
             except Stale:

@@ -18,7 +18,7 @@ from brain.contracts.core.errors import Refusal
 from brain.contracts.core.ids import type_of
 from brain.contracts.core.outcomes import Outcome
 from brain.kernel.delivery import ASK, SEND, Delivery
-from brain.kernel.hub.placement.link import HostLink
+from brain.kernel.hub.placement.link import FULL_OFFER, HostLink
 from brain.kernel.hub.placement.router import Router
 from brain.kernel.hub.placement.shortcuts import Shortcut, Shortcuts
 from brain.kernel.hub.reads import Reads
@@ -39,8 +39,15 @@ class _Offer:
         self._intake = intake
         self._link = link
         self.submissions: list[Submission] = []
+        self.size = 0
         self._deadline = asyncio.get_running_loop().call_later(_OFFER_SECONDS, self._give_up)
         link.make_offer(self)
+
+    def add(self, submission: Submission) -> None:
+        self.submissions.append(submission)
+        self.size += 1
+        if self.size == FULL_OFFER:
+            self._link.make_offer(self)
 
     def send_off(self) -> list[Delivery]:
         return [submission.deliveries[0] for submission in self.submissions]
@@ -162,7 +169,7 @@ class Intake:
             if link and link.actor and not link.is_late and self._offered.get(pair, link.offer) is link.offer:
                 offer = link.offer or _Offer(self, link)
                 assert isinstance(offer, _Offer)
-                offer.submissions.append(submission)
+                offer.add(submission)
                 self._offered[pair] = offer
                 return
         if (self._offered or self._blocked) and any(

@@ -285,7 +285,7 @@ marks = Table(
     _key("sender"),
     _key("target"),
     _required("number", BigInteger),
-    # The number that it moved from. A move lands only if that is still where the mark stands.
+    # A move lands only if the mark stands no higher than this, which is just below the input that moves it.
     _required("previous", BigInteger),
     _required("at", BigInteger),
     sqlite_with_rowid=False,

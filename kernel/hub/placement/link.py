@@ -13,12 +13,15 @@ from brain.kernel.log import log
 from brain.kernel.transport import ActorFailed, ActorLost, HostTransport, RemoteActor
 from brain.kernel.world import World
 
+FULL_OFFER = 24  # So many asks are worth a commit of their own.
 _DEATHS_REMEMBERED_SECONDS = 120.0
 _RESTART_PAUSE_SECONDS_MAX = 3.0
 
 
 class Offer(Protocol):
     """Asks that are to go to a host with its next orders."""
+
+    size: int
 
     def send_off(self) -> list[Delivery]: ...
 
@@ -59,7 +62,9 @@ class HostLink:
         self._releases: dict[str, None] = {}
         self._is_reshuffled = False
         self._deaths: list[float] = []
-        self._has_orders = asyncio.Event()
+        self._has_orders = False
+        self._exchanges = self._untold_deaths = 0
+        self._may_exchange = asyncio.Event()
         self._reads: dict[str, Delivery] = {}
         self._has_reads = asyncio.Event()
         self.task = asyncio.create_task(self._run())
@@ -67,25 +72,25 @@ class HostLink:
     def wake(self, neuron: str) -> None:
         if self.actor:  # A host that starts is told of all that waits.
             self._wakes[neuron] = None
-            self._has_orders.set()
+            self._note_orders()
 
     def release(self, neuron: str) -> None:
         self._wakes.pop(neuron, None)
         self._releases[neuron] = None
-        self._has_orders.set()
+        self._note_orders()
 
     def hand_over(self, neuron_type: str) -> None:
         if self.actor:
             self._handovers[neuron_type] = None
-            self._has_orders.set()
+            self._note_orders()
 
     def reshuffle(self) -> None:
         self._is_reshuffled = True
-        self._has_orders.set()
+        self._note_orders()
 
     def make_offer(self, offer: Offer) -> None:
         self.offer = offer
-        self._has_orders.set()
+        self._note_orders()
 
     def read(self, ask: Delivery) -> None:
         self._reads[ask.id] = ask
@@ -127,10 +132,11 @@ class HostLink:
             self.came_up_at = self.committed_at = clock.elapsed()
             self.has_background_work, self.cut_off_at = False, None
             self._deaths = [at for at in self._deaths if clock.elapsed() - at < _DEATHS_REMEMBERED_SECONDS]
+            self._untold_deaths = len(self._deaths)
             # Not a TaskGroup, which swallows a cancellation that comes together with the actor's death.
             talks = [
                 asyncio.create_task(talk(actor))
-                for talk in (self._give_orders, self._give_reads, self._listen)
+                for talk in (self._give_orders, self._give_orders, self._give_reads, self._listen)
             ]
             try:
                 self._router.came_up(self)
@@ -151,26 +157,40 @@ class HostLink:
             self._router.went_down(self)
 
     async def _give_orders(self, actor: RemoteActor) -> None:
-        """One exchange at a time: that keeps asks in order, and the next batch gathers meanwhile."""
-        deaths = len(self._deaths)
+        """Two of these run. While one exchange is under way the next batch gathers, unless it is full.
+
+        The host then goes from one batch to the next with no pause. No two offers have asks of the same pair.
+        """
         while True:
-            await self._has_orders.wait()
-            self._has_orders.clear()
+            while not self._has_orders or (self._exchanges and not self._has_full_offer()):
+                self._may_exchange.clear()
+                await self._may_exchange.wait()
+            self._has_orders = False
             offer, self.offer = self.offer, None
             asks = offer.send_off() if offer else []
-            own = None if self.node else self.name
+            own, deaths, self._untold_deaths = None if self.node else self.name, self._untold_deaths, 0
             orders = Orders(asks, list(self._wakes), list(self._releases), self._is_reshuffled, deaths, own)
             orders.is_for_busy_types = self.is_for_busy_types
             orders.handovers, self._handovers = list(self._handovers), {}
-            self._wakes, self._releases, self._is_reshuffled, deaths = {}, {}, False, 0
+            self._wakes, self._releases, self._is_reshuffled = {}, {}, False
             notices = Notices()
+            self._exchanges += 1
             try:
                 notices = Notices.unpack(await actor.call("exchange", orders.pack()))
                 self.is_late = False
                 self._hear(notices)
             finally:
+                self._exchanges -= 1
                 if offer:
                     offer.resolve(notices.taken)
+
+    def _has_full_offer(self) -> bool:
+        return self.offer is not None and self.offer.size >= FULL_OFFER
+
+    def _note_orders(self) -> None:
+        self._has_orders = True
+        if not self._exchanges or self._has_full_offer():
+            self._may_exchange.set()
 
     async def _give_reads(self, actor: RemoteActor) -> None:
         """Apart from the orders, since those wait for commits."""

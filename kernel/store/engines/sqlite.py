@@ -38,10 +38,12 @@ _PEER_SECONDS = 3.0
 _ROWS_PER_INSERT = 32
 _INSERT = re.compile(r"INSERT (INTO .+? VALUES) (\([?, ]+\))")
 _WAL_BYTES_MAX = 64 * 2**20
+# Commits rewrite the same pages, so a checkpoint of this copies little more than one of the default 4 MiB.
+_CHECKPOINT_BYTES = 32 * 2**20
 _PRAGMAS = (
+    # For a new file. A commit rewrites a page or two for each neuron, however little that has changed.
+    "page_size=2048",
     "journal_mode=WAL",
-    # Commits rewrite the same pages, so a checkpoint of 32 MiB copies little more than one of the default 4.
-    "wal_autocheckpoint=8192",
     "cache_size=-32768",
     f"journal_size_limit={_WAL_BYTES_MAX}",
     # Some builds zero each freed page, which writes every delivery to disk a second time.
@@ -267,6 +269,8 @@ class Sqlite(Database):
             rewrite_views(db_connection)
         for pragma in self._pragmas:
             db_connection.execute(f"PRAGMA {pragma}")
+        ((page_bytes,),) = db_connection.execute("PRAGMA page_size")
+        db_connection.execute(f"PRAGMA wal_autocheckpoint={_CHECKPOINT_BYTES // page_bytes}")
         return db_connection
 
 

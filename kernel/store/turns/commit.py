@@ -66,6 +66,7 @@ class Commit:
     membership_revision: int
     graph_revision: int | None  # None if nothing was routed.
     now_us: int
+    is_retry: bool = False  # A first try does not look for repeats, which only make it stale.
     learned: dict[Appended, Ids] = field(default_factory=dict)  # Filled by `write`.
 
 
@@ -169,7 +170,7 @@ def _write_inputs(sql: Sql, commit: Commit) -> None:
 
     # A script's request may have come straight from the hub, with no row. The hub may have stored it since.
     offered = sorted((delivery for delivery, row in rows.items() if row is None), key=attrgetter("number"))
-    marks = Marks(sql, offered)
+    marks = Marks(sql, offered if commit.is_retry else ())
     for delivery in offered:
         if not marks.take(delivery):
             rows[delivery] = _find(sql, delivery)

@@ -35,7 +35,7 @@ _MARKS = Statement(
 _MOVE_MARK = upserting(
     marks,
     lambda new: {"number": new.number, "previous": new.previous, "at": new.at},
-    provided=lambda new: marks.c.number == new.previous,
+    provided=lambda new: marks.c.number <= new.previous,
 )
 _this_receipt = [receipts.c[name] == bindparam(f"its_{name}") for name in ("target", "actor", "key")]
 _RECEIPTS = Statement(
@@ -63,9 +63,11 @@ class Marks:
     """The marks of some input, for the length of one transaction."""
 
     def __init__(self, sql: Sql, offered: Iterable[Delivery]) -> None:
+        """Input that is not among `offered` is taken to be new, and `save` raises `Stale` if it is not."""
         self._sql = sql
         self._found: dict[Pair, int] = {}
         self._moved: dict[Pair, int] = {}
+        self._below: dict[Pair, int] = {}  # The highest that each mark may be, for all of that to be new.
         sender_of = attrgetter("sender")
         for sender, group in groupby(sorted(offered, key=sender_of), sender_of):
             rows = sql.rows(_MARKS, sender=sender, targets=list({delivery.target for delivery in group}))
@@ -79,10 +81,11 @@ class Marks:
         if delivery.number <= (self._moved.get(pair) or self._found.get(pair, 0)):
             return False
         self._moved[pair] = delivery.number
+        self._below.setdefault(pair, delivery.number - 1)
         return True
 
     def save(self, now_us: int) -> None:
-        rows = [(*pair, number, self._found.get(pair, 0), now_us) for pair, number in self._moved.items()]
+        rows = [(*pair, number, self._below[pair], now_us) for pair, number in self._moved.items()]
         if self._sql.run_many(_MOVE_MARK, sorted(rows)) != len(rows):
             raise Stale
 
