@@ -16,7 +16,7 @@ from brain.kernel.store.accounts.members import read_members
 from brain.kernel.store.journals.retention import may_be_overgrown
 from brain.kernel.store.maintenance import interventions
 from brain.kernel.store.sql import Stale, Violation
-from brain.kernel.store.turns.commit import Changes, Commit, find_stale, write
+from brain.kernel.store.turns.commit import Changes, Commit, find_stale, prepare
 
 _COMMIT_ATTEMPTS = 5
 
@@ -57,7 +57,7 @@ class Committer:
             commit = self._assemble(list(batch.values()))
             commit.is_retry = attempt > 0
             try:
-                await self._world.database.write(partial(write, commit=commit))
+                await self._world.database.write(prepare(commit, self._world.database.reader.dialect.name))
             except Stale:
                 self._catch_up(commit)
             except Violation as violation:

@@ -111,6 +111,7 @@ class Inbox:
             activation.is_behind = len(activation.queue) >= share
             if activation.is_behind and not activation.queue:
                 lane.woken[neuron] = None
+        lane.full_pages += len(page) >= outbox.PAGE_ROWS // 2
         stored = {delivery.id for delivery in page} if asks else set()
         asked: dict[Activation, None] = {}
         for ask in asks:

@@ -39,6 +39,7 @@ class Load(NamedTuple):
     seconds: float
     inputs: int
     neurons: int
+    is_behind: bool = False  # More is stored for it than the host has read.
 
 
 @dataclass

@@ -27,6 +27,8 @@ _REPORTS_MIN = 2
 _IN_A_ROW_SECONDS = 1.0
 # Cheaper turns keep the gateway as busy as their host, so they gain only if there are CPUs beyond those two.
 _COSTLY_SECONDS = 0.00025
+# Or if their input has piled up for this many reports, which shows that the gateway is well ahead.
+_BEHIND_REPORTS_MIN = 4
 
 
 T = TypeVar("T")
@@ -90,13 +92,19 @@ class BusyPool:
             if load.type in self._types and load.seconds > seconds * _SHARE_MAX / 4:
                 self._types[load.type].needed_at = now
         reports, last_at = self._overloads.pop(link, (0, now))
-        if sum(load.seconds for load in loads) < seconds * _SHARE_MAX:
+        share, is_behind = (
+            sum(load.seconds for load in loads) / seconds,
+            any(load.is_behind for load in loads),
+        )
+        if share < (_SHARE_MAX / 2 if is_behind else _SHARE_MAX):
             return False
         reports = reports + 1 if now - seconds - last_at < _IN_A_ROW_SECONDS else 1
         self._overloads[link] = reports, now
         worst = max(loads, key=lambda load: load.seconds)
         turn_seconds = worst.seconds / (worst.inputs or 1)
-        is_worth_it = turn_seconds > _COSTLY_SECONDS or len(self._nodes) > 2
+        is_worth_it = share >= _SHARE_MAX and (turn_seconds > _COSTLY_SECONDS or len(self._nodes) > 2)
+        if worst.is_behind and reports >= _BEHIND_REPORTS_MIN:
+            is_worth_it |= worst.neurons > 1 and len(self._nodes) > 1
         if reports < _REPORTS_MIN or not is_worth_it or not packed(worst.type):
             return False
         spread = self._types.setdefault(worst.type, _Spread(now))

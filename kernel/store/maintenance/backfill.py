@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, select, update
 from brain.kernel.api.tables import Checked, Definition
 from brain.kernel.store.schema import OUTGOING, entries, neurons, tables
 from brain.kernel.store.sql import Sql, Stale, Statement, constant, one_of, unindexed
-from brain.kernel.store.tables.appending import Appended, append
+from brain.kernel.store.tables.appending import Appended, Rows
 from brain.kernel.store.turns.neurons import read_without_state
 
 
@@ -78,4 +78,4 @@ def fill(
             counts[entry.neuron] += len(rows.values)
     sql.run_many(_COUNT, [(count, neuron) for neuron, count in sorted(counts.items())])
     for batch in periods.values():
-        append(sql, definition, list(batch.values()))
+        Rows(definition, list(batch.values()), sql.dialect.name).write(sql)

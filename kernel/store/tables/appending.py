@@ -113,38 +113,52 @@ class _Statements:
 _statements_of = lru_cache(256)(_Statements)
 
 
-def append(sql: Sql, definition: Definition, batch: list[Appended]) -> dict[Appended, Ids]:
-    """Returns the ids that it had to look up, which hold only once this transaction has committed."""
-    layout, statements = layout_of(definition), _statements_of(definition)
-    numbered = {each: each.known_label_ids() for each in batch}
-    learned = _find_ids(sql, definition, [each for each in batch if numbered[each] is None])
-    # A row's values begin with its time.
-    places = {column.name: place for place, column in enumerate(layout.value_columns, 1)}
-    texts = [places[column.name] for column in layout.value_columns if column.kind == "text"]
-    reals = [places[column.name] for column in layout.real_columns]
-    row_bytes = layout.row_bytes[sql.dialect.name]
-    rows: list[Any] = []
-    hours: list[Any] = []
-    added = []
-    for each in batch:
-        ids = learned.get(each, each.ids)
-        source, count = ids[None], len(each.values)
-        label_ids = numbered[each] or list(map(ids.__getitem__, each.labels))
+class Rows:
+    """What is to be written to one table. Most of it is made before the transaction, to keep that short."""
+
+    def __init__(self, definition: Definition, batch: list[Appended], dialect: str) -> None:
+        self._definition, self._layout = definition, (layout := layout_of(definition))
+        # A row's values begin with its time.
+        places = {column.name: place for place, column in enumerate(layout.value_columns, 1)}
+        self._texts = [places[column.name] for column in layout.value_columns if column.kind == "text"]
+        self._reals = [places[column.name] for column in layout.real_columns]
+        self._row_bytes = layout.row_bytes[dialect]
+        self._rows: list[Any] = []
+        self._hours: list[Any] = []
+        self._segments: list[Any] = []
+        self._lacking = []
+        for each in batch:
+            if label_ids := each.known_label_ids():
+                self._add(each, each.ids[None], label_ids)
+            else:
+                self._lacking.append(each)
+
+    def write(self, sql: Sql) -> dict[Appended, Ids]:
+        """Once. Returns the ids that it had to look up, which hold only if this transaction commits."""
+        statements, learned = (
+            _statements_of(self._definition),
+            _find_ids(sql, self._definition, self._lacking),
+        )
+        for each, ids in learned.items():
+            self._add(each, ids[None], list(map(ids.__getitem__, each.labels)))
+        sql.run_many(statements.add_row, self._rows)
+        sql.run_many(statements.add_hour, self._hours)
+        # Sorted, so that a commit and the trimmer cannot each hold a row that the other waits for.
+        sql.run_many(_ADD_SEGMENT, sorted(self._segments))
+        return learned
+
+    def _add(self, each: Appended, source: int, label_ids: list[int]) -> None:
+        count = len(each.values)
         first_number = each.last_number - count + 1
         joined, *times = native.join_rows(source, first_number, label_ids, each.sequences, each.values)
-        rows += joined
-        size = count * row_bytes + sum(len(row[place] or "") for place in texts for row in each.values)
-        added.append((
-            definition.name, each.period, source, count, size, first_number, each.sequences[0],
+        self._rows += joined
+        size = count * self._row_bytes + sum(len(row[at] or "") for at in self._texts for row in each.values)
+        self._segments.append((
+            self._definition.name, each.period, source, count, size, first_number, each.sequences[0],
             each.last_number, each.at, *times,
         ))  # fmt: skip
-        if layout.has_hours:
-            hours += native.sum_by_hour(label_ids, each.values, reals)
-    sql.run_many(statements.add_row, rows)
-    sql.run_many(statements.add_hour, hours)
-    # Sorted, so that a commit and the trimmer cannot each hold a row that the other waits for.
-    sql.run_many(_ADD_SEGMENT, sorted(added))
-    return learned
+        if self._layout.has_hours:
+            self._hours += native.sum_by_hour(label_ids, each.values, self._reals)
 
 
 def _find_ids(sql: Sql, definition: Definition, lacking: list[Appended]) -> dict[Appended, Ids]:

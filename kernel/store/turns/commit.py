@@ -11,6 +11,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -23,7 +24,7 @@ from brain.kernel.delivery import ALARM, CALL, Delivery, stored_values
 from brain.kernel.store import schema
 from brain.kernel.store.schema import INCOMING, MEMBERSHIP, counters, deliveries, entries, items, neurons
 from brain.kernel.store.sql import Sql, Stale, Statement, constant, inserting, one_of, upserting
-from brain.kernel.store.tables.appending import Appended, Ids, append
+from brain.kernel.store.tables.appending import Appended, Ids, Rows
 from brain.kernel.store.turns import backlogs, calls, erasing, indexes, outbox
 from brain.kernel.store.turns.calls import Answer, Call
 from brain.kernel.store.turns.deduplication import COMPLETE_RECEIPT, Marks
@@ -67,7 +68,7 @@ class Commit:
     graph_revision: int | None  # None if nothing was routed.
     now_us: int
     is_retry: bool = False  # A first try does not look for repeats, which only make it stale.
-    learned: dict[Appended, Ids] = field(default_factory=dict)  # Filled by `write`.
+    learned: dict[Appended, Ids] = field(default_factory=dict)  # Filled when it is written.
 
 
 _NEURON_COLUMNS = neurons.c.keys()
@@ -114,23 +115,34 @@ _ITEM_KEY = ("neuron", "collection", "key")
 _REMOVE_ITEM = Statement(delete(items).where(*(items.c[n] == bindparam(n) for n in _ITEM_KEY)), _ITEM_KEY)
 
 
-def write(sql: Sql, commit: Commit) -> None:
+def prepare(commit: Commit, dialect: str) -> Callable[[Sql], None]:
+    """Makes the rows that need nothing from the database, and returns what writes all in a transaction."""
+    # Sorted, so that two transactions cannot each hold a row that the other waits for.
+    saved = sorted(map(_neuron_row, commit.changes))
+    batches: dict[Definition, list[Appended]] = defaultdict(list)
+    for change in commit.changes:
+        for definition, appended in change.appended.items():
+            batches[definition].append(appended)
+    tables = [Rows(each, batches[each], dialect) for each in sorted(batches, key=attrgetter("name"))]
+    return partial(_write, commit, saved, _entry_rows(commit), tables)
+
+
+def _write(commit: Commit, saved: list[Any], journaled: list[Any], tables: list[Rows], sql: Sql) -> None:
     changes = commit.changes
     sql.lock_rules(to_change=any(change.neuron.id == GRAPH for change in changes))
     membership, graph = sql.rows(_REVISIONS)[0]
     if membership != commit.membership_revision or commit.graph_revision not in (None, graph):
         raise Stale
-    # Sorted, so that two transactions cannot each hold a row that the other waits for.
-    saved = sorted(map(_neuron_row, changes))
     if sql.run_many(SAVE_NEURON, saved) != len(saved):
         raise Stale
     _write_inputs(sql, commit)
     _write_outputs(sql, commit)
-    sql.run_many(ADD_ENTRY, _entry_rows(commit))
+    sql.run_many(ADD_ENTRY, journaled)
 
     write_items(sql, [(change.neuron.id, change.items) for change in changes if change.items])
     indexes.put(sql, [(change.neuron.id, change.index_keys) for change in changes if change.index_keys])
-    _write_tables(sql, commit)
+    for rows in tables:
+        commit.learned |= rows.write(sql)
     if erased := [(change.neuron, change.erased_turns) for change in changes if change.erased_turns]:
         erasing.erase(sql, erased)
         erasing.schedule(sql, [row for row, _ in erased])
@@ -209,15 +221,6 @@ def _write_outputs(sql: Sql, commit: Commit) -> None:
         COMPLETE_RECEIPT,
         [(json.dumps(a.outcome), d.target, d.actor or "", d.key) for d, a in answers if d.key is not None],
     )
-
-
-def _write_tables(sql: Sql, commit: Commit) -> None:
-    batches: dict[Definition, list[Appended]] = defaultdict(list)
-    for change in commit.changes:
-        for definition, appended in change.appended.items():
-            batches[definition].append(appended)
-    for definition in sorted(batches, key=attrgetter("name")):
-        commit.learned |= append(sql, definition, batches[definition])
 
 
 def _entry_rows(commit: Commit) -> list[tuple[Any, ...]]:

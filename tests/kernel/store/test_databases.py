@@ -112,7 +112,7 @@ def test_a_change_of_the_rules_waits_for_a_commit_that_has_checked_them(postgres
 
     def commit_of(sql, neuron):
         row = neurons.NeuronRow(neuron, neuron.partition("/")[0], revision=1)
-        commit.write(sql, commit.Commit([commit.Changes(row)], [], set(), 0, 0, 0))
+        commit.prepare(commit.Commit([commit.Changes(row)], [], set(), 0, 0, 0), sql.dialect.name)(sql)
 
     def slow_turn(sql):
         commit_of(sql, "databases.stock/a")
