@@ -24,7 +24,10 @@ def join_rows(
     """Each as source, number, label, sequence and values, and then the earliest and the latest time."""
 
 def flatten(rows: Sequence[Sequence[Any]], count: int) -> list[list[Any]]:
-    """The cells of each `count` rows in one list. Fewer at the end are left out."""
+    """The cells of each `count` rows in one list. Fewer at the end are left out.
+
+    None becomes NaN, which SQLite takes as NULL, and which sqlite3 binds without looking for an adapter.
+    """
 
 def sum_by_hour(label_ids: list[int], values: _Rows, reals: Sequence[int]) -> list[list[Any]]:
     """Hour, label, count and last time, and for each of those places its count, least, greatest and sum."""

@@ -94,10 +94,14 @@ def join_rows(source, long long first_number, list label_ids, list sequences, li
 def flatten(rows, Py_ssize_t count):
     cdef list groups = [], group
     cdef Py_ssize_t first, place
+    null = float("nan")
     for first in range(0, len(rows) - count + 1, count):
         group = []
         for place in range(first, first + count):
             group.extend(rows[place])
+        for place in range(len(group)):
+            if group[place] is None:
+                group[place] = null
         groups.append(group)
     return groups
 

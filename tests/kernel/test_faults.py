@@ -148,3 +148,28 @@ def test_a_planted_bug_is_caught_and_its_seed_is_told(monkeypatch, plant, breach
             with Simulation(bank, seed=seed, faults=True) as simulation:
                 plant(monkeypatch, simulation)
                 assert not any(breach in each for each in run_bank(simulation))
+
+
+class Tick(Request[Counts], alias="many.tick"):
+    number: int
+
+
+class Ticker(Neuron[Passed], alias="many.ticker"):
+    @handles
+    def tick(self, tick: Tick) -> Counts:
+        self.state.tokens.append((0, tick.number))
+        return Counts(counts=[len(self.state.tokens)])
+
+
+def test_batches_that_are_under_way_side_by_side_keep_each_pairs_order(simulate, brain_seed):
+    brain = simulate(Ticker, faults=True, settings={"placement": "shared"}).async_client()
+    tickers = [brain.get(Ticker, str(name)) for name in range(60)]
+
+    async def ask_all():
+        for first in range(0, 12, 2):
+            asks = [each.ask(Tick(number=first + step)) for step in range(2) for each in tickers]
+            counts = [reply.counts[0] for reply in await asyncio.gather(*asks)]
+            assert counts == [first + 1] * 60 + [first + 2] * 60
+        return [(await each.state()).tokens for each in tickers]
+
+    assert asyncio.run(ask_all()) == [[(0, number) for number in range(12)]] * 60

@@ -35,7 +35,7 @@ _VERSION_MIN = (3, 37)
 _HAS_ARROWS = sqlite3.sqlite_version_info >= (3, 38)
 _HANDOVER_SECONDS = 0.1
 _PEER_SECONDS = 3.0
-_ROWS_PER_INSERT = 32
+_ROWS_PER_INSERT = (32, 6)
 _INSERT = re.compile(r"INSERT (INTO .+? VALUES) (\([?, ]+\))")
 _WAL_BYTES_MAX = 64 * 2**20
 # Commits rewrite the same pages, so a checkpoint of this copies little more than one of the default 4 MiB.
@@ -53,9 +53,6 @@ _PRAGMAS = (
 )
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 
-# Without one, binding a NULL searches for an adapter, and takes twice as long.
-sqlite3.register_adapter(type(None), lambda nothing: nothing)
-
 
 class _Sql(Sql):
     def __init__(self, db_connection: sqlite3.Connection, dialect: Dialect) -> None:
@@ -69,11 +66,14 @@ class _Sql(Sql):
         return self.db_connection.execute(text, [json.dumps(v) if type(v) is list else v for v in values])
 
     def _execute_many(self, text: str, rows: Sequence[Sequence[Any]]) -> int:
-        if len(rows) < _ROWS_PER_INSERT or not (widened := _widened(text)):
-            return self.db_connection.executemany(text, rows).rowcount
-        groups = native.flatten(rows, _ROWS_PER_INSERT)
-        count = self.db_connection.executemany(widened, groups).rowcount
-        return count + self._execute_many(text, rows[len(groups) * _ROWS_PER_INSERT :])
+        count = 0
+        for size in _ROWS_PER_INSERT:
+            if len(rows) >= size and (widened := _widened(text, size)):
+                count += self.db_connection.executemany(widened, native.flatten(rows, size)).rowcount
+                rows = rows[len(rows) - len(rows) % size :]
+        return (
+            count + self.db_connection.executemany(text, native.flatten(rows, 1)).rowcount if rows else count
+        )
 
     def _failure(self, error: Exception) -> StoreUnavailable:
         return (
@@ -87,12 +87,12 @@ class _Sql(Sql):
 
 
 @cache
-def _widened(text: str) -> str | None:
+def _widened(text: str, size: int) -> str | None:
     """An insert of many rows at once, which opens the table and its indexes once for all of them."""
     if not (found := _INSERT.match(text)):
         return None
     # An error ends the whole transaction. OR FAIL spares SQLite the journal for undoing one statement.
-    return f"INSERT OR FAIL {found[1]} {', '.join([found[2]] * _ROWS_PER_INSERT)}{text[found.end() :]}"
+    return f"INSERT OR FAIL {found[1]} {', '.join([found[2]] * size)}{text[found.end() :]}"
 
 
 class Sqlite(Database):

@@ -120,6 +120,21 @@ def test_a_busy_type_spreads_over_other_actors_and_comes_back(start, kind, caplo
     assert brain.get(kind, "0").state().seen == list(range(11))
 
 
+class Cheap(Neuron, alias="sharing.cheap"):
+    @handles
+    def work(self, job: Job) -> None:
+        block(job.seconds)
+
+
+@pytest.mark.parametrize(("sends", "spreads"), [(4000, False), (20_000, True)])
+def test_cheap_turns_spread_only_once_their_input_has_piled_up_for_a_while(start, sends, spreads):
+    _, brain = start(Cheap)
+    brain.send_many((Cheap.at(str(n % 40)), Job(seconds=0.0002)) for n in range(sends))
+    brain.settle(600)
+    assert ("busy-1" in actors(brain)) == spreads
+    assert brain.sql("select count(*) from incoming") == [(sends,)]
+
+
 def test_one_long_turn_moves_no_type_and_costs_no_neighbour_a_try(start):
     simulation, brain = start(settings={"placement": "shared"})
     brain.get(Healthy, "a").send(Job(seconds=1))
