@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 from collections import defaultdict
+from itertools import islice
 from typing import Any
 
 from brain.contracts.core.errors import Refusal
@@ -150,7 +151,11 @@ class HandlingNeuron(LoadedNeuron):
                 if neuron.state is not state or not contents.are_the_same():
                     (state, stored), contents = self.type.store_state(neuron.state, False), None
                     if stored != self.held.stored:
-                        raise turn.misuse_of_read("change self.state")
+                        old, new = json.loads(self.held.stored.text), json.loads(stored.text)
+                        fields = (
+                            (name for name in new if new[name] != old.get(name)) if type(new) is dict else ()
+                        )
+                        raise turn.misuse_of_read(".".join(["change self.state", *islice(fields, 1)]))
                 self.held.give_back(state, contents)
         except Refusal as unstorable:
             raise ValueError(unstorable.text) from None

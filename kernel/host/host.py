@@ -319,6 +319,7 @@ class Host:
                 del ready[activation]
                 activation.advance()
                 if activation in ready:  # The slice is over. This one now stands behind those that had none.
+                    lane.shortfalls += 1
                     break
             self.lanes.leave(lane)
 

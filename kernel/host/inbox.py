@@ -111,7 +111,8 @@ class Inbox:
             activation.is_behind = len(activation.queue) >= share
             if activation.is_behind and not activation.queue:
                 lane.woken[neuron] = None
-        lane.full_pages += len(page) >= outbox.PAGE_ROWS // 2
+        if page and (lane.woken or any(each.is_behind for each in resting.values())):
+            lane.shortfalls += 1
         stored = {delivery.id for delivery in page} if asks else set()
         asked: dict[Activation, None] = {}
         for ask in asks:

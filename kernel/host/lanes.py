@@ -33,7 +33,8 @@ class Lane(Generic[NeuronT]):
         self.allowance = 0.0  # The seconds that it may still take in this slice.
         # Since the last report.
         self.seconds = 0.0
-        self.inputs = self.full_pages = 0
+        self.inputs = 0
+        self.shortfalls = 0  # The reads and slices that have left some of its input waiting.
         self.neurons: set[str] = set()
 
     @property
@@ -129,7 +130,7 @@ class Lanes(dict[str, Lane[NeuronT]]):
                 lane.seconds,
                 lane.inputs,
                 max(len(lane.neurons), len(lane.ready) + len(lane.awaiting)),
-                lane.full_pages > 1,
+                lane.shortfalls > 1,
             )
             for name, lane in self.items()
             if lane.seconds
@@ -137,5 +138,5 @@ class Lanes(dict[str, Lane[NeuronT]]):
         spent, self._counted_from = sum(load.seconds for load in loads), None
         self.seconds_per_input = spent / (sum(load.inputs for load in loads) or 1)
         for lane in self.values():
-            lane.seconds, lane.inputs, lane.full_pages, lane.neurons = 0.0, 0, 0, set()
+            lane.seconds, lane.inputs, lane.shortfalls, lane.neurons = 0.0, 0, 0, set()
         return (seconds, loads) if spent > seconds * _REPORTED_SHARE_MIN else None

@@ -39,7 +39,7 @@ class Load(NamedTuple):
     seconds: float
     inputs: int
     neurons: int
-    is_behind: bool = False  # More is stored for it than the host has read.
+    is_behind: bool = False  # Input has kept waiting for it.
 
 
 @dataclass

@@ -25,6 +25,8 @@ from brain.kernel.world import World
 
 _SLICE_SECONDS = 0.01
 _SLOW_TURN_SECONDS = 0.01
+# An answered read counts as running for so long, since the hub may have offered it again meanwhile.
+_CROSSING_SECONDS = 0.1
 _CLEARED_MAX = 10_000
 
 
@@ -92,6 +94,8 @@ class ScriptReads(_Reads):
             try:
                 outcome = await self._snapshots.answer(read)
                 self._notices.next.read.append((read.id, outcome))
+                self._notices.announce()
+                await asyncio.sleep(_CROSSING_SECONDS)
             except (Retry, NeedsTurn) as error:
                 self._give_back(read, error)
         self._notices.announce()

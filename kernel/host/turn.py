@@ -345,12 +345,7 @@ class Turn:
 
     async def _await(self, request: Delivery) -> Answer:
         """Commit the call, unless an earlier run of this turn has, and wait for its outcome."""
-        if self.handler.batch_size or self.cause.kind == POST:
-            raise TypeError(
-                "A batch handler cannot await a call, nor one of a post: a rerun may differ. Use self.send."
-            )
-        if request.target == self.id:
-            raise Refusal("conflict", f"These would wait for each other: {self.id} -> {self.id}.")
+        self._require_awaitable(request)
         self.neuron.require_right_to_change(self.cause)
         self._calls += 1
         place = self._calls
@@ -379,6 +374,15 @@ class Turn:
         self._has_seen_failure |= answer.outcome.status == "abandoned"
         self.heard.append(request.response(answer.outcome, answer.synapse_id, request.at))
         return answer
+
+    def _require_awaitable(self, request: Delivery) -> None:
+        if self.handler.batch_size or self.cause.kind == POST:
+            raise TypeError(
+                "A batch handler cannot await a call, nor one of a post: a rerun may differ. Use self.send."
+            )
+        if request.target == self.id:
+            reason = f"These would wait for each other: {self.id} -> {self.id}."
+            raise Refusal("conflict", reason, fix="Call its method on self, or use self.send.")
 
     def recorded_calls(self) -> dict[int, Call]:
         """Those of this run and of earlier ones, by their places."""

@@ -106,7 +106,9 @@ class Reads:
             if not read.is_told and now - read.made_at >= _TICK_SECONDS:
                 read.is_told = True
                 read.submission.submitter.accepted(read.submission)
-            if read.due_at <= now:
+            if read.actor and read.link and read.link.is_reading(request_id):
+                read.due_at = now + _OFFER_AGAIN_SECONDS
+            elif read.due_at <= now:
                 self._offer(read)
         pause = max(_TICK_SECONDS, 20 * (self._clock.elapsed() - now))
         self._timer = asyncio.get_running_loop().call_later(pause, self._tick) if self._open else None

@@ -85,6 +85,7 @@ class ReplayedTurn(Turn):
         raise Unreplayable
 
     async def _await(self, request: Delivery) -> Answer:
+        self._require_awaitable(request)
         self.requests.append(request)
         call = self._seen.get("calls", {}).get(str(len(self.requests)))
         if not (self._record and call and self.is_recorded_call(request, call[0])):

@@ -66,6 +66,7 @@ class AsyncExecutionHandle(Generic[ResultT]):
         self._seen: Blocker | None = None
         self._started: Snapshot | None = None  # As its start was answered, until the first wait.
         self._result_version = 0
+        self._has_existed = False
 
     async def snapshot(self) -> Snapshot:
         return self._shown(await self._snapshot())
@@ -167,7 +168,7 @@ class AsyncExecutionHandle(Generic[ResultT]):
         return Snapshot.model_validate(await _done(self._neuron.ask(ResolveOperation.__alias__, fields)))
 
     async def _start(self, start: Start) -> Self:
-        snapshot = await self._ask(start)
+        snapshot, self._has_existed = await self._ask(start), True
         self.id, self._started = snapshot.execution_id, None if snapshot.is_finished else snapshot
         return self
 
@@ -182,13 +183,17 @@ class AsyncExecutionHandle(Generic[ResultT]):
 
     async def _snapshot(self, patience_seconds: float = 0) -> Snapshot:
         """A neuron has the id as soon as it sends the start, which may still be on its way."""
-        if (record := await _done(self._neuron.state())).snapshot is None and patience_seconds:
+        if (record := await _done(self._neuron.state())).snapshot is None and self._has_existed:
+            raise Refusal(
+                "not_found", f"The Execution {self.id.partition('/')[2]} has been deleted, or has expired."
+            )
+        if record.snapshot is None and patience_seconds:
             async for _ in _each(self._neuron.incoming(Start, Launch, limit=1, follow=patience_seconds)):
                 record = await _done(self._neuron.state())
         if record.snapshot is None:
             early = " Signals wait for its start." if record.signals else ""
             raise Refusal("not_found", f"There is no Execution {self.id.partition('/')[2]}.{early}")
-        self._result_version = record.result_version
+        self._result_version, self._has_existed = record.result_version, True
         return record.snapshot  # type: ignore[no-any-return]
 
     async def _until(
@@ -196,17 +201,16 @@ class AsyncExecutionHandle(Generic[ResultT]):
     ) -> Any:
         """A snapshot. With `takes_success` it may be the `Finished` of a success, which spares a read."""
         left = allowed = float("inf") if timeout is None else seconds(timeout, "timeout")
-        after, (started, self._started) = 0, (self._started, None)
+        after, longest, started, self._started = 0, _FIRST_SECONDS / 2, self._started, None
         # Its end will be news, so the first read can wait until after that.
         snapshot = started if takes_success and left and started else None
         while not holds(snapshot := snapshot or await self._snapshot(min(left, _START_SECONDS))):
             if left <= 0:
                 on = f" on {snapshot.blocker.kind}" if snapshot.blocker else ""
                 raise Overdue(f"{snapshot.execution_id} is still {snapshot.state}{on} after {allowed:g} s.")
-            span, began = (
-                min(left, _FIRST_SECONDS if snapshot is started else _FOLLOW_SECONDS),
-                time.monotonic(),
-            )
+            # A deletion is no news, and shows only in the next read.
+            longest = min(2 * longest, _FOLLOW_SECONDS)
+            span, began = min(left, longest), time.monotonic()
             news = self._neuron.outgoing(Waiting, Finished, after=after, limit=1, follow=span)
             entries = [entry async for entry in _each(news)]
             # An earlier one may be of an Execution of that name that has since been forgotten.

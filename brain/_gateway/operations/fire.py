@@ -28,6 +28,7 @@ from brain.kernel.store.turns.neurons import list_neurons
 WAIT_SECONDS = 15.0
 WAIT_SECONDS_MAX = 300.0
 _STORING_SECONDS = 10.0
+_READ_SECONDS = 1.0
 _INSTANCES_SHOWN = 10
 
 
@@ -46,8 +47,8 @@ class Waiter:
     async def wait(self, outcome_seconds: float, storing_seconds: float) -> Fired:
         submission = self._submission
         del self._submission  # It holds this waiter, and such a cycle would be left to the garbage collector.
-        if submission.is_read:  # Its outcome cannot be fetched later.
-            outcome_seconds = max(outcome_seconds, storing_seconds)
+        if submission.is_read:  # Its outcome cannot be fetched later, so no wait at all would be of no use.
+            outcome_seconds, self._is_stored = outcome_seconds or _READ_SECONDS, True
         try:
             if self._is_request and self._end is None:
                 await self._sleep(outcome_seconds, awaits_end=True)

@@ -62,7 +62,7 @@ class Session:
         # The first half goes ahead, so that client, gateway and host then work side by side.
         half = len(messages) // 2 if len(messages) >= _HALVED_MESSAGES_MIN else None
         for place, (tag, operation, *arguments) in enumerate(messages):
-            if place == half:
+            if place == half and operation == "submit":
                 await asyncio.sleep(0)
             if operation == "submit":
                 await self._submit(tag, *arguments)

@@ -66,6 +66,7 @@ class HostLink:
         self._exchanges = self._untold_deaths = 0
         self._may_exchange = asyncio.Event()
         self._reads: dict[str, Delivery] = {}
+        self._sent_reads: dict[str, Delivery] = {}
         self._has_reads = asyncio.Event()
         self.task = asyncio.create_task(self._run())
 
@@ -95,6 +96,9 @@ class HostLink:
     def read(self, ask: Delivery) -> None:
         self._reads[ask.id] = ask
         self._has_reads.set()
+
+    def is_reading(self, request_id: str) -> bool:
+        return request_id in self._reads or request_id in self._sent_reads
 
     async def drain(self, seconds_max: float | None = None) -> None:
         """Let the host finish what it has begun and close its resources. Background work gets more time."""
@@ -150,7 +154,7 @@ class HostLink:
                     talk.cancel()
                 actor.kill()
                 self.actor, self._wakes, self._releases, self._handovers = None, {}, {}, {}
-                self._reads = {}
+                self._reads, self._sent_reads = {}, {}
                 if offer := self.offer:
                     offer.resolve([])
                 await asyncio.gather(*talks, return_exceptions=True)
@@ -197,8 +201,11 @@ class HostLink:
         while True:
             await self._has_reads.wait()
             self._has_reads.clear()
-            reads, self._reads = list(self._reads.values()), {}
-            self._hear(Notices.unpack(await actor.call("read", Orders(reads).pack())))
+            self._sent_reads, self._reads = self._reads, {}
+            self._hear(
+                Notices.unpack(await actor.call("read", Orders(list(self._sent_reads.values())).pack()))
+            )
+            self._sent_reads = {}
 
     async def _listen(self, actor: RemoteActor) -> None:
         while True:

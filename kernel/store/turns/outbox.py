@@ -17,7 +17,7 @@ from brain.kernel.store.turns.calls import Answer
 EVERYONE = ""  # In place of a sender: back pressure holds the whole neuron.
 
 WOKEN_AT_ONCE = 1000
-PAGE_ROWS = 2000
+_PAGE_ROWS = 2000
 _SHARE_ROWS_MIN = 16
 _SEARCHED_FOR_READS = 1000
 _PROMOTED_AT_ONCE = 2000
@@ -186,7 +186,7 @@ def read_page(sql: Sql, targets: list[str], now_us: int, others: int = 0) -> tup
 
     `others` is how many more neurons have a share of a page in memory.
     """
-    share = max(PAGE_ROWS // (len(targets) + others), _SHARE_ROWS_MIN)
+    share = max(_PAGE_ROWS // (len(targets) + others), _SHARE_ROWS_MIN)
     rows, is_whole = sql.page(_PAGE, _BODY, targets=targets, now=now_us, share=share)
     return [Delivery(*row) for row in rows], share if is_whole else 0
 

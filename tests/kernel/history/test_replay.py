@@ -450,3 +450,15 @@ def test_an_execution_under_way_is_checked_against_its_history_with_no_effect(si
     report = replay(simulation, handle.snapshot().execution_id, *changed()).report
     assert (report.turns, EFFECTS) == (1, [])
     assert told in report.at_the_end[0] if told else not report.differs
+
+
+def test_a_refused_call_to_itself_is_refused_again(simulate):
+    class Vain(Neuron, alias="again.vain"):
+        @handles
+        async def read(self, request: Read) -> Total:
+            return await self.ask(self.id, request)
+
+    simulation = simulate(Vain)
+    with pytest.raises(Refusal, match="wait for each other"):
+        simulation.client().get(Vain, "a").ask(Read())
+    assert not replay(simulation, "again.vain/a", Vain).report.differs

@@ -277,6 +277,28 @@ def test_refusals_retries_and_resources(simulate):
     assert [entry.alias for entry in till.incoming()] == ["till.pay"]
 
 
+@pytest.mark.parametrize("method", ["plain", "awaiting"])
+def test_a_slow_read_runs_once(simulate, method):
+    runs = []
+
+    class Slow(Neuron, alias="till.slow"):
+        @capability(read_only=True)
+        def plain(self, seconds: float) -> None:
+            runs.append(seconds)
+            simulation._clock.elapsed_us += int(seconds * 1e6)
+
+        @capability(read_only=True)
+        async def awaiting(self, seconds: float) -> None:
+            runs.append(seconds)
+            await asyncio.sleep(seconds)
+
+    simulation, lengths = simulate(Slow), [0.5, 0.55, 0.6, 1.1, 3]
+    for seconds in lengths:
+        simulation.client().get(Slow, "a").call(method, seconds=seconds)
+    simulation.advance(5)
+    assert runs == lengths
+
+
 def test_a_deletion_shows_at_once(simulate):
     till = simulate(Till).client().get(Till, "a")
     till.send(Pay(cents=2))
@@ -323,7 +345,7 @@ def test_a_neuron_may_read_one_that_awaits_it(simulate):
 @pytest.mark.brain_allow_failures("is read-only")
 def test_a_neurons_read_can_change_nothing_either(simulate):
     brain = simulate(Till, Clerk).client()
-    with pytest.raises(HandlerFailed, match=r"cannot change self\.state"):
+    with pytest.raises(HandlerFailed, match=r"cannot change self\.state\.cents"):
         brain.get(Clerk, "c").call(Clerk.change, Till.at("a"))
     assert brain.get(Till, "a").ask(Look()).cents == 0
 

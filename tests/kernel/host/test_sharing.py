@@ -125,14 +125,19 @@ class Cheap(Neuron, alias="sharing.cheap"):
     def work(self, job: Job) -> None:
         block(job.seconds)
 
+    @capability
+    def scatter(self, sends: int) -> None:
+        for number in range(sends):
+            self.send(self.at(str(number % 40)), Job(seconds=0.0002))
+
 
 @pytest.mark.parametrize(("sends", "spreads"), [(4000, False), (20_000, True)])
 def test_cheap_turns_spread_only_once_their_input_has_piled_up_for_a_while(start, sends, spreads):
     _, brain = start(Cheap)
-    brain.send_many((Cheap.at(str(n % 40)), Job(seconds=0.0002)) for n in range(sends))
+    brain.get(Cheap, "0").call(Cheap.scatter, sends)
     brain.settle(600)
     assert ("busy-1" in actors(brain)) == spreads
-    assert brain.sql("select count(*) from incoming") == [(sends,)]
+    assert brain.sql("select count(*) from incoming") == [(sends + 1,)]
 
 
 def test_one_long_turn_moves_no_type_and_costs_no_neighbour_a_try(start):
