@@ -5,7 +5,6 @@ from cpython.datetime cimport datetime, import_datetime
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.math cimport fabs
-from libc.stdio cimport snprintf
 
 from datetime import UTC
 
@@ -15,13 +14,24 @@ cdef double _REAL_MAX = 1e290
 REAL_MAX = _REAL_MAX
 
 
+cdef inline void _write(char *text, int digits, int number, char after) noexcept:
+    text[digits] = after
+    while digits:
+        digits -= 1
+        text[digits] = 48 + number % 10
+        number //= 10
+
+
 cdef str _utc_text(datetime at):
-    cdef char[32] text
-    cdef int size = snprintf(
-        text, sizeof(text), "%04d-%02d-%02dT%02d:%02d:%02d.%03dZ",
-        at.year, at.month, at.day, at.hour, at.minute, at.second, at.microsecond // 1000,
-    )
-    return text[:size].decode("ascii")
+    cdef char[24] text
+    _write(text, 4, at.year, b"-")
+    _write(text + 5, 2, at.month, b"-")
+    _write(text + 8, 2, at.day, b"T")
+    _write(text + 11, 2, at.hour, b":")
+    _write(text + 14, 2, at.minute, b":")
+    _write(text + 17, 2, at.second, b".")
+    _write(text + 20, 3, at.microsecond // 1000, b"Z")
+    return text[:24].decode("ascii")
 
 
 cdef inline void _put(tuple made, Py_ssize_t place, value):
@@ -112,13 +122,15 @@ def sum_by_hour(list label_ids, list values, list reals):
     cdef tuple row
     cdef Py_ssize_t place, at, real
     cdef double number
-    time = hour = None
+    time = hour = start = None
     for place in range(len(values)):
         row, label = values[place], label_ids[place]
         if row[0] is not time:
             time = row[0]
-            hour = f"{time[:13]}:00:00.000Z"
-            of_hour = hours.setdefault(hour, {})
+            if start is None or not (<str>time).startswith(start):
+                start = time[:13]
+                hour = f"{start}:00:00.000Z"
+                of_hour = hours.setdefault(hour, {})
         figures = of_hour.get(label)
         if figures is None:
             figures = of_hour[label] = [hour, label, 0, time] + [0, None, None, None] * len(reals)

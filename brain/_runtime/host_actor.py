@@ -7,6 +7,7 @@ from random import Random
 from brain._client.clients import Clients
 from brain._runtime.actor_spec import load_actor_spec
 from brain._runtime.debugger import held_clock
+from brain._runtime.garbage_collection import put_off_collecting
 from brain._runtime.tunnel import ActorEnd
 from brain.kernel.access.vault import EncryptedVault
 from brain.kernel.api import Vault
@@ -27,6 +28,13 @@ class _RemoteHost(Host):
         self.fetch, self.bring = tunnel.fetch, tunnel.bring
         clients = Clients(tunnel.open_connection, world.catalog.services)
         super().__init__(world, {Vault: EncryptedVault(world, keys), Clients: clients})
+
+    async def _cycle(self) -> None:
+        put_off_collecting(True)
+        try:
+            await super()._cycle()
+        finally:
+            put_off_collecting(False)
 
 
 async def open_host(spec: bytes) -> Host:
