@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from brain.kernel.store.database import T
 from brain.kernel.store.sql import Sql
@@ -19,6 +19,9 @@ class Readers:
 
     async def run(self, work: Callable[[Sql], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._threads, self._run, work)
+
+    def submit(self, work: Callable[[Sql], T]) -> Future[T]:
+        return self._threads.submit(self._run, work)
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)

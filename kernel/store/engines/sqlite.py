@@ -40,6 +40,7 @@ _INSERT = re.compile(r"INSERT (INTO .+? VALUES) (\([?, ]+\))")
 _WAL_BYTES_MAX = 64 * 2**20
 # Commits rewrite the same pages, so a checkpoint of this copies little more than one of the default 4 MiB.
 _CHECKPOINT_BYTES = 32 * 2**20
+_WRITING_SECONDS = 0.05
 _PRAGMAS = (
     # For a new file. A commit rewrites a page or two for each neuron, however little that has changed.
     "page_size=2048",
@@ -113,6 +114,9 @@ class Sqlite(Database):
         self._lock_thread = ThreadPoolExecutor(1, "sqlite-lock")
         self._fetching: Future[None] | None = None
         self._scanners = Readers(2, "sqlite-scan", self._open)
+        self._checkpointer = Readers(1, "sqlite-checkpoint", self._open)
+        self._checkpointing: Future[None] | None = None
+        self._is_synced, self._seconds_written = is_synced, 0.0
 
     @cached_property
     def reader(self) -> _Sql:
@@ -131,6 +135,7 @@ class Sqlite(Database):
         # The transaction runs on the event loop. On a thread it would win back the GIL after every row.
         async with self._write_lock:
             await self._queue_for_lock()
+            began = time.monotonic()
             try:
                 self._sign(os.getpid())
                 sql = self.reader
@@ -138,6 +143,7 @@ class Sqlite(Database):
                 try:
                     result = work(sql)
                     sql.run_text("COMMIT")
+                    self._checkpoint_ahead(time.monotonic() - began)
                     return result
                 except BaseException:
                     with suppress(sqlite3.Error):
@@ -146,6 +152,13 @@ class Sqlite(Database):
             finally:
                 self._sign(0)
                 fcntl.flock(self._lock_file, fcntl.LOCK_UN)
+
+    def _checkpoint_ahead(self, seconds_written: float) -> None:
+        """The checkpoint inside a commit keeps all writers waiting, so a thread does most of it first."""
+        self._seconds_written += seconds_written
+        is_due = self._is_synced and self._seconds_written >= _WRITING_SECONDS
+        if is_due and (self._checkpointing is None or self._checkpointing.done()):
+            self._seconds_written, self._checkpointing = 0.0, self._checkpointer.submit(_checkpoint)
 
     def is_locked_by(self, pid: int) -> bool:
         return os.pread(self._lock_file, 8, 0) == pid.to_bytes(8)
@@ -249,6 +262,7 @@ class Sqlite(Database):
     def close(self) -> None:
         self._lock_thread.shutdown(wait=False, cancel_futures=True)
         self._scanners.close()
+        self._checkpointer.close()
         if "reader" in vars(self):
             vars(self).pop("reader").close()
         if "_lock_file" in vars(self):
@@ -341,6 +355,11 @@ def rewrite_views(db_connection: sqlite3.Connection) -> None:
         if (plain := without_arrows(text)) != text:
             db_connection.execute("UPDATE sqlite_master SET sql = ? WHERE name = ?", [plain, name])
     db_connection.execute("PRAGMA writable_schema=RESET")
+
+
+def _checkpoint(sql: Sql) -> None:
+    """Nobody hears of its errors, which the next commit's own checkpoint meets too."""
+    sql.run_text("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
 
 def _allow_reading(action: int, subject: str | None, *_: str | None) -> int:
