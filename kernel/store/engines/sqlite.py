@@ -40,7 +40,7 @@ _INSERT = re.compile(r"INSERT (INTO .+? VALUES) (\([?, ]+\))")
 _WAL_BYTES_MAX = 64 * 2**20
 # Commits rewrite the same pages, so a checkpoint of this copies little more than one of the default 4 MiB.
 _CHECKPOINT_BYTES = 32 * 2**20
-_WRITING_SECONDS = 0.05
+_WRITING_SECONDS = 0.15  # Of this process's transactions, between two checkpoints on its thread.
 _PRAGMAS = (
     # For a new file. A commit rewrites a page or two for each neuron, however little that has changed.
     "page_size=2048",

@@ -18,7 +18,7 @@ from brain.modules.sensors.hub.registry import note_unlisted_ids
 from brain.modules.sensors.hub.replies import Replies
 from brain.modules.sensors.settings import Settings
 
-BATCH_FRAMES_MAX = 16_384
+BATCH_FRAMES_MAX = 32_768
 REVIEW_SECONDS = 5.0
 
 _BRAIN_ID = "select case when created_at is not null then id end from brain_identity"
