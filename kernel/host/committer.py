@@ -56,8 +56,12 @@ class Committer:
                 break
             commit = self._assemble(list(batch.values()))
             commit.is_retry = attempt > 0
+            write, began = (
+                prepare(commit, self._world.database.reader.dialect.name),
+                self._world.clock.elapsed(),
+            )
             try:
-                await self._world.database.write(prepare(commit, self._world.database.reader.dialect.name))
+                await self._world.database.write(write)
             except Stale:
                 self._catch_up(commit)
             except Violation as violation:
@@ -67,6 +71,7 @@ class Committer:
                 first, second = dict(parts[: len(parts) // 2]), dict(parts[len(parts) // 2 :])
                 return await self._write(first, unsaved) + await self._write(second, unsaved)
             else:
+                self._notices.next.commit_seconds = self._world.clock.elapsed() - began
                 self._announce(commit)
                 for activation in batch:
                     self._committed(activation)

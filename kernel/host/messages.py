@@ -62,6 +62,7 @@ class Notices:
     handed_over: list[Any] = field(default_factory=list)  # A type, and its neurons that stay for now.
     movable: list[str] = field(default_factory=list)  # Those of them that have no background work any more.
     load: Any = None  # A number of seconds, and each `Load` within them.
+    commit_seconds: float = 0.0  # What the last commit took.
     cut_off_seconds: float = 0.0  # For how long the host has failed to reach the database.
     has_erased: bool = False
     has_background_work: bool = False  # Told with each commit of an own actor.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
@@ -22,6 +23,7 @@ from brain.kernel.hub.expiry import Expiry
 from brain.kernel.hub.intake import Intake
 from brain.kernel.hub.leadership import Leadership
 from brain.kernel.hub.peers import Peers
+from brain.kernel.hub.placement.link import FULL_OFFER
 from brain.kernel.hub.placement.router import Router
 from brain.kernel.hub.placement.shortcuts import Shortcuts
 from brain.kernel.hub.scheduler import Scheduler
@@ -39,6 +41,9 @@ from brain.kernel.store.sql import Sql, Stale, StoreUnavailable
 from brain.kernel.store.turns import outbox
 from brain.kernel.transport import DRAIN_SECONDS, HostTransport
 from brain.kernel.world import World
+
+# About what an ask takes in client and gateway together, and in the commit itself.
+_ASK_SECONDS = 0.0001
 
 
 class Hub:
@@ -61,6 +66,7 @@ class Hub:
         self._expiry = Expiry(world, self._note_expired)
         self._streams = Streams(world.clock)
         self._commits = 0
+        self._commit_seconds = 0.0  # About the least that one has taken of late.
         # By neuron, each with whether it waits only for outgoing entries.
         self._watchers: dict[str | None, dict[asyncio.Event, bool]] = defaultdict(dict)
 
@@ -168,6 +174,10 @@ class Hub:
 
     def forget_one(self, request: Submission) -> None:
         self._intake.forget_one(request)
+
+    def gains_by_halves(self, asks: int) -> bool:
+        """With two batches, client and gateway work on one while a host has the other. It costs a commit."""
+        return asks >= 2 * FULL_OFFER and self._commit_seconds < asks * _ASK_SECONDS
 
     def is_read(self, delivery: Delivery) -> bool:
         return self._intake.is_read(delivery)
@@ -371,6 +381,7 @@ class Hub:
             self._scheduler.look_at(min(notices.due))
         if notices.committed:
             self._commits += 1
+            self._commit_seconds = min(notices.commit_seconds, 1.05 * self._commit_seconds or math.inf)
             self._sweeper.look_soon()
             self._trimmer.suspect(notices.overgrown)
             self._expiry.note_commits(notices.committed)

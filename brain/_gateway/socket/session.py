@@ -26,7 +26,6 @@ CLIENT_ID = re.compile(r"[0-9a-f]{20}")
 _UNSTORED_BYTES_MAX = 32 * 2**20
 _UNSENT_MESSAGES_MAX = 100_000
 _READS_MAX = 1000
-_HALVED_MESSAGES_MIN = 48
 _MISFITS = ("invalid", "unhandled", "not_found")
 # A client that knows no other address comes straight back.
 _MOVING_SECONDS = 0.1
@@ -59,11 +58,10 @@ class Session:
             await asyncio.sleep(0.01)
         self._caller.note_frame()
         messages = msgpack.unpackb(frame)
-        # The first half goes ahead, so that client, gateway and host then work side by side.
-        half = len(messages) // 2 if len(messages) >= _HALVED_MESSAGES_MIN else None
+        half = len(messages) // 2 if self._hub.gains_by_halves(len(messages)) else None
         for place, (tag, operation, *arguments) in enumerate(messages):
             if place == half and operation == "submit":
-                await asyncio.sleep(0)
+                await asyncio.sleep(0)  # The first half leaves for its host.
             if operation == "submit":
                 await self._submit(tag, *arguments)
             elif operation == "cancel":
