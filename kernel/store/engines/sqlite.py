@@ -228,8 +228,8 @@ class Sqlite(Database):
         if (size := self.wal_bytes()) <= 2 * _WAL_BYTES_MAX:
             return None
         # One large commit makes the file as large, but then all of it can be copied into the database.
-        ((_, pages, copied),) = sql.run_text("PRAGMA wal_checkpoint(PASSIVE)")
-        if 2 * copied >= pages:
+        ((is_busy, pages, copied),) = sql.run_text("PRAGMA wal_checkpoint(PASSIVE)")
+        if is_busy or 2 * copied >= pages:
             return None
         return (
             f"The write-ahead log has grown to {size / 2**20:,.0f} MiB, since a transaction is open. "
