@@ -221,7 +221,8 @@ def _parser() -> Commands:
     argument("--apply", action="store_true", help="give the paused neuron the state that the replay comes to")
 
     argument = command("why", "trace:why", "show the chain of causes of one synapse")
-    argument("synapse_id", help="from a journal, a view or a dead letter")
+    argument("what", metavar="ID", help="a synapse's id from a view or a dead letter, or a neuron's id")
+    argument("sequence", nargs="?", type=int, help="with a neuron: the number of its incoming entry")
 
     argument = command("trace", "trace:run", "show a flow as a tree of causes and effects")
     argument("correlation_id", help="from a journal, or the id that `brain send` printed")

@@ -35,8 +35,8 @@ def run(options: Namespace) -> None:
 
 
 def why(options: Namespace) -> None:
-    synapse_id = options.synapse_id.strip().partition(".")[0]  # A delivery's id may go on.
     with Brain(options.data) as brain:
+        synapse_id = _synapse_id(brain, options.what.strip(), options.sequence)
         chain = [entry_of(row) for row in reversed(brain._read("causes", synapse_id))]
     if not chain:
         fix = "It may still be on its way, or its journals may have been trimmed."
@@ -52,6 +52,18 @@ def why(options: Namespace) -> None:
         print(safe(f"{entry.at:%Y-%m-%d %H:%M:%S.%f}"[:-3] + f"Z  {entry.alias} {_shortened(entry._json)}"))
         place = f"{entry.direction} entry {entry.sequence}"
         print(safe(f"    from {entry.source} {way}, {place}{ending}  {entry.synapse_id}"))
+
+
+def _synapse_id(brain: Brain, what: str, sequence: int | None) -> str:
+    if sequence is None and "/" not in what:
+        return what.partition(".")[0]  # A delivery's id may go on.
+    fix = f"`brain journal {what} --direction incoming` lists them."
+    if sequence is None or sequence < 1:
+        raise Refusal("invalid", "After a neuron, give the number of an incoming entry, from 1.", fix=fix)
+    for entry in brain.get(what).incoming(after=sequence - 1, limit=1):
+        if entry.sequence == sequence:
+            return entry.synapse_id
+    raise Refusal("not_found", f"{what} has no incoming entry {sequence}, or it was trimmed.", fix=fix)
 
 
 def _shortened(body: str) -> str:

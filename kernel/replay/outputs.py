@@ -127,6 +127,8 @@ class OutputComparison:
                 new.append(output)
         sides = [("then:", each) for each in left] + [("now: ", each) for each in new]
         lines = [f"{side} {output.described(self._entry.actor)}" for side, output in sides]
+        if left and not new:
+            lines.append(f"now:  does not make {'that output' if len(left) == 1 else 'those outputs'}")
         return lines or ["Its outputs come in another order."]
 
     def _compare_alarms(self, alarms: dict[str, Delivery | None]) -> list[str]:

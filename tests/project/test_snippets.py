@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import tomllib
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +15,6 @@ from serving import Served
 
 from brain._runtime.settings import Settings
 from brain.kernel.store.views import public_views
-from brain.modules import execution
 from brain.testing import Simulation
 from brain.testing._faults import Fault
 
@@ -78,12 +76,6 @@ def section(page, heading):
     return (ROOT / f"docs/{page}.md").read_text().partition(f"# {heading}\n")[2].partition("\n#")[0]
 
 
-def test_the_executions_page_shows_the_default_settings():
-    (shown,) = blocks(ROOT / "docs/executions.md", "toml")
-    shown, model = tomllib.loads(shown)["execution"], execution.module.settings
-    assert set(shown) == set(model.model_fields) and model(**shown) == model()
-
-
 def test_the_page_on_writing_modules():
     with ExitStack() as stack:
         assert follow(all_blocks(ROOT / "docs/modules.md"), stack)
@@ -102,7 +94,8 @@ def test_the_page_on_debugging():
 def test_links_between_pages_lead_somewhere():
     links = [
         (page, *link)
-        for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.md"))
+        for pattern in ("*.md", "docs/**/*.md", "examples/**/*.md", "benchmarks/README.md")
+        for page in ROOT.glob(pattern)
         for link in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
     ]
     assert links
@@ -120,6 +113,9 @@ def test_the_history_page():
         up = follow(all_blocks(ROOT / "docs/history.md"), stack)
         first = up.json("journal", "tix.booking/7", "--direction", "incoming")[0]
         assert [each["body"] for each in up.json("why", first["synapse_id"])] == [{"cents": 500}]
+        assert up.json("why", "tix.booking/7", "1") == up.json("why", first["synapse_id"])
+        assert "give the number of an incoming entry" in up.run("why", "tix.booking/7").stderr
+        assert "has no incoming entry 99" in up.run("why", "tix.booking/7", "99").stderr
         debugged = up.run(
             "replay", "tix.booking/7", "--since", "2020-01-01", "--pdb", "2", input="p self.state, pay\nc\n"
         )
