@@ -54,7 +54,7 @@ class World:
 world = World(0)
 
 
-def generate(random, keys, depth):
+def generate(random, times, keys, depth):
     leaves = ["operation"] * 4 + ["sleep", "asyncio sleep", "receive", "approval", "guarded"]
     branches = [
         "sequence",
@@ -69,9 +69,11 @@ def generate(random, keys, depth):
     ]
     kind = random.choice(branches if depth == 3 else leaves + branches * bool(depth))
     parts = (
-        [generate(random, keys, depth - 1) for _ in range(random.randint(2, 3))] if kind in branches else []
+        [generate(random, times, keys, depth - 1) for _ in range(random.randint(2, 3))]
+        if kind in branches
+        else []
     )
-    return [kind, str(next(keys)), random.choice(TIMES), random.random() < 0.4, parts]
+    return [kind, str(next(keys)), random.choice(times), random.random() < 0.4, parts]
 
 
 class Interpreter:
@@ -170,21 +172,49 @@ def attend(simulation, random, pings):
                 execution.send(Ping(number=next(pings)))
 
 
+def on_one_machine(simulation, random):
+    simulation.advance(random.choice([0.2, 2, 10, 60, 400]))
+    if random.random() < 0.3:
+        simulation.restart()
+
+
+def in_a_cluster(simulation, random):
+    simulation.advance(random.choice([0, 0.2, 2]))
+    match random.randrange(5):
+        case 0:
+            simulation.fail_over()
+        case 1:
+            simulation.fail_over(partition=8)
+        case 2:
+            simulation.deploy()
+        case _:
+            simulation.advance(10)
+
+
 @pytest.mark.seeds(12)
 def test_no_effect_is_doubled_and_no_replay_decides_otherwise(brain_seed, caplog):
     caplog.set_level(logging.CRITICAL)
-    random, pings = Random(brain_seed), count(1)
-    world.__init__(brain_seed)
-    with Simulation(generated, seed=brain_seed, faults=True) as simulation:
+    run_programs(brain_seed, on_one_machine, TIMES)
+
+
+@pytest.mark.seeds(3)
+def test_the_same_through_failovers_and_deploys(brain_seed, caplog):
+    caplog.set_level(logging.CRITICAL)
+    # Gateways renew their lease each second, so long waits would cost real time.
+    run_programs(brain_seed, in_a_cluster, TIMES[:4], nodes=2, gateways=2)
+
+
+def run_programs(seed, disturb, times, **cluster):
+    random, pings = Random(seed), count(1)
+    world.__init__(seed)
+    with Simulation(generated, seed=seed, faults=True, **cluster) as simulation:
         brain = simulation.client()
         for number in range(4):
-            generated.start(brain, generate(random, count(1), 3), name=str(number))
+            generated.start(brain, generate(random, times, count(1), 3), name=str(number))
         for _ in range(300):
             if all(state in ENDED for (state,) in brain.sql("select state from executions")):
                 break
-            simulation.advance(random.choice([0.2, 2, 10, 60, 400]))
-            if random.random() < 0.3:
-                simulation.restart()
+            disturb(simulation, random)
             attend(simulation, random, pings)
         snapshots = {
             n: ExecutionHandle(brain, n).snapshot() for (n,) in brain.sql("select name from executions")
