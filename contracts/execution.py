@@ -79,6 +79,12 @@ class Decision(Part):
 
 
 class Failure(Part):
+    """Why an Execution failed.
+
+    `code` is that of its error, or `denied`, `blocker-expired`, `deadline-exceeded`, `operation-failed`,
+    `revoked` or `worker-abandoned`.
+    """
+
     code: str
     reason: str
 

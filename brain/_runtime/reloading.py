@@ -2,6 +2,8 @@
 
 This process keeps Ray, the ports and the terminal. The next child has imported Brain and joined Ray before
 the save, and so has only the modules left to load. If they are broken, the child that is running goes on.
+
+Importing again in place would leave the old classes in use.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""The clients in an actor reach the gateway through Ray, since on another node they have no other way."""
+"""The clients in an actor reach the gateway through Ray, since on another node they have no other way.
+
+They call the same operations as every edge, so there is one set of checks.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""The time zones of a stored value's datetimes. JSON has only offsets, so zones are kept beside it."""
+"""The time zones of a stored value's datetimes. JSON has only offsets, so zones are kept beside it.
+
+SQL's JSON then stays plain. A zone is kept by path and time, so it is found after an upgrade renames its
+field.
+"""
 
 from __future__ import annotations
 

@@ -108,7 +108,14 @@ def handles(method: Any = None, /, **options: Any) -> Any:
     routed: for a parameter of plain `Synapse`. It takes whatever a connection brings that no other handler
         takes, and nothing that is sent.
     blocking: run this plain handler on a thread, so that other neurons take turns while it waits for I/O.
+        A type has up to 64 such threads in an actor, and fewer while they compute. They share the actor's
+        resources, and their access to durable collections is slower. At the `timeout` the try fails; the
+        thread runs on, but its changes to the neuron are not kept.
     read_only: answer this request from the last commit, ahead of other senders' turns. It can change nothing.
+        If it reads a collection after a newer commit, it runs again, and after two such runs the neuron's
+        turns wait for it. A script's read becomes an ordinary stored request if the actor has just died, if
+        the state does not fit the code, or if a standby gateway gets it for an `Own` neuron. A neuron's read
+        overtakes a slow turn if it is among the receiver's oldest 1,000 inputs, unless that is paused.
     """
     if unknown := [name for name in options if name not in _OPTIONS]:
         raise TypeError(f"@handles has no option {unknown[0]}. {choices(unknown[0], _OPTIONS)}")

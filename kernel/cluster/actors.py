@@ -1,6 +1,8 @@
 """Named Ray actors, each of which holds one object: a host, or a service.
 
 Ray never restarts them. Their owner does, the same way whether one crashed, froze or was killed on purpose.
+
+No spare is kept warm: Ray names an actor at its creation, and makes none of a worker that has run a task.
 """
 
 from __future__ import annotations

@@ -7,6 +7,9 @@
 
 Nothing waits for more work to arrive. Batches form by themselves while a commit is being synced.
 A host assumes nothing about which neurons are its own, and may be killed at any point.
+
+It starts no new batch while it commits. Batches would get smaller, the commit's thread would compete for the
+interpreter's lock, and on SQLite a handler could keep the write lock from being given back.
 """
 
 from __future__ import annotations

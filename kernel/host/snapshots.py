@@ -1,4 +1,8 @@
-"""Runs read-only handlers on neurons as of their last commits, beside whatever turns those are in."""
+"""Runs read-only handlers on neurons as of their last commits, beside whatever turns those are in.
+
+Reads share one parsed state, which is checked afterwards by the addresses of its objects. Copying or writing
+a large state would take twenty times as long as the read.
+"""
 
 from __future__ import annotations
 

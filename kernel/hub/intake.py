@@ -3,6 +3,8 @@
 An ask is offered straight to its host, and commits together with the turn that answers it. Everything
 else is stored here and its host is woken, so a send never waits for a handler. An offer that its host
 does not take in time is stored too; the marks (see `store.turns.deduplication`) keep it from counting twice.
+
+Offering sends too would be faster only with two chunks under way, and then a refusal could leave a gap.
 """
 
 from __future__ import annotations

@@ -2,6 +2,9 @@
 
 They pass each other hints: that input was stored, that turns were committed, and that the lead is free. Where
 hints cannot travel, each looks for itself many times a second.
+
+A leader that stops writes down the neurons whose work is under way, and resigns at once. So the rest need not
+wait for its slowest Operation, and none of that work runs twice.
 """
 
 from __future__ import annotations

@@ -51,7 +51,12 @@ class StartOptions(TypedDict, total=False):
 
 
 class Worker(Protocol[GoalT_contra, ResultT]):
-    """What `@worker` returns."""
+    """What `@worker` returns.
+
+    `start` takes these options. `name` makes the start idempotent, `scope` is "private" or "workspace", and
+    `deadline` is a datetime with a time zone. In a queue the highest `priority` goes first, from -1,000 to
+    1,000. `retry_of` names a finished Execution that this one repeats.
+    """
 
     __alias__: str
 
@@ -173,10 +178,12 @@ def worker(function: Any = None, /, **options: Any) -> Any:
     backoff: the pause before the second try. It doubles, up to 5 minutes.
     placement: `Own(...)` gives each Execution an actor of its own, in place of a shared one.
     internal: only neurons and services start it, so its goal can be trusted.
-    keep_loaded: how long a waiting function stays in memory, with whatever it holds open.
+    keep_loaded: how long a waiting function stays in memory, with whatever it holds open. Unloading raises
+        `CancelledError` in it, so its `finally` blocks run, but their steps do not.
     receives: the synapses that `run.receive` may take.
     concurrency, rate: how many of its Executions may be under way, and how many begin, as in "2/10s".
-    cron, time_zone: start one at these times. Its goal is None, or the time if it takes a datetime.
+    cron, time_zone: start one at these times. Its goal is None, or the time if it takes a datetime. Times
+        that a stopped brain missed start a single one.
     """
 
     def declare(function: Any) -> Any:

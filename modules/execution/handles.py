@@ -96,7 +96,10 @@ class AsyncExecutionHandle(Generic[ResultT]):
         return shape.unpack(ended.result, {"version": self._result_version}, "The result")  # type: ignore[no-any-return]
 
     async def stream(self) -> AsyncIterator[Chunk]:
-        """What its worker streams, until it has finished."""
+        """What its worker streams, until it has finished.
+
+        It starts with the last 10 s. A chunk's `attempt` rises when the function or an Operation starts over.
+        """
         snapshot = await self._snapshot(_START_SECONDS)
         async for item in _each(self._brain.stream(snapshot.execution_id, quiet=_QUIET_SECONDS)):
             if item == STREAM_END:

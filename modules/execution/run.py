@@ -231,7 +231,10 @@ class Run:
     def join(
         self, execution_id: str, *, text: str | None = None, cancels: bool = False, key: str | None = None
     ) -> Stepping[Finished]:
-        """Wait until another Execution has ended. With `cancels`, it is cancelled if this one ends first."""
+        """Wait until another Execution has ended. With `cancels`, it is cancelled if this one ends first.
+
+        It gives `not_found` if that Execution has not started within 25 s.
+        """
         return self._join(execution_id, text, key, _finished_in, cancels=cancels)
 
     async def patched(self, name: str) -> bool:
@@ -247,7 +250,12 @@ class Run:
         return UUID(digest_of([self.id, self._snapshot.started_at, self._numbered("uuid")]), version=4)
 
     def continue_with(self, goal: Any) -> NoReturn:
-        """End this function, and run it again with that goal and an empty history."""
+        """End this function, and run it again with that goal and an empty history.
+
+        The Execution keeps its id, its handles and its place in a queue. It also keeps waiting signals, and
+        those received by tasks whose result was never read. From the second round on, `run.id` ends in `~2`
+        and so on, which keeps idempotency keys apart. Signals to that id arrive too.
+        """
         raise Continue(self._definition.goal.to_json(goal, "The next goal", GOAL_BYTES_MAX, is_input=True))
 
     def set_status(self, status: str | None) -> None:

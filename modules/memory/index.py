@@ -2,6 +2,9 @@
 
 A search scores every vector, so it misses nothing. An entry has a vector for each part of its text, and its
 best part gives its score.
+
+A graph of neighbours would also take long to build after each start, and cope badly with filters and
+removals.
 """
 
 from __future__ import annotations

@@ -2,6 +2,8 @@
 
 Left alone, it takes a head of any size at any pace, queues any number of pipelined requests, adds trailers
 to the headers, sends chunks to HTTP/1.0, and drops the body of a request that offers to switch to HTTP/2.
+
+h11 has those limits, but is written in Python and is slower.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""Looks up credentials and members. Those that are checked at the same time share one read."""
+"""Looks up credentials and members. Those that are checked at the same time share one read.
+
+Nothing is cached, so a revoked token fails on the next request, at every gateway.
+"""
 
 from __future__ import annotations
 

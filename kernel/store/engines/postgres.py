@@ -1,4 +1,8 @@
-"""PostgreSQL through psycopg. No connection keeps state between transactions, so a pooler may share them."""
+"""PostgreSQL through psycopg. No connection keeps state between transactions, so a pooler may share them.
+
+A batch is one JSON parameter. `COPY` is a tenth faster, but a process that stalls in it is not idle, and so
+would keep its locks.
+"""
 
 from __future__ import annotations
 

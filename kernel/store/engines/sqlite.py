@@ -1,4 +1,8 @@
-"""SQLite in WAL mode, synced at every commit, shared by the processes of one machine."""
+"""SQLite in WAL mode, synced at every commit, shared by the processes of one machine.
+
+A thread checkpoints ahead of the commits, since a checkpoint inside one keeps all writers waiting. Pages are
+small, since a commit rewrites one or two for each neuron.
+"""
 
 from __future__ import annotations
 

@@ -5,6 +5,8 @@ and no zone, and such texts do not sort together. So in each comparison:
 
 - what stands opposite a view's time is put in the views' form, which keeps indexes in use, or is refused;
 - anything else that may be a time is compared under a collation that reads both sides.
+
+The views themselves stay as they are, since their format is promised and other tools read the file.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""The chain of causes of one synapse."""
+"""The chain of causes of one synapse.
+
+Synapse ids have no index. An id begins with its time, so its place is found by bisection.
+"""
 
 from __future__ import annotations
 

@@ -3,6 +3,8 @@
 _rows_NAME      a row for each, in the order of its neuron and its time, so that a commit touches few pages
 _labels_NAME    each combination of labels that a neuron has used
 _hours_NAME     figures for each hour and combination, if the table has `latest` or `hourly`
+
+On SQLite a time is stored as the text that the view shows, so that a filter on the view can use the index.
 """
 
 from __future__ import annotations

@@ -1,6 +1,9 @@
 """Deletes tables' rows in the order in which they came, whatever times they hold.
 
 Each `find` is a scan, and returns no more than one short transaction can delete.
+
+A segment is one neuron's rows of one hour of arrival. Going by arrival needs no second index, and holds when
+a device's clock is wrong.
 """
 
 from __future__ import annotations

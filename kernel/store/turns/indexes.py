@@ -1,4 +1,8 @@
-"""The indexed fields of states: written with each commit that changes one, and read by `find`."""
+"""The indexed fields of states: written with each commit that changes one, and read by `find`.
+
+They are rows of their own, so that they follow defaults and `@upgrades`. On PostgreSQL an index on the
+state's JSON would also slow every type's commit.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""One neuron per device. What it learns from a frame commits with that frame's readings."""
+"""One neuron per device. What it learns from a frame commits with that frame's readings.
+
+It converts units and detects repeats itself, so that scripts, transports and the Influx route get the same
+result. Idempotency keys would expire while the brain is down. Its lease and its alarm for silence change only
+when the device comes or goes, so a frame writes nothing for them.
+"""
 
 from __future__ import annotations
 
