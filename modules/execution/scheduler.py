@@ -7,6 +7,7 @@ methods are replaced: callbacks go to a queue of their own, and the function's t
 from __future__ import annotations
 
 import asyncio
+import logging
 import sys
 import zlib
 from asyncio import Handle, tasks
@@ -285,3 +286,13 @@ def _set_in_order(given: Iterable[Any] = ()) -> Any:
     """`as_completed` puts its coroutines in a set, and would start them in the order of their addresses."""
     items = list(given)
     return dict.fromkeys(items) if any(map(asyncio.iscoroutine, items)) else set(items)
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Unloading a function cancels its tasks, and asyncio reports each `gather` that is then not awaited."""
+    _, error, traceback = record.exc_info or (None, None, None)
+    is_from_here = traceback and traceback.tb_frame.f_globals is globals()
+    return not (is_from_here and isinstance(error, asyncio.CancelledError))
+
+
+logging.getLogger("asyncio").addFilter(_is_worth_logging)

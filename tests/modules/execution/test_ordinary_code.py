@@ -1,6 +1,7 @@
 """Code as people write it, without a thought for replays."""
 
 import asyncio
+import gc
 import uuid
 from contextlib import suppress
 from itertools import count
@@ -170,6 +171,17 @@ def test_the_error_of_a_task_that_nothing_awaits_is_logged_once(doing, caplog):
     execution.result("2h")
     (record,) = [each for each in caplog.records if each.exc_info]
     assert record.exc_info[1].args == ("stray",) and execution.snapshot().execution_id in record.message
+
+
+def test_unloading_a_function_that_waits_on_a_gather_logs_nothing(doing, caplog):
+    async def work(run: Run, _: None) -> None:
+        later = asyncio.gather(run.sleep("1h"), asyncio.sleep(3600))
+        await asyncio.wait_for(asyncio.gather(run.sleep("1h")), 9000)
+        await later
+
+    doing(work)[1].result("2h")
+    gc.collect()
+    assert [each.message for each in caplog.records if each.exc_info] == []
 
 
 def test_a_goal_that_each_load_would_change_is_refused(doing):
