@@ -120,6 +120,7 @@ def test_readings_move_into_their_table_and_go_on(reopened):
     )
 
 
+@pytest.mark.parametrize("stored", ["0001"], indirect=True)
 def test_states_are_known_from_the_upgrade_on(reopened):
     shelf = reopened.client().get(Shelf, "a")
     last = shelf.tally("incoming")["last_sequence"]

@@ -9,21 +9,24 @@ import sqlite3
 import subprocess
 import tempfile
 from contextlib import closing, contextmanager, nullcontext
+from datetime import UTC, datetime
 from pathlib import Path
 from unittest.mock import patch
 
 import depot
+import dock
 import psycopg
 from chatting import Chat
 from depot import Clerk, Fragile, Note, Reorder, Shelf, Store
 from providers import Provider
 
 from benchmarks.servers import Postgres
-from brain.contracts.sensors import Frames, Readings
+from brain.contracts.sensors import Frames, Reading, Readings
 from brain.contracts.time import ScheduleTick, TimerElapsed
 from brain.kernel.store.engines.postgres import Postgres as PostgresDatabase
 from brain.kernel.store.engines.sqlite import Sqlite
 from brain.kernel.store.maintenance.setup import known_formats
+from brain.modules.execution import ExecutionHandle
 from brain.native.codec import Encoder
 from brain.testing import Simulation
 
@@ -111,6 +114,27 @@ def fill_built_ins(brain):
     brain.get("behavior/idle").ask("behavior.propose", {"source": "1 + 1", "manifest": manifest})
 
 
+def text_readings():
+    at = datetime(2026, 1, 1, tzinfo=UTC)
+    return Readings(device="pier", sensed_at=at, readings=[Reading(sensor="air", value=4, token="Cel")])
+
+
+def fill_dock(url):
+    """What format 0001 could not hold: signals, children, queues, rounds, history, tables and text ids."""
+    with simulation_on(url, dock) as simulation, patch.object(dock, "unanswered", {("doubt", "lap 3")}):
+        brain = simulation.client()
+        for ship, tons in (("ida", 5), ("ida", 7), ("ola", 1)):
+            brain.get(dock.Berth, "east").send(dock.Moored(ship=ship, tons=tons))
+        brain.get("sensors.device/pier").send(text_readings())
+        dock.convoy.start(brain, ["ida", "ola"], name="convoy")
+        dock.patrol.start(brain, 1, name="patrol")
+        dock.patrol.start(brain, 3, name="doubt")
+        simulation.advance(minutes=5)
+        for ship in ("ida", "ola"):
+            ExecutionHandle(brain, ship).send(dock.Cleared(by="customs"))
+        brain.settle()
+
+
 def load_sqlite(version, path):
     """The views are put in as text, since SQLite 3.37 must open them though it could not create them."""
     dump, view = (FOLDER / f"{version}.sqlite.sql").read_text(), r"""(?ms)^(CREATE VIEW "(\w+)".*?);$"""
@@ -128,14 +152,14 @@ def load(name, url):
             db_connection.execute((FOLDER / f"{name}.postgresql.sql").read_text())
 
 
-def dump_sqlite():
+def dump_sqlite(fill):
     with tempfile.TemporaryDirectory() as folder:
         fill(f"sqlite:///{folder}/brain.db")
         with closing(sqlite3.connect(f"{folder}/brain.db")) as db_connection:
             return "\n".join(db_connection.iterdump()) + "\n"
 
 
-def dump_postgresql():
+def dump_postgresql(fill):
     with Postgres() as server:
         fill(url := server.new_database())
         command = ["pg_dump", "--inserts", "--no-owner", "--no-privileges", url]
@@ -146,5 +170,6 @@ def dump_postgresql():
 
 if __name__ == "__main__":
     for dialect, dump in (("sqlite", dump_sqlite), ("postgresql", dump_postgresql)):
-        if not (file := FOLDER / f"{known_formats()[0]}.{dialect}.sql").exists():
-            file.write_text(dump())
+        for name, filling in (("", fill), ("-dock", fill_dock)):
+            if not (file := FOLDER / f"{known_formats()[0]}{name}.{dialect}.sql").exists():
+                file.write_text(dump(filling).replace(f"{FOLDER}/", ""))  # Tracebacks name files.
