@@ -36,11 +36,13 @@ class Connection:
 class Module:
     """Optional: a file that only defines neurons is a module too, named after the file.
 
+    description: what `brain manifest` says of it, in place of its file's docstring.
     requires: the names of modules that must run beside this one.
     settings: a pydantic model, filled from the table `[name]` of brain.toml and read with `self.use`.
     offers: adds what exists only at run time to capability search, as a function or
         "package.file:function". It is async, takes an `AsyncBrain` that acts as the caller, and returns
-        dicts of a contract's `alias`, a `target`, a `description` and perhaps a narrower `schema`.
+        dicts of a contract's `alias`, a `target`, a `description` and perhaps a narrower `schema` and the
+        `least_role` that may use it.
     connections: routes that exist for as long as they are declared.
     transforms: pure functions by name, from one synapse to none, one or several.
     services: long-running parts, such as listeners.

@@ -64,7 +64,26 @@ class TurnContext(Protocol):
 class Neuron(Generic[StateT]):
     """A durable component that takes one turn at a time. A turn commits whole or not at all.
 
-    Each turn gets a new instance: only `self.state` and the durable collections last.
+    Each turn gets a new instance: only `self.state` and the durable collections last. `State` in
+    `Neuron[State]` is a pydantic model whose fields all have defaults, and a plain `Neuron` has no state.
+
+    alias: the type's permanent name: lower-case words joined by dots.
+    placement: `Auto()`, `Shared()` or `Own()`, which decides the actor that runs it.
+    private: each member has their own neuron of each name.
+    default: the instance that HTTP and MCP use when a request names none.
+    connectable: False forbids connections to the type. With a role, only a module or a member of at least
+        that role may make one.
+    emits_any: a connection from the type may use any alias.
+    on_delete: a function of the state of a neuron that is being deleted. It yields targets and synapses
+        to send.
+    indexes: up to 16 fields of the state for `find`, each holding one text, number, time, enum or the like.
+        A new or changed index is built at the next start, before any turn.
+    expires: erase a neuron that long after its last turn. It does not expire while it is paused or parked,
+        or has an alarm, a dead letter or waiting input.
+    history: True, the default, keeps past states, and past values of durable collections for replays.
+        "state" keeps only past states, and False keeps neither.
+    on_replay: an async function of the current neuron, which `brain replay` calls instead of replaying it.
+        It returns what stands in the way of today's code, or None if there is nothing to check.
     """
 
     __alias__: ClassVar[str] = ""
@@ -149,7 +168,7 @@ class Neuron(Generic[StateT]):
         return self._turn.uuid()
 
     def use(self, wanted: Resource[T] | type[T]) -> T:
-        """An open resource, or a module's settings."""
+        """An open resource, a module's settings, the `Vault` or `Clients`."""
         return self._turn.use(wanted)  # type: ignore[no-any-return]
 
     def act_for(self, principal_id: str | None) -> None:

@@ -111,6 +111,14 @@ class Table(Generic[RowT]):
     inherits_retention: unless it has a retention of its own, one that is set for the type's journals applies.
     backfill: by a synapse's class, a function that makes rows from each retained outgoing entry of it, when
         the table is new. It takes the synapse, and a function like `self.use` for settings.
+
+    A turn adds up to 100,000 rows with `self.usage.append(row)` or `self.usage.extend(rows)`. Times are kept
+    to the millisecond, and floats lie within ±1e290. A text has up to 65,536 characters, or 300 if it is
+    indexed. A combination of labels stays until its neuron is erased.
+
+    The view's columns are `name`, the fields, `neuron`, `sequence`, and then the fields that have defaults.
+    `latest_NAME` has the same. `hourly_NAME` has `name`, its labels, `hour`, `neuron`, each float's `_min`,
+    `_max` and `_mean`, and `count`.
     """
 
     def __init__(

@@ -13,6 +13,34 @@ from brain.kernel.store.turns.dead_letters import TOLD
 
 
 def public_views(dialect: str) -> dict[str, str]:
+    """The query of each view that users may read, by its name.
+
+    neurons: A row for each neuron, with its state. `version` is that of the stored state. `halted` is null,
+        `paused` or `parked`, and `reason` says why a neuron is parked.
+    incoming: A row for each input that a neuron settled. `outcome` is `handled`, `refused` or `abandoned`,
+        and `error` gives the reason for the last two. `duration_ms` is the time of the handler's last try,
+        including what it awaited. The inputs of a batch share that time, and it is null if no handler ran.
+        `position` orders the entries of all journals. `actor` is the principal whose authority the synapse
+        had, or null for the system.
+    outgoing: A row for each send, emit or reply of a neuron. `target` is null for an emit, and `unrouted` is
+        true if nobody received it. A script's sends are only in `incoming`.
+    traffic: A row for each incoming entry, or count of trimmed entries, so `sum(entries)` counts all input.
+        Trimmed entries have `position` 0, and are counted by the hour for 48 hours, and then in one row.
+        `method` is the capability that was called. Deleting a neuron erases the rows that target it.
+    neuron_types: A row for each neuron type of the last start. `contract` is JSON with `private`, `handles`
+        (each alias with its reply's), `broadcasts` (each alias with the receiving instance), `capabilities`,
+        `emits`, `sends` and `calls`. `owner` is the setting of that name.
+    items: A row for each entry of a durable map or list.
+    outbox: A row for each waiting delivery, delayed sends included.
+    alarms: A row for each alarm that is not yet due.
+    dead_letters: A row for each abandoned delivery. `delivery` is the id that `brain dead-letters redrive`
+        takes. `told` names the neuron that may have compensated for the failure.
+    brain_identity: One row. Backups and copies keep the `id`. `created_at` is null for a brain that began in
+        format 0001.
+    restores: A row for each restore from a backup.
+    connections: A row for each live connection. `module` names the module that declares it, and is null for
+        one made with `connect`.
+    """
     return {name: query for name, query in kernel_views(dialect).items() if not name.startswith("_")}
 
 

@@ -78,8 +78,11 @@ class Run:
     ) -> None:
         # Idempotency keys are made from it, so no two rounds have the same.
         self.id = snapshot.execution_id + (f"{ROUND_MARK}{snapshot.round}" if snapshot.round > 1 else "")
+        """The Execution's id, which from the second round on ends with the round."""
         self.name = snapshot.execution_id.partition("/")[2].partition(".")[2]
+        """The name that the Execution was started with."""
         self.actor = actor
+        """The member on whose authority it runs, or None for the system."""
         self._job, self._definition, self._snapshot, self._outside = job, definition, snapshot, outside
         self._tries = Tries(snapshot.policy.maximum_attempts, snapshot.policy.retry_delay)
         self._timeout: float | None = None
