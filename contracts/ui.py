@@ -133,11 +133,13 @@ class OfferButtons(
     """
 
     buttons: tuple[Button, ...] = Field(min_length=1, max_length=BUTTONS_MAX)
+    """Up to 16."""
     text: Annotated[str, Field(max_length=2000)] = ""
     repeatable: bool = False
     target: str | None = None
     transform: str | None = None
     offer_id: Key | None = None
+    """One is made if you give none. Repeating the current offer changes nothing."""
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -241,6 +243,7 @@ class OpenSurface(Request[SurfaceOpened], alias="ui.open-surface"):
     surface_key: Key
     title: Label
     elements: tuple[Element, ...] = Field(default=(), max_length=ELEMENTS_MAX)
+    """Up to 64."""
     only_new: bool = Field(default=False, exclude_if=not_)
 
     @model_validator(mode="after")
@@ -259,7 +262,9 @@ class EditSurface(Request[SurfaceOpened], alias="ui.edit-surface"):
     surface_key: Key
     title: Label | None = None
     add: Element | None = None
+    """It gets your name as `added_by`. Edits may add 64 elements to a surface, of up to 100 KiB in all."""
     remove: Element | None = None
+    """The edit is refused with `conflict` if the element is no longer there."""
 
 
 class PublishSurface(

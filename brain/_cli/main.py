@@ -234,7 +234,13 @@ def _parser() -> Commands:
         "query", help="over views such as neurons, incoming and outgoing; - reads it from standard input"
     )
     argument("--csv", action="store_true", help="print CSV with a header, safe to open in a spreadsheet")
-    argument("--parquet", metavar="FILE", help="write a Parquet file of any size; needs the extra arrow")
+    argument(
+        "--parquet",
+        metavar="FILE",
+        help="write a Parquet file of any size, which needs the extra arrow, and room beside the file for "
+        "the uncompressed rows; it appears whole or not at all, only you can read it, and it overwrites "
+        "only a Parquet file; with BRAIN_URL alone, the gateway's limits apply",
+    )
     argument(
         "--timeout",
         type=_duration,
@@ -310,7 +316,18 @@ def _parser() -> Commands:
     argument("neuron", help="its id, as type/name")
     argument("--direction", choices=["incoming", "outgoing"], default="outgoing", help="(default: outgoing)")
 
-    argument = command("contracts", "contracts:run", "save a snapshot of contracts, or check for breaks", "")
+    argument = command(
+        "contracts",
+        "contracts:run",
+        "save a snapshot of contracts, or check for breaks",
+        "",
+        about="Save a snapshot of contracts, or check for breaks, with no running brain. The check passes a "
+        "new contract, a new field or argument with a default, a changed class name or docstring, and any "
+        "change to a schema whose version @upgrades has raised. Any other change to a field of a synapse, "
+        "state, collection or capability fails. So does removing an alias, handler, emit or capability, "
+        "changing a reply, scope or default instance, or raising a least role. `save` refuses those "
+        "changes too.",
+    )
     argument("action", choices=["check", "save"])
     argument("modules", nargs="*", metavar="MODULE", help="(default: those in brain.toml)")
     argument("--snapshot", default="contracts.json", metavar="FILE", help="(default: contracts.json)")

@@ -239,7 +239,21 @@ class AsyncBrain:
             raise Overdue(f"Deliveries were still under way after {wait_seconds:g} s. See the outbox view.")
 
     async def status(self) -> dict[str, Any]:
-        """What `brain status --json` prints."""
+        """What `brain status --json` prints, with up to 1,000 neurons of a type. These keys show trouble:
+
+        gateways: the other gateways, with each one's role and whether it runs the same code.
+        longest_backlogs: the five neurons with the most waiting deliveries, and the age of each one's oldest.
+        slowest_handlers: the five with the longest mean time in the last 5,000 journal entries, and the
+            neuron of each one's slowest turn.
+        types[].busy: the type has moved to the actors named `busy-N`.
+        waiting_for_actors: `types` says how many neurons of each type wait for their own actor. `lack` is
+            "memory" or "PostgreSQL's connections", or None if nothing is lacking.
+        congested, held: the neurons with too long a backlog, and the senders that are held back for them.
+        size.wal_bytes: the size of SQLite's write-ahead log, or 0 on PostgreSQL.
+        size.old_reader: an open transaction that prevents cleanup, or None. It is reported once SQLite's log
+            exceeds 128 MiB, or after 5,000 commits on PostgreSQL.
+        size.is_over: the database exceeds `database_size`, and trimming cannot shrink it.
+        """
         return await self._read("status")  # type: ignore[no-any-return]
 
     async def manifest(self) -> list[dict[str, Any]]:

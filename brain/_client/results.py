@@ -62,7 +62,14 @@ class Rows(list[Row]):
         return self[0].keys() if self and isinstance(self[0], Row) else list(self._names)
 
     def to_arrow(self) -> pyarrow.Table:
-        """A table for pandas, polars or DuckDB, with times as UTC timestamps. It needs the extra `arrow`."""
+        """A table for pandas, polars or DuckDB, with times as UTC timestamps. It needs the extra `arrow`.
+
+        Times are kept to the millisecond. Integers become `int64`. Floats, also among integers, become
+        `float64`, or text if an integer is beyond 2^53. Text, JSON, and text among numbers become text, or
+        binary if the column has any bytes. Booleans become `bool`, but an expression such as `a > b` is
+        `int64` on SQLite. A column with no values has the type of the built-in column of that name, or else
+        `null`.
+        """
         from brain._client.arrow import table_of
 
         return table_of(self.columns, self, self._query)

@@ -17,6 +17,7 @@ ASSETS = Path(__file__).with_name("assets")
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 # The distribution that carries each, and where. Neither is imported.
+# NiceGUI carries such libraries too, but it installs uvloop, which Ray would then use in every actor.
 _LIBRARIES = {
     "plotly.js": ("plotly", "plotly/package_data/plotly.min.js"),
     "dagre.js": ("XStatic-Dagre", "xstatic/pkg/dagre/data/dagre.min.js"),

@@ -30,8 +30,11 @@ _ANY_CASE = BeforeValidator(lambda given: str(given).strip().lower())
 
 class Https(BaseModel):
     listen: str
+    """The address of the TLS listener, such as "0.0.0.0:7443". A port alone is on loopback."""
     certificate: Path
+    """The PEM file with the certificate chain. It is read at the start."""
     key: Path
+    """The PEM file with the private key. It is read at the start."""
 
     @field_validator("listen", mode="before")
     @classmethod
@@ -43,15 +46,31 @@ class Https(BaseModel):
 
 class Settings(Options):
     modules: list[str] = Field(default_factory=list)
+    """What `brain up` runs when it is given no module. Built-in modules such as `sensors` and `time` are
+    always on."""
     data: Path = Path(DEFAULT_FOLDER)
+    """The data folder, which holds one brain."""
     database: str | None = None
+    """A SQLite file or a `postgresql://` URL. By default it is `brain.db` in the data folder."""
     ray: str | None = Field(None, pattern=r"^(auto|[^/\s]+:\d{1,5})$")
+    """A Ray cluster to join, as HOST:PORT or "auto". By default Brain starts Ray on loopback."""
     port: Annotated[int, Field(ge=0, le=65535)] | None = None
+    """The gateway's port on loopback. By default it is 7411, or a free port if that is taken. 0 picks a
+    free port."""
     key_file: Path | None = None
+    """The file with the keys that encrypt protected texts, one on each line. By default it is `key` in the
+    data folder."""
     https: Https | None = None
+    """An optional TLS listener, for other machines."""
     public_url: str | None = None
+    """The address that members use, such as "https://brain.example.com". Links start with it, and the
+    gateway accepts its name as `Host`."""
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] = "info"
+    """The least level that is logged. Libraries show only warnings and errors, because their other lines
+    may hold secrets."""
     log_format: Annotated[Literal["text", "json"], _ANY_CASE] = "text"
+    """With "json", each line is an object with `time` in UTC, `level`, `logger` and `message`. It adds
+    `neuron`, `flow`, `alias`, `traceback` and `extra` where they apply."""
 
     @field_validator("public_url")
     @classmethod

@@ -38,7 +38,8 @@ class Refusal(BrainError):
     """A final no: asking again would get the same answer.
 
     Raised in a handler, it discards the turn, settles the delivery and tells the sender why.
-    `detail` is a synapse; a reader that has not imported its class gets a dict.
+    `code` is invalid, unauthenticated, forbidden, not_found, conflict, expired, limit, unconfigured or
+    unhandled. `detail` is a synapse; a reader that has not imported its class gets a dict.
     """
 
     _place: int | None = None  # Which of several synapses that were sent together it is about.

@@ -23,6 +23,25 @@ from brain.modules.connectome.wiring import QUERIES, QUERY_SECONDS, Wiring
 FILE_BYTES_MAX = 256 * 2**20
 _DRIFT_SHOWN_MAX = 20
 
+_ABOUT = {
+    "diff": (
+        "Compare the two, of a brain or from two files. Each edge gets a class: declared_and_observed "
+        "(green), declared_never_observed (grey, and no fault), observed_but_undeclared (red), or "
+        "changed_sign (orange). The last two are drift. A sign is a policy's verdict, and Brain's own are "
+        "all unset, so changed_sign arises only with graphs from other tools."
+    ),
+    "render": (
+        "Check a graph or a diff, and print it in any format. The file may have any order, layout and "
+        "Unicode encoding, up to 256 MiB, labels nested 100 deep, and integers of 100,000 digits. What "
+        "does not fit the format is refused, and never repaired. In DOT and GraphML, each edge of a diff "
+        "has the attribute `class`."
+    ),
+    "verify": (
+        "Check a graph or a diff of schema version 1, 2 or 3, and hash its bytes as they are. The name of "
+        "the algorithm is part of those bytes, and a canonical file ends with no newline."
+    ),
+}
+
 
 def main(arguments: list[str]) -> int:
     options = _parser().parse(arguments)
@@ -34,9 +53,15 @@ def _parser() -> Commands:
     parser = Commands("brain connectome", about, "ACTION")
 
     def action(name: str, run: Any, summary: str, options: str = "data database") -> Any:
-        argument = parser.add(name, run, summary, options, since=None, coverage=False)
+        argument = parser.add(
+            name, run, summary, options, about=_ABOUT.get(name, ""), since=None, coverage=False
+        )
         if options:
-            argument("--since", metavar="WHEN", help="count only from this time, or for this long, as in 24h")
+            argument(
+                "--since",
+                metavar="WHEN",
+                help="count only from this time (UTC by default), or for this long, as in 24h",
+            )
         printed = parser.parsers[name].add_mutually_exclusive_group().add_argument
         printed("--format", choices=get_args(Format), default="json", help="(default: json)")
         printed("--json", action="store_true", help="the same as --format json")
@@ -58,7 +83,13 @@ def _parser() -> Commands:
     argument("file", help="or - for standard input")
     argument("--sidecar", metavar="FILE", help="read weights from this file, for Mermaid")
 
-    argument = parser.add("verify", _verify, "check a graph or a diff, and hash its bytes as they are", "")
+    argument = parser.add(
+        "verify",
+        _verify,
+        "check a graph or a diff, and hash its bytes as they are",
+        "",
+        about=_ABOUT["verify"],
+    )
     argument("file", help="or - for standard input")
     argument("hash", nargs="?", help="fail unless it has this hash")
     return parser

@@ -36,9 +36,14 @@ log = logging.getLogger("brain")
 
 class Settings(BaseModel):
     url: str | None = Field(None, pattern=r"^wss?://[^\s/]+\S*$")
+    """The DevTools server: `wss://`, or `ws://` on loopback."""
     protocol: int = Field(2, ge=1, le=2)
+    """2 for `@cnstra/devtools-server` 2.0.0, or 1 for version 1.1.1. Versions 1.1.2 and 1.2.0 speak
+    neither."""
     app_id: str = Field("brain", min_length=1, max_length=100)
+    """The application's name in the panel, which starts each id."""
     payloads: bool = False
+    """Also send bodies of up to 4 KiB, and the reasons of errors."""
 
     @field_validator("url")
     @classmethod

@@ -17,13 +17,31 @@ log = logging.getLogger("brain")
 
 
 class Settings(BaseModel):
-    """Each that is left out comes from the OTEL_ variables."""
+    """Each that is left out comes from the OTEL_ variables.
+
+    The exporter also reads OpenTelemetry's standard variables. Each `OTEL_EXPORTER_OTLP_` variable has a
+    form with `TRACES_` too, which takes precedence.
+
+    - `OTEL_EXPORTER_OTLP_HEADERS`, `_COMPRESSION`, `_CERTIFICATE`, `_CLIENT_CERTIFICATE` and `_CLIENT_KEY`,
+      and `OTEL_RESOURCE_ATTRIBUTES`, work as in any SDK.
+    - `OTEL_EXPORTER_OTLP_TIMEOUT` is in milliseconds, unlike in Python's SDK. It is 10,000 by default, and
+      at least 1,000.
+    - `OTEL_EXPORTER_OTLP_PROTOCOL` can only be `http/protobuf`. Another value is logged and ignored.
+    - `OTEL_TRACES_SAMPLER` is `always_on`, `always_off` or `traceidratio`, with or without `parentbased_`.
+    - `OTEL_BSP_MAX_EXPORT_BATCH_SIZE` is the number of spans in a request, 1,000 by default.
+    - `OTEL_SDK_DISABLED=true` or `OTEL_TRACES_EXPORTER=none` turns the export off, whatever the settings say.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     endpoint: str | None = Field(None, pattern=r"^https?://\S+$")
+    """The collector's URL for OTLP over HTTP, with `/v1/traces`. By default it comes from
+    `OTEL_EXPORTER_OTLP_ENDPOINT`, which has no such path, or else is port 4318 of this machine."""
     service_name: str | None = None
+    """By default it comes from `OTEL_SERVICE_NAME` or `OTEL_RESOURCE_ATTRIBUTES`, or else is "brain"."""
     sample: float | None = Field(None, ge=0, le=1)
+    """The share of flows to export. A flow is exported whole or not at all. By default it comes from
+    `OTEL_TRACES_SAMPLER` and `OTEL_TRACES_SAMPLER_ARG`, or else is 1.0."""
 
 
 def sampled_share(settings: Settings) -> float:

@@ -10,6 +10,7 @@ export const session = { me: null, pages: [], usernames: new Map() };
  * `repeat` says that a firing was taken for an earlier one. */
 export const line = new EventTarget();
 
+/** A refusal, as `get`, `request` and `fire` throw it, with `code`, `reason` and `fix`. */
 export class Problem extends Error {
   constructor({ code = "invalid", reason, fix = null, detail = null, request_id = null }) {
     super(reason);
@@ -106,6 +107,10 @@ export async function exchange(method, path, body, headers = {}) {
   throw problem;
 }
 
+/**
+ * Reads a route's JSON. An integer beyond 2⁵³ comes as a `Number` object that is shown and sent with all its digits.
+ * A browser without `JSON.rawJSON` rounds such an integer, and refuses to send one.
+ */
 export function get(path, query) {
   return request("GET", withQuery(path, query));
 }
@@ -153,6 +158,7 @@ export function journalTail(neuron, { direction = "outgoing", alias = [], keep =
   };
 }
 
+/** Whether the member has this role or a higher one. */
 export function hasRole(least) {
   const roles = ["viewer", "builder", "admin", "owner"];
   return roles.indexOf(session.me.role) >= roles.indexOf(least);

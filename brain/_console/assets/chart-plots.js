@@ -11,7 +11,7 @@ const SILENCE_MS = 300_000;
 const SILENT_PAUSES = 5;
 const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.]*(Z|[+-]\d\d:\d\d)$/;
 
-/** `update` takes the chart as `/elements/ID` gives it. */
+/** Draws a `ui.chart` with a plot for each unit. `update` takes the chart as `/elements/ID` gives it. */
 export function chartPlots(page) {
   const [holder, rest] = [h("div.plots"), h("p.muted", { hidden: true })];
   const [plots, units] = [new Map(), new Map()];
@@ -70,7 +70,7 @@ export function chartPlots(page) {
   };
 }
 
-/** A series is named with its base unit, which is not the one that the axis shows. */
+/** A series' name without its base unit, which is not the one that the axis shows. */
 export function seriesName(series, unit) {
   return unit && series.endsWith(` (${unit})`) ? series.slice(0, -unit.length - 3) : series;
 }

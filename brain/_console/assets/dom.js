@@ -3,7 +3,10 @@
 const PROPERTIES = new Set(["value", "checked", "selected"]);
 const FOCUSABLE = "a[href], button, input, select, textarea, summary, [tabindex]";
 
-/** `h("a.muted", { href }, "text")`. Children may be nested lists; null and false are left out. */
+/**
+ * `h("a.muted", { href }, "text")`. Children may be nested lists; null and false are left out. A string is always text.
+ * The classes `row`, `stack`, `grid`, `tiles`, `muted` and `mono` are styled.
+ */
 export function h(tag, ...rest) {
   const [name, ...classes] = tag.split(".");
   return fill(document.createElement(name), classes, rest);

@@ -7,6 +7,7 @@ import { button, card, searchBox, select, table } from "./widgets.js";
 const PER_PAGE = 50;
 
 /**
+ * A list that sorts, searches and pages, with all that in the address.
  * `read(params)` gives one page as `{ items, total, per_page }`, or else all the items.
  * A column is `{ title, cell(item), right, sort }`. `sort` is the value for the parameter `sort`, which has a minus
  * before it for descending. Where all items are given it is a function of an item, and `name(item)` is searched.
@@ -69,7 +70,10 @@ export function pagedList(page, { read, columns, key, name, empty, param = "" })
   };
 }
 
-/** The items whose name has the text, whatever the case and accents, and the nearest first. */
+/**
+ * The items whose name has the text, whatever the case and accents, and the nearest first.
+ * `brain.ids.NameSearch` searches the same way in a route.
+ */
 export function searched(items, text, name) {
   const wanted = folded(text ?? "");
   const rank = (each) => (each !== text) + (folded(each) !== wanted) + !folded(each).startsWith(wanted);

@@ -15,6 +15,10 @@ addEventListener("pointerdown", () => (isPressed = true));
 for (const name of ["pointerup", "pointercancel", "contextmenu", "blur"])
   addEventListener(name, () => (isPressed = false));
 
+/**
+ * What a page's function is handed. `root` is the element to fill, `params` the address's query, and `me` the member.
+ * `signal` is aborted when they leave.
+ */
 export class Page {
   #head = h("header.heading");
   #trouble = h("div.told");
@@ -31,6 +35,7 @@ export class Page {
     this.#navigate = navigate;
   }
 
+  /** Fills the top of the page. */
   heading(title, { about, actions, trail } = {}) {
     const h1 = h("h1", title);
     const parts = [
@@ -41,6 +46,7 @@ export class Page {
     if (!this.signal.aborted) document.title = `${h1.textContent} · Brain`;
   }
 
+  /** Opens a page. */
   go(name, params) {
     if (!this.signal.aborted) this.#navigate(href(name, params));
   }
@@ -62,11 +68,15 @@ export class Page {
     return input;
   }
 
+  /** Shows an error above the page. */
   fail(error) {
     if (error || this.#trouble.firstChild) guardingButtons(() => replace(this.#trouble, error && problemNotice(error)));
   }
 
-  /** Waits while the reader is in the middle of a click or has just selected text there, which a redraw would undo. */
+  /**
+   * Fills the element with `build()` if `data` has changed, and keeps focus, scrolling and selection.
+   * Waits while the reader is in the middle of a click or has just selected text there, which a redraw would undo.
+   */
   draw(element, data, build) {
     const known = this.#drawn.get(element) ?? {};
     this.#drawn.set(element, known);
@@ -87,7 +97,10 @@ export class Page {
     }
   }
 
-  /** Runs `work` now, and again `ms` after each run while the tab is visible. Runs never overlap. */
+  /**
+   * Runs `work` now, and again `ms` after each run while the tab is visible, through outages. Runs never overlap.
+   * Resolves with a function that runs it now.
+   */
   async every(ms, work) {
     let timer,
       hasWorked = false,
@@ -117,7 +130,10 @@ export class Page {
     return refresh;
   }
 
-  /** Follows server-sent events. A hidden tab lets go, since a browser has only six connections to a host. */
+  /**
+   * Follows server-sent events, with a handler for each event's name, and resumes a journal's where it stopped.
+   * A hidden tab lets go, since a browser has only six connections to a host.
+   */
   events(path, query, handlers) {
     let source,
       timer,

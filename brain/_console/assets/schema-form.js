@@ -46,6 +46,10 @@ export function schemaForm(schema, value = {}) {
   };
 }
 
+/**
+ * Parses typed JSON. Here and in `schemaForm`, a number that JavaScript would write differently, such as `1.10`, is
+ * sent as it was typed. A browser without `JSON.rawJSON` refuses to send it.
+ */
 export function readJson(text, what) {
   try {
     return text.trim() ? parseTyped(text) : undefined;

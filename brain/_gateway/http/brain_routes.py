@@ -171,7 +171,7 @@ async def read_manifest(caller: Calling) -> Response:
 
 @router.get("/brain/topology")
 async def read_topology(caller: Calling, type: str | None = None, page: str | None = None) -> Response:
-    """The neurons and connections that you may see. For more neurons, pass `next_page` as `page`."""
+    """The neurons and connections that you may see. Past 1,000 neurons, pass `next_page` as `page`."""
     return as_json(await describe.topology(caller, type, page))
 
 
@@ -198,7 +198,9 @@ async def find_by_state(
     limit: Annotated[int, Query(ge=1, le=find.FOUND_AT_ONCE)] = 100,
     page: str | None = None,
 ) -> Response:
-    """The matching neurons that you may see. Pass `next_page` as `page` until it is null."""
+    """The matching neurons that you may see, with their states: 100, or up to 1,000 with `limit`. `where`
+    holds values of indexed fields, such as `{"status": "held"}`. Pass `next_page` as `page` until it is
+    null."""
     matches, next_page = await find.find(caller, type, where, page, limit)
     found = ",".join(
         f'{{"neuron":{json.dumps(neuron)},"name":{json.dumps(name)},"state":{state.text}}}'
@@ -211,7 +213,9 @@ async def find_by_state(
 
 @router.get("/brain/journal")
 async def read_journal_page(caller: Calling, page: Annotated[JournalPage, Query()]) -> Response:
-    """The entries after a cursor. Go on from `resume_sequence`."""
+    """The entries after a cursor: 50, or up to 1,000 with `limit`. For the next page, pass
+    `resume_sequence` as `after_sequence`, together with `generation`. With filters, a page may be short or
+    empty before the end."""
     cursor = page.after_sequence, page.generation
     wanted = (
         page.alias,
@@ -260,7 +264,8 @@ async def read_tally(caller: Calling, journal: Annotated[Journal, Query()]) -> R
 
 @router.get("/brain/trace/{correlation_id}")
 async def read_flow(caller: Calling, correlation_id: str, with_payloads: bool = False) -> Response:
-    """Each synapse of a flow, with its cause and what became of its deliveries."""
+    """Each synapse of a flow, causes first, with what became of its deliveries. It takes the id of a flow
+    or of a request."""
     return as_json(await read_trace(caller, correlation_id, with_payloads))
 
 

@@ -35,7 +35,11 @@ class Metrics:
         self._families: list[Metric] = []
         self._registry.register(self)
         ProcessCollector(registry=self._registry)
-        about = "From the making of a synapse to the end of the turn that settled it. Sampled under load."
+        about = (
+            "From a synapse's creation to the end of its turn, with waiting, retries and a send's delay, but "
+            "not the commit. A script's synapse starts by the script's clock. What a neuron sends to itself, "
+            "such as an alarm, is left out. Sampled under load."
+        )
         self._latency = Histogram(
             "brain_delivery_seconds", about, ["type"], registry=self._registry, buckets=_BUCKETS
         )
@@ -106,8 +110,10 @@ class Metrics:
         database = self._gateway.world.database
         is_kept = database.old_reader(sql) is not None
         return [
-            Gauges("brain_database_bytes", "In use.", database.used_bytes(sql)),
-            Gauges("brain_database_wal_bytes", "SQLite's write-ahead log.", database.wal_bytes()),
+            Gauges(
+                "brain_database_bytes", "The size of the database that is in use.", database.used_bytes(sql)
+            ),
+            Gauges("brain_database_wal_bytes", "The size of SQLite's write-ahead log.", database.wal_bytes()),
             Gauges(
                 "brain_database_old_reader", "1 while an open transaction prevents cleanup.", int(is_kept)
             ),
@@ -122,25 +128,60 @@ class Metrics:
                     figures += [(name, str(label), float(value or 0)) for label, value in rows]
         counted = sorted(self._gateway.counters.items())
         return [
-            _family(Gauges, "brain_module_figure", "Modules' figures from SQL.", ["name", "label"], figures),
-            _family(Counters, "brain_service_events", "What services have counted.", ["name"], counted),
+            _family(
+                Gauges,
+                "brain_module_figure",
+                "Modules' `counters`, such as `executions` by state and `sensors.device.bad` by cause.",
+                ["name", "label"],
+                figures,
+            ),
+            _family(
+                Counters,
+                "brain_service_events",
+                "What this gateway's services have counted, such as `sensors.udp.received` and "
+                "`sensors.udp.bad.CAUSE`.",
+                ["name"],
+                counted,
+            ),
         ]
 
     def _of_gateway(self) -> Iterator[Metric]:
         hub, services = self._gateway.hub, self._gateway.services
         yield Gauges("brain_leader", "1 on the gateway that runs the actors.", int(hub.is_leading))
-        yield Gauges("brain_congested_neurons", "Scripts that send to them wait.", len(hub.congested))
+        yield Gauges(
+            "brain_congested_neurons", "Neurons whose backlog makes scripts wait.", len(hub.congested)
+        )
         types, (waiting, lack) = sorted(self._gateway.world.catalog.types), hub.waiting_for_actors
         busy = [(alias, int(hub.is_busy(alias))) for alias in types]
-        yield _family(Gauges, "brain_busy", "1 if it was moved to the actors for busy types.", ["type"], busy)
+        yield _family(
+            Gauges, "brain_busy", "1 while this gateway runs the type on the busy-N actors.", ["type"], busy
+        )
         counts = [(alias, waiting.get(alias, 0)) for alias in types]
-        yield _family(Gauges, "brain_neurons_waiting_for_actors", "For one of their own.", ["type"], counts)
-        yield Gauges("brain_actors_lack_room", "1 while memory or connections are lacking.", int(bool(lack)))
+        yield _family(
+            Gauges,
+            "brain_neurons_waiting_for_actors",
+            "Neurons that wait for this gateway to start their own actor.",
+            ["type"],
+            counts,
+        )
+        yield Gauges(
+            "brain_actors_lack_room",
+            "1 while this gateway lacks the memory or connections for another actor.",
+            int(bool(lack)),
+        )
         ups = [actor["up"] for actor in hub.describe_hosts()]
         states = [("up", sum(ups)), ("down", len(ups) - sum(ups))]
-        yield _family(Gauges, "brain_actors", "Actors that host neurons.", ["state"], states)
+        yield _family(
+            Gauges, "brain_actors", "This gateway's actors that are `up` or `down`.", ["state"], states
+        )
         restarts = [(each["service"], each["restarts"]) for each in services.describe()] if services else []
-        yield _family(Counters, "brain_service_restarts", "After failures.", ["service"], restarts)
+        yield _family(
+            Counters,
+            "brain_service_restarts",
+            "Restarts of this gateway's services after a failure.",
+            ["service"],
+            restarts,
+        )
 
 
 def _family(kind: Any, name: str, about: str, labels: list[str], rows: Iterable[tuple[Any, ...]]) -> Metric:
@@ -158,7 +199,7 @@ _NEURONS = "SELECT type, count(*) FROM neurons GROUP BY type"
 _HALTED = "SELECT type, count(*) FROM _neurons WHERE halted IS NOT NULL GROUP BY type"
 _BY_TARGET = "SELECT target, count(*) FROM {} GROUP BY target".format
 _BY_TYPE = (
-    (Counters, "brain_turns", "Inputs settled.", _TURNS),
+    (Counters, "brain_turns", "Inputs settled, counted across restarts and deletions.", _TURNS),
     (Gauges, "brain_neurons", "Neurons that exist.", _NEURONS),
     (Gauges, "brain_halted_neurons", "Neurons that are paused or parked.", _HALTED),
     (Gauges, "brain_backlog", "Deliveries that are due and not settled.", _BY_TARGET("_deliveries")),

@@ -53,7 +53,7 @@ async def get_neurons(caller: Caller, type: str | None = None, page: str | None 
 
 
 async def list_active_neurons(caller: Caller, type: str | None = None, page: str | None = None) -> Any:
-    """List the neurons that have taken a turn of late, and so are loaded."""
+    """List the neurons that have taken a turn within the setting idle_after, and so are loaded."""
     found = await describe.topology(caller, type, page)
     return {"neurons": [each for each in found["neurons"] if each["active"]], "next_page": found["next_page"]}
 
