@@ -18,6 +18,14 @@ def test_the_public_surface_is_as_the_reference_says():
         )
 
 
+def test_every_setting_has_a_description():
+    models = surface.settings_models(surface.built_in_modules())
+    rows = [(title, *row) for title, model in models.items() for row in surface.setting_rows(model)]
+    assert len(rows) > 100
+    lacking = [f"{title} {key}" for title, key, *_, meaning in rows if not meaning]
+    assert not lacking, f"Put a docstring directly below the field of each: {lacking}"
+
+
 def test_the_manual_and_the_examples_import_only_public_names():
     files = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.py")]
     imports = {

@@ -13,8 +13,6 @@ from manual import all_blocks, blocks, follow
 from running import ROOT
 from serving import Served
 
-from brain._runtime.settings import Settings
-from brain.kernel.store.views import public_views
 from brain.testing import Simulation
 from brain.testing._faults import Fault
 
@@ -55,25 +53,9 @@ def test_the_queries_on_postgresql(postgres):
         check_queries(brain, but="SQLite")
 
 
-def test_the_manual_explains_every_setting_and_fault():
-    for page, names in (("reference", Settings.model_fields), ("testing", get_args(Fault))):
-        text = (ROOT / f"docs/{page}.md").read_text()
-        assert [name for name in names if not re.search(rf"`\[?{name}\b", text)] == []
-
-
-def test_the_sql_page_lists_every_view_and_the_reference_its_columns(simulate):
-    brain = simulate().client()
-    views = re.findall(r"^\| `(\w+)` \| [^|]+ \|$", section("sql", "Views"), re.MULTILINE)
-    assert set(views) == set(public_views("sqlite"))
-    reference = (ROOT / "docs/reference/views.md").read_text()
-    columns = dict(re.findall(r"^\| `(\w+)` \|[^|]+\| (`.*`) \|$", reference, re.MULTILINE))
-    for view in views:
-        (row,) = brain.sql(f"select {view}.* from (select 1) one left join {view} on false")
-        assert row.keys() == re.findall(r"\w+", columns[view])
-
-
-def section(page, heading):
-    return (ROOT / f"docs/{page}.md").read_text().partition(f"# {heading}\n")[2].partition("\n#")[0]
+def test_the_manual_explains_every_fault():
+    text = (ROOT / "docs/testing.md").read_text()
+    assert [name for name in get_args(Fault) if not re.search(rf"`{name}\b", text)] == []
 
 
 def test_the_page_on_writing_modules():

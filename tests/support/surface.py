@@ -13,6 +13,8 @@ import re
 import sys
 import textwrap
 from contextlib import suppress
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Literal, TypeVar, Union, get_args, get_origin
@@ -25,9 +27,11 @@ from stubs import STUB, blocking_stub
 import brain
 from brain import Bytes, Module, Neuron, Seconds, Synapse
 from brain._cli.main import _parser
+from brain._console.pages import ASSETS
 from brain._console.routes import build_routers
 from brain._gateway.http.applications import build_applications
 from brain._gateway.http.events import EventStreams
+from brain._gateway.http.metrics import Metrics
 from brain._gateway.mcp import tools
 from brain._runtime.settings import Settings
 from brain.contracts.core.synapse import reply_type
@@ -40,10 +44,26 @@ FOLDER = Path(__file__).parents[2] / "docs/reference"
 _NOTICE = "<!-- Generated from the code by tests/support/surface.py. -->"
 _LINE_MAX = 116
 _SPECIAL_METHODS = ("__init_subclass__", "__new__", "__call__")
+# Attributes that only Brain reads, which no release promises.
+_INTERNAL = {
+    "Commands.parsers",
+    "Resource.opener",
+    "Retry.after_seconds",
+    "Table.backfill",
+    "Table.definition",
+}
+_UNITS = {
+    "Seconds": {"d": 86400, "h": 3600, "m": 60, "s": 1},
+    "Bytes": {"GiB": 2**30, "MiB": 2**20, "KiB": 2**10},
+}
+
+
+def built_in_modules():
+    return [each.module for each in load([Source(name, None) for name, _ in sorted(built_ins().values())])]
 
 
 def pages():
-    modules = [each.module for each in load([Source(name, None) for name, _ in sorted(built_ins().values())])]
+    modules = built_in_modules()
     with Simulation(*(module.name for module in modules)) as simulation:
         parts = {
             "python": _python(),
@@ -52,6 +72,8 @@ def pages():
             "settings": _settings(modules),
             "routes": _routes(simulation, modules),
             "views": _views(simulation, modules),
+            "metrics": _metrics(simulation),
+            "console": _console(),
         }
         return {FOLDER / f"{name}.md": "\n\n".join([_NOTICE, *text]) + "\n" for name, text in parts.items()}
 
@@ -67,6 +89,15 @@ def _ticked(names):
 
 def _gist(text):
     return " ".join(inspect.cleandoc(text or "").partition("\n\n")[0].split())
+
+
+def _unwrapped(text):
+    return " ".join(text.split())
+
+
+def _details(value):
+    """Its own docstring after the first paragraph, which is for readers of the code."""
+    return inspect.cleandoc(value.__doc__ or "").partition("\n\n")[2]
 
 
 def _with_all(package):
@@ -110,6 +141,9 @@ def _contracts():
 
 def _section(module):
     yield f"## {module.__name__}"
+    if module.__name__ == "brain.http":  # Its names are annotations, which have no docstrings of their own.
+        yield _gist(module.__doc__)
+        yield textwrap.indent(_details(module), "- ")
     declared = [_declaration(name, getattr(module, name)) for name in module.__all__]
     yield "```python\n" + "\n\n".join(declared) + "\n```" if declared else "It offers no names."
 
@@ -141,6 +175,9 @@ def _class(name, cls):
         bases.append(f'alias="{alias}"')
     if getattr(cls, "__least_role__", "viewer") != "viewer":
         bases.append(f'least_role="{cls.__least_role__}"')
+    for mark in ("decision", "open_ended"):
+        if given := getattr(cls, f"__{mark}__", False):
+            bases.append(f"{mark}={given if given is True else '...'}")
     # A dataclass with no docstring is given its signature as one.
     lines = [_docstring(cls.__doc__)] if cls.__doc__ and not cls.__doc__.startswith(f"{name}(") else []
     lines += _fields(cls)
@@ -152,16 +189,67 @@ def _class(name, cls):
 
 
 def _fields(cls):
+    if issubclass(cls, Neuron) and cls is not Neuron:
+        return
+    described = _descriptions(cls)
+    for name, text in _declared_fields(cls).items():
+        yield text
+        if name in described:
+            yield _docstring(described[name])
+
+
+def _declared_fields(cls):
     if issubclass(cls, BaseModel):
-        return [
-            f"{field.alias or name}: {_field_type(field)}"
+        return {
+            name: f"{field.alias or name}: {_field_type(field)}"
             + ("" if field.is_required() else f" = {_default(field)}")
             for name, field in cls.model_fields.items()
-        ]
-    if issubclass(cls, Neuron) and cls is not Neuron:
-        return []
-    declared = (node for node in _source(cls).body if isinstance(node, ast.AnnAssign | ast.Assign))
-    return [text for node in declared if not re.match(r"_\w|\w+ = _blocking", text := ast.unparse(node))]
+        }
+    declared = {}
+    for node in _source(cls).body:
+        if (name := _assigned(node)) and not re.match(r"_\w|\w+ = _blocking", text := ast.unparse(node)):
+            declared[name] = text
+    if constructor := _constructor(cls):
+        arguments = (each for each in ast.walk(constructor.args) if isinstance(each, ast.arg))
+        hints = {each.arg: each.annotation for each in arguments}
+        for node in ast.walk(constructor):
+            for name, hint in _set_on_self(node, hints):
+                if name[0] != "_" and f"{cls.__name__}.{name}" not in _INTERNAL:
+                    declared.setdefault(name, f"{name}: {ast.unparse(hint)}" if hint else f"{name} = ...")
+    return declared
+
+
+def _constructor(cls):
+    return next((node for node in _source(cls).body if getattr(node, "name", "") == "__init__"), None)
+
+
+def _set_on_self(node, hints):
+    """The attributes that a statement sets, each with its annotation or that of its argument."""
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        target = node.target if isinstance(node, ast.AnnAssign) else node.targets[0]
+        hint = getattr(node, "annotation", None) or hints.get(ast.unparse(node.value or target))
+        for each in getattr(target, "elts", [target]):
+            if isinstance(each, ast.Attribute) and ast.unparse(each.value) == "self":
+                yield each.attr, hint if each is target else None
+
+
+def _assigned(node):
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        return ast.unparse(node.target if isinstance(node, ast.AnnAssign) else node.targets[0])
+    return None
+
+
+def _descriptions(cls):
+    """The docstring directly below each field, in the class, its constructor or its bases."""
+    found = {}
+    for owner in reversed(cls.__mro__):
+        if owner.__module__.startswith("brain.") and _definitions(owner):
+            for scope in filter(None, (_source(owner), _constructor(owner))):
+                for node, below in pairwise(scope.body):
+                    text = getattr(below.value, "value", None) if isinstance(below, ast.Expr) else None
+                    if isinstance(text, str) and (name := _assigned(node)):
+                        found[name.removeprefix("self.")] = text
+    return found
 
 
 def _made_blocking(cls):
@@ -210,7 +298,12 @@ def _definitions(value):
     file = Path(sys.modules[value.__module__].__file__)
     if (stub := file.with_name(file.name.partition(".")[0] + ".pyi")).exists():
         file = stub
-    return [node for node in ast.parse(file.read_text()).body if getattr(node, "name", "") == value.__name__]
+    return [node for node in _parsed(file).body if getattr(node, "name", "") == value.__name__]
+
+
+@cache
+def _parsed(file):
+    return ast.parse(file.read_text())
 
 
 def _source(cls):
@@ -335,22 +428,42 @@ def _command(name, parser, summary=None):
 
 def _settings(modules):
     yield "# Settings"
-    yield "The keys of `brain.toml`. The [overview](../reference.md#settings) and the guides explain them."
-    tables = {"The brain's own": Settings} | {f"[{m.name}]": m.settings for m in modules if m.settings}
-    for title, model in tables.items():
+    yield "The keys of `brain.toml`. The [overview](../reference.md#settings) says how to write them."
+    for title, model in settings_models(modules).items():
         yield f"## {title}"
-        yield _table(["Key", "Type", "Default"], _keys(model, ""))
+        yield _table(["Key", "Type", "Default", "Meaning"], setting_rows(model))
+        if details := _details(model):
+            yield details
 
 
-def _keys(model, prefix):
+def settings_models(modules):
+    return {"The brain's own": Settings} | {f"[{m.name}]": m.settings for m in modules if m.settings}
+
+
+def setting_rows(model, prefix=""):
+    """A table of keys has a row of its own only if it has a description."""
+    described = _descriptions(model)
     for name, field in model.model_fields.items():
-        key = prefix + (field.alias or name)
+        key, meaning = prefix + (field.alias or name), _unwrapped(described.get(name, ""))
         if inner := _model_in(field.annotation):
-            step = {dict: ".NAME.", list: "[].", tuple: "[]."}.get(get_origin(field.annotation), ".")
-            yield from _keys(inner, key + step)
+            key += {dict: ".NAME", list: "[]", tuple: "[]"}.get(get_origin(field.annotation), "")
+            if meaning:
+                yield [f"`{key}`", "Table", "", meaning]
+            yield from setting_rows(inner, f"{key}.")
         else:
-            default = "Required" if field.is_required() else f"`{_default(field)}`"
-            yield [f"`{key}`", f"`{_field_type(field)}`", "" if default in ("`None`", "`...`") else default]
+            yield [f"`{key}`", f"`{_field_type(field)}`", _default_in_toml(field), meaning]
+
+
+def _default_in_toml(field):
+    if field.is_required():
+        return "Required"
+    if _default(field) in ("None", "..."):
+        return ""
+    value = to_jsonable_python(field.get_default(call_default_factory=True))
+    for unit, size in _UNITS.get(_field_type(field).removesuffix(" | None"), {}).items():
+        if value % size == 0:
+            return f'`"{int(value // size)}{unit}"`'
+    return f"`{json.dumps(value, separators=(', ', ' = '))}`"
 
 
 def _model_in(hint):
@@ -405,11 +518,67 @@ def _views(simulation, modules):
         return _ticked(row.keys())
 
     yield "# SQL views"
-    yield "[SQL](../sql.md) says what they hold. A module's views exist while it runs."
-    owners = dict.fromkeys(public_views("sqlite"), "") | {view: m.name for m in modules for view in m.views}
+    yield "[SQL](../sql.md) shows how to query them. A module's views exist while it runs."
+    described = dict(re.findall(r"^(\w+): (.*(?:\n .*)*)", _details(public_views), re.MULTILINE))
+    yield "## The brain's own"
     yield _table(
-        ["View", "Module", "Columns"], [[f"`{v}`", owner, columns(v)] for v, owner in owners.items()]
+        ["View", "Columns", "Meaning"],
+        [[f"`{view}`", columns(view), _unwrapped(described[view])] for view in public_views("sqlite")],
     )
+    yield "## Those of modules"
+    yield _table(
+        ["View", "Columns", "Module"],
+        [[f"`{view}`", columns(view), module.name] for module in modules for view in module.views],
+    )
+
+
+def _metrics(simulation):
+    metrics = Metrics(simulation._gateway)
+    simulation._driver.run(metrics.render(""))
+    histograms = (metrics._latency, metrics._handling, metrics._waiting)
+    families = [(family, family._labelnames) for family in metrics.collect()]
+    families += [(each.describe()[0], each._labelnames) for each in histograms]
+    rows = [
+        [f"`{it.name}{'_total' * (it.type == 'counter')}`", it.type, _ticked(labels), it.documentation]
+        for it, labels in families
+    ]
+    yield "# Metrics"
+    yield (
+        "What `GET /metrics` gives [Prometheus](../monitoring.md#prometheus). Every gateway reports the same "
+        "values, unless the meaning names the gateway. The standard `process_*` metrics add its CPU time, "
+        "memory and open files."
+    )
+    yield _table(["Metric", "Type", "Labels", "Meaning"], sorted(rows))
+
+
+def _console():
+    yield "# JavaScript for console pages"
+    yield "What a [page of a module](../console.md#pages-of-a-module) may use."
+    yield "## The page"
+    page = (ASSETS / "page.js").read_text()
+    methods = re.findall(r"^  (?:async )?(?!constructor)(\w+)\(.*\) {$", page, re.MULTILINE)
+    yield _javascript(page, ["export class Page", *(f"(?:async )?{name}" for name in methods)])
+    yield "## /console/assets/kit.js"
+    for names, file in re.findall(r'export {([^}]*)} from "(.*)"', (ASSETS / "kit.js").read_text()):
+        starts = [rf"export (?:async )?(?:function|class) {name}" for name in re.findall(r"\w+", names)]
+        yield _javascript((ASSETS / file).read_text(), starts)
+    yield "## What a page may export"
+    for file, start in (
+        ("palette.js", "async function findOn"),
+        ("connection-ends.js", "export async function endHelpers"),
+    ):
+        comment, _ = _commented((ASSETS / file).read_text(), start)
+        yield re.sub(r"^ ?/?\*+/? ?| \*/", "", comment, flags=re.MULTILINE).strip().replace("\n", "\n- ")
+
+
+def _javascript(source, starts):
+    return "```js\n" + "\n".join("".join(_commented(source, start)) for start in starts) + "\n```"
+
+
+def _commented(source, start):
+    """A declaration's comment, and its first line."""
+    found = re.search(rf"^( */\*\*(?:(?!\*/)[\s\S])*\*/\n)?^ *({start}\b.*?) {{$", source, re.MULTILINE)
+    return textwrap.dedent(found[1] or ""), found[2].removeprefix("export ")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,14 @@
 """What the console reads, on both databases."""
 
-import re
 import sys
 
 import notes
 import pytest
 import workshop
 from notes import Diary, Note
-from running import ROOT
 
 from brain import AsyncBrain, Module, Refusal
-from brain._console.pages import ASSETS, file_in, gather_pages
+from brain._console.pages import file_in, gather_pages
 from brain._gateway.caller import authenticate
 from brain._gateway.operations import survey
 from brain.modules.execution.listing import list_executions
@@ -127,11 +125,3 @@ def test_only_scripts_styles_and_pictures_beside_a_page_are_served(tmp_path, nam
     assert file_in(folder, "shelves.js") == folder / "shelves.js"
     with pytest.raises(Refusal, match="no file"):
         file_in(folder, name)
-
-
-def test_the_manual_names_all_that_a_page_may_import():
-    exported = re.findall(
-        r"\w+", " ".join(re.findall(r"export {(.*?)}", (ASSETS / "kit.js").read_text(), re.DOTALL))
-    )
-    manual = (ROOT / "docs/console.md").read_text()
-    assert exported and [name for name in exported if not re.search(rf"`{name}[`(]", manual)] == []
