@@ -69,7 +69,7 @@ class Times:
             kept = timezone(zone.utcoffset(time) or timedelta())
             reason = f"{cell.strip()!r} is a time that the clocks of {zone} skip."
             fix = f"If the file's clock keeps no summer time, give its offset: --timezone {kept}."
-            raise Unclear(reason, fix, "--timezone", "OFFSET")
+            raise Unclear(reason, fix, "--timezone", "OFFSET", instead_of="--timezone")
         if change < 0:
             if (fold := self._folds.get(row)) is None and not self._options.repeated_time:
                 reason = f"{cell.strip()!r} comes twice in {zone}, and the rows' order does not show which."
@@ -211,7 +211,7 @@ def _zone(name: str, time: datetime, given: tzinfo | None, *, is_of_all_rows: bo
         return abbreviated_zone(name, hour, given, is_of_all_rows=is_of_all_rows)
     if zone := zone_named(name):
         return zone
-    raise Unclear(f"{name!r} is not a known zone.", ZONE_FIX, "--timezone", "ZONE")
+    raise Unclear(f"{name!r} is not a known zone.", ZONE_FIX, "--timezone", "ZONE", instead_of="--timezone")
 
 
 def _parts(text: str) -> tuple[str, str, str]:

@@ -66,11 +66,11 @@ def abbreviated_zone(name: str, hour: datetime, given: tzinfo | None, *, is_of_a
     offsets = set(users.values())
     if len(offsets) != 1:
         reason = f"{name!r} is the name of several zones." if offsets else f"{name!r} is not a known zone."
-        raise Unclear(reason, ZONE_FIX, "--timezone", "ZONE")
+        raise Unclear(reason, ZONE_FIX, "--timezone", "ZONE", instead_of="--timezone")
     (offset,) = offsets
     if is_of_all_rows and any(hour.replace(tzinfo=zone).utcoffset() != offset for zone in users):
         reason = f"The file names the zone {name}, and not all its places keep that on {hour:%Y-%m-%d}."
-        raise Unclear(reason, ZONE_FIX, "--timezone", "ZONE")
+        raise Unclear(reason, ZONE_FIX, "--timezone", "ZONE", instead_of="--timezone")
     return timezone(offset)
 
 

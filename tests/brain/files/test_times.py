@@ -6,7 +6,7 @@ from datetime import UTC
 import pytest
 
 from brain import Refusal
-from brain.files import Times, add_file_options
+from brain.files import Needs, Times, add_file_options
 
 
 def read(cells, *options, heading="time"):
@@ -120,3 +120,12 @@ def test_the_rows_order_tells_the_repeated_hours_apart():
     assert hours("01:00 02:00 02:00 03:00 01:00 02:00 02:00", "aaaabbb") == (
         "23:00 00:00 01:00 02:00 23:00 00:00 01:00"
     )
+
+
+def test_the_suggested_command_replaces_a_zone_that_does_not_fit(monkeypatch):
+    monkeypatch.setattr("sys.argv", ["brain", "send", *(given := ["--timezone", "Europe/Berlin"])])
+    with pytest.raises(Refusal) as unclear:
+        read(["2030-03-31 02:30"], *given)
+    (needs := Needs()).add(unclear.value, "Row 2")
+    with pytest.raises(Refusal, match=r"brain send --timezone OFFSET$"):
+        needs.refuse_if_any()
