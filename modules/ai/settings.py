@@ -16,20 +16,44 @@ class _Table(BaseModel):
 
 class ScriptedStep(_Table):
     when: str = ""
+    """A turn plays, in order, the steps whose `when` occurs in its message, ignoring case. If there are
+    none, it plays the steps with no `when`.
+    """
     text: str = ""
+    """What the model says in this step."""
     tool: str | None = None
+    """The tool that the model calls in this step, such as `fire`."""
     arguments: dict[str, Any] = {}
+    """The arguments of that call."""
 
 
 class ModelSettings(_Table):
     provider: Literal["openai", "anthropic", "scripted"] = "openai"
+    """The API that the server speaks. `openai` also serves Gemini, DeepSeek, llama.cpp, Ollama and vLLM, and
+    switches from chat completions to the Responses API, with `store` off, if a model needs that. `scripted`
+    plays `script`, for tests.
+    """
     model: str = ""
+    """The model's name at the provider."""
     url: str | None = Field(default=None, pattern=r"^https?://[^\s/@]+(/\S*)?$")
+    """The server's base URL, if it is not the provider's own. A redirect to another host fails the request.
+    """
     api_key: SecretStr | None = None
+    """The key for the server, best set as `BRAIN_AI__MODELS__NAME__API_KEY`. With no `url`, `OPENAI_API_KEY`
+    or `ANTHROPIC_API_KEY` works too.
+    """
     max_tokens: int | None = Field(default=None, ge=1)
+    """The most tokens that the model may write in one step. The default is the server's, or 8,192 for
+    Anthropic.
+    """
     silence_max: Seconds = Field(default=120.0, le=3600)
+    """How long the server may send nothing before the request is retried."""
     options: dict[str, Any] = {}
+    """More fields for each request, such as `{ temperature = 0.2 }`. For the Responses API, Brain renames
+    `reasoning_effort`, `verbosity` and `max_completion_tokens` to fit.
+    """
     script: list[ScriptedStep] = []
+    """The steps that the provider `scripted` plays."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -42,8 +66,11 @@ class ModelSettings(_Table):
 
 class Settings(_Table):
     models: dict[str, ModelSettings] = {}
+    """The language models, each under a name that you choose."""
     default: str | None = None
+    """The name of the model to use. It is required if there are several."""
     instructions: str = Field(default="", max_length=20_000)
+    """Text that is added to the assistant's own instructions."""
 
     @model_validator(mode="after")
     def _has_a_default(self) -> Self:

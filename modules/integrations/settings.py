@@ -59,15 +59,31 @@ class ProviderSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     url: Url
+    """The MCP server's Streamable HTTP endpoint, on HTTPS or on loopback. `google.gmail` and `salesforce`
+    have a preset.
+    """
     display_name: str = Field(max_length=100)
+    """The name that members see. If you leave it out, it is the preset's name or the provider's key."""
     issuer: Url | None = None
+    """The URL of the authorization server that `client_id` is registered with."""
     client_id: str | None = None
+    """The id of your own OAuth client. Without it, Brain registers itself as a client at each sign-in."""
     client_secret: SecretStr | None = None
+    """The secret of your own OAuth client, if it has one."""
     scopes: list[Annotated[str, Field(pattern=r"^\S+$")]] | None = None
+    """The OAuth scopes to ask for, by default those that the server suggests. With neither `scopes` nor
+    `client_id`, Brain calls without a token until the server asks for one.
+    """
     sign_in_parameters: dict[str, str] = {}
+    """More query parameters for the sign-in link."""
     writes: Rule = "ask"
+    """The rule for tools that the server does not mark read-only. `ask` waits for the member's approval,
+    `allow` runs the call, and `deny` fails it with `forbidden`, even if it was approved earlier.
+    """
     tools: dict[str, Rule] = {}
+    """Rules for single tools, whether they read or write. They take precedence over `writes`."""
     timeout: Seconds = Field(default=60.0, ge=1, le=3600)
+    """How long to wait for the server's answer. After that, the call's outcome is unknown."""
 
     @property
     def needs_sign_in(self) -> bool:
@@ -87,8 +103,12 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     providers: dict[str, ProviderSettings] = {}
+    """The MCP servers, each under a key that names its neuron, `mcp/KEY`."""
     brain_url: Url | None = None
+    """The brain's address in the OAuth redirect. The default is `public_url`, or else the loopback address.
+    """
     results_kept: Seconds = Field(default=7 * 86400.0, ge=86400)
+    """How long a call's result can be revealed. It is at least a day."""
 
     def provider(self, key: str) -> ProviderSettings:
         if key not in self.providers:

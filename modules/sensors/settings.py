@@ -86,18 +86,20 @@ _CONFIG = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
 class DeviceSettings(BaseModel):
-    """units: the unit that values are really in, by sensor id or by the token that they come with.
-    scale: what the device multiplies its values by, to make whole numbers of them.
-    tags: what is known of the device, such as its room.
-    """
-
     model_config = _CONFIG
 
     units: dict[str, Annotated[str, _checked_by(_unit)]] = {}
+    """The units that the device's values are really in, by sensor id or else by unit token. They overrule
+    the message and the transport's `units`.
+    """
     scale: int = Field(default=WIRE_SCALE, ge=1, le=10**15)
+    """What the device multiplies its values by, to send whole numbers."""
     replay: _Replay = "recent"
+    """Overrides `replay` for these devices."""
     offline_after: _OfflineSeconds = 300
+    """Overrides `offline_after` for these devices."""
     tags: Tags = Field(default={}, max_length=TAGS_MAX)
+    """Up to 32 facts about the device, such as its room. They overrule the tags in its messages."""
 
 
 class Rules(NamedTuple):
@@ -111,31 +113,67 @@ class Rules(NamedTuple):
 
 
 class Settings(BaseModel):
-    """docs/sensors.md describes each."""
-
     model_config = _CONFIG
 
     udp: Annotated[str, _checked_by(host_and_port)] | None = None
+    """The `[HOST:]PORT` of a UDP transport named `udp`. The default host is loopback, and port 0 picks a
+    free port.
+    """
     transports: dict[
         Annotated[str, _checked_by(_transport_name)], Annotated[dict[str, Any], _checked_by(read_table)]
     ] = Field(default={}, repr=False)
+    """A table for each transport, with its `url` and options. `format` makes it read `json`, `senml` or
+    `influx` in place of the wire format, and `enabled = false` switches it off. `brain sensors transports`
+    lists the other options.
+    """
     influx: Influx = Influx()
+    """The options of the route `POST /api/v2/write`."""
     # It comes after the transports, since it is checked against them.
     publishers: Publishers = {}
+    """The MQTT destinations. Each table is the neuron `sensors.publisher/NAME`."""
 
     allow_from: Annotated[list[Annotated[str, _checked_by(_network)]], _AsList] = list(_LOCAL_NETWORKS)
+    """The IP addresses or networks that may send, by default the local and private ones. `["0.0.0.0/0",
+    "::/0"]` admits anyone. With MQTT, the broker decides instead.
+    """
     allow_devices: Annotated[list[_Devices], _AsList] | None = None
+    """The device ids that may send, such as `[42, "100-199", "fridge-*"]`. By default any may."""
     devices_max: int = Field(default=20_000, ge=1)
+    """The most devices that may have been heard or hold a lease. Known devices are always served."""
     new_devices_per_sender_max: int = Field(default=5000, ge=1)
+    """The most new devices from one address in a day, counted since the brain started. It does not apply to
+    brokers and serial lines.
+    """
     templates_max: int = Field(default=_TEMPLATE_IDS, ge=1, le=_TEMPLATE_IDS)
+    """The most templates of one device. The template with the oldest values makes room for a new one."""
     replies_per_second: int = Field(default=500, ge=0)
+    """The most replies to one address, where a pool costs one more for every four ids. All addresses
+    together get ten times as many, and bursts may use four seconds' worth. Requests for ids are also refused
+    under this name past 64 in progress for one address, or 1,024 in all.
+    """
 
     assign_ids: Annotated[list[_Ids], _AsList] | None = None
+    """The ids that the hub may assign, such as `["1000-1999"]`. The default is any id, or none if
+    `allow_devices` is set.
+    """
     lease: Seconds = 30 * 86400
+    """How long an assigned id stays reserved after its device's last good frame or request."""
     offer_masking: bool = False
+    """Whether the hub offers masking to devices. It reads masked frames either way. A masking device whose
+    first frame is lost derives another key than the hub, and cannot be read.
+    """
     replay: _Replay = "recent"
+    """With `recent`, a frame is a duplicate if it equals one of the device's last 32, and a frame with the
+    timestamp 0 is never a duplicate or stale. With `strict`, a timestamp equal to the latest counts as
+    `replay`, and an earlier one as `stale`. Do not use `strict` for a device whose clock restarts or has
+    whole seconds.
+    """
     offline_after: _OfflineSeconds = 300
+    """How long a device may send no good frame before it is offline. Unless you set this, a device with a
+    text id gets 2 hours. If the time runs out while the brain is down, it starts again.
+    """
     devices: dict[_Devices, DeviceSettings] = {}
+    """Settings for the devices with an id, a range or a pattern."""
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

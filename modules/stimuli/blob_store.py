@@ -26,12 +26,19 @@ _DRAFT = ".draft-"
 
 
 class Settings(BaseModel):
-    """The table `[stimuli]` of brain.toml. A relative `blob_folder` is inside the data folder."""
+    """The table `[stimuli]` of brain.toml."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     blob_folder: Path = Field(default=Path("blobs"), validate_default=True)
+    """Where pictures and audio are stored. A relative path is inside the data folder. In a cluster, every
+    node must see the folder.
+    """
     blob_store_size: Bytes = Field(default=2**30, ge=_BLOCK_BYTES)
+    """The size past which the oldest blobs are deleted, counted in blocks of 4 KiB. Each gateway counts only
+    the blobs that it found at its first write or has stored since, so several gateways can each fill this
+    size.
+    """
 
     @field_validator("blob_folder")
     @classmethod

@@ -81,12 +81,7 @@ def checked_sensor(name: str) -> str:
 
 
 class Format(BaseModel, ABC):
-    """Its fields are options in a transport's table.
-
-    device: how a device's id is made, such as "{topic[1]}".
-    units: the unit of values that come with none, by sensor or by the last part of its name.
-    ignore: topics that carry no readings. A * stands for any text.
-    """
+    """Its fields are options in a transport's table."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
@@ -94,8 +89,14 @@ class Format(BaseModel, ABC):
     placeholders: ClassVar[tuple[str, ...]]
 
     device: str | None = None
+    """A template for a device's id, such as `{tags.host}`, in place of the format's own rule."""
     units: dict[str, str] = {}
+    """The units of values that come with none. A key is a sensor's name or its last part, such as
+    `Temperature` for `AM2301.Temperature`.
+    """
     ignore: list[str] = []
+    """The MQTT topics that carry no readings, in which `*` stands for any text. Only a transport has topics.
+    """
 
     _subscription: str = ""
 

@@ -39,14 +39,14 @@ def line_parser() -> Any:
 
 
 class Influx(Format):
-    """tags: those that describe the device. Any other tells its sensors apart, and is in their names.
-    precision: the unit of timestamps, if their size does not show it.
-    """
-
     placeholders = ("measurement", "tags.")
 
     tags: list[str] = []  # noqa: RUF012
+    """The Influx tags that become the device's tags. Any other tag becomes part of the sensor's name."""
     precision: Precision | None = None
+    """The unit of timestamps, unless the request names one. By default it is whichever gives a time from
+    2001 to 2099, or else nanoseconds.
+    """
 
     def _points(self, text: str, message: Message) -> Iterator[Point | BadMessage]:
         parser = line_parser()

@@ -26,28 +26,48 @@ _MQTT_URL = re.compile(r"\s*mqtts?://", re.IGNORECASE)
 
 
 class PublisherSettings(BaseModel):
-    """docs/publishing.md describes each."""
-
     model_config = ConfigDict(
         frozen=True, extra="forbid", coerce_numbers_to_str=True, hide_input_in_errors=True
     )
 
     topic: Annotated[str, AfterValidator(checked_topic)]
+    """The topic to publish to. It may hold `{name}`, the source's name, and `{body.field}`, a field of the
+    synapse that arrives. Each value must be text or a number of 1 to 256 printable characters, with no `/`,
+    `+`, `#` or leading `$`.
+    """
     field: str | None = Field(default=None, pattern=f"^{FIELD_PATH}$")
+    """The one field to publish, in place of the whole synapse. Text goes with no quotes, and anything else
+    as JSON.
+    """
     retain: bool = False
+    """Whether the broker keeps the topic's last message for later subscribers."""
     retry_for: Seconds = 3 * 86400
+    """How long after its emit a message is still retried. Shorten it for a command that must not come late.
+    """
     allow_loop: bool = False
+    """Lets the brain start although one of its transports subscribes to this topic."""
 
     # The MQTT transport checks these, and connects with them.
     url: str
+    """The broker, as `mqtt://HOST[:PORT]` or `mqtts://HOST[:PORT]`."""
     client_id: str | None = None
+    """The MQTT client id, by default a random one. It must differ from every other client's."""
     username: str | None = None
+    """The user name to log in to the broker with."""
     password: SecretStr | None = None
+    """The password for `username`."""
     ca_file: Path | None = None
+    """A PEM file of the certificate authorities to trust with `mqtts`, in place of the system's."""
     certificate: Path | None = None
+    """A client certificate, as a PEM file."""
     key: Path | None = None
+    """The private key of `certificate`, as a PEM file."""
     version: Literal["5", 5, "3.1.1"] = "5"
+    """The MQTT version. In 3.1.1, a broker may acknowledge and drop a message that its access rules forbid,
+    so use 5 where you can.
+    """
     timeout: Seconds = Field(default=10, gt=0, le=TIMEOUT_SECONDS_MAX)
+    """How long to wait for the broker. It is at most a minute."""
 
     @cached_property
     def broker(self) -> Mqtt:
