@@ -55,19 +55,32 @@ _Secret = Annotated[SecretStr, AfterValidator(_checked_secret)]
 
 
 class EndpointSettings(BaseModel):
-    """docs/publishing.md describes each."""
-
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
     url: _Url
+    """Where to post. A user and password in it become Basic authentication. With `http://`, anyone on the
+    way can read the message.
+    """
     secret: _Secret
+    """The signing secret: `whsec_`, and then at least 16 bytes in Base64."""
     old_secret: _Secret | None = None
+    """A second secret that signs too, while the receiver changes over to a new one."""
     body: Literal["event", "plain"] = "event"
+    """`event` wraps the synapse with its type, time and source. `plain` posts the synapse's JSON alone, for
+    a service that wants fields of its own.
+    """
     headers: dict[str, SecretStr] = {}
+    """More headers, such as `{ Authorization = "Bearer ..." }`."""
     ca_file: Path | None = None
+    """A PEM file of the certificate authorities to trust, in place of the system's."""
     proxy: _Url | None = None
+    """The URL of an HTTP proxy. Variables such as `https_proxy` are not read."""
     timeout: Seconds = Field(default=15, gt=0, le=TIMEOUT_SECONDS_MAX)
+    """The limit for the whole exchange, up to a minute. At most 64 KiB of the answer's body is read, and
+    none is kept.
+    """
     retry_for: Seconds = 3 * 86400
+    """How long after its emit a message is still retried."""
 
     @field_validator("headers")
     @classmethod
