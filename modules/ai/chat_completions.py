@@ -9,12 +9,15 @@ from openai.types.chat.chat_completion_chunk import ChatCompletionChunk, ChoiceD
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIStreamedResponse
 
 
-class _Stream(OpenAIStreamedResponse):
+class ChatStream(OpenAIStreamedResponse):
+    fingerprint: str | None = None
+
     async def validate_chunks(self) -> AsyncIterator[ChatCompletionChunk]:
         latest: dict[Any, tuple[str | None, int]] = {}  # By the server's index: a call's id and our index.
         named: set[int] = set()
         count = 0
         async for chunk in super().validate_chunks():
+            self.fingerprint = chunk.system_fingerprint or self.fingerprint
             for choice in chunk.choices or ():
                 # The library skips the finish reason of a choice that has no delta.
                 choice.delta = choice.delta or ChoiceDelta()
@@ -33,4 +36,4 @@ class _Stream(OpenAIStreamedResponse):
 class ChatCompletions(OpenAIChatModel):
     @property
     def streamed_response_cls(self) -> type[OpenAIStreamedResponse]:
-        return _Stream
+        return ChatStream

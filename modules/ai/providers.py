@@ -34,7 +34,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from brain import Refusal
 from brain.modules.ai import context, failures, ollama
-from brain.modules.ai.chat_completions import ChatCompletions
+from brain.modules.ai.chat_completions import ChatCompletions, ChatStream
 from brain.modules.ai.exchange import Exchange, NoStep, OnChunk, Step
 from brain.modules.ai.messages import messages_of, step_of, written
 from brain.modules.ai.settings import ModelSettings
@@ -49,6 +49,10 @@ _RESPONSES_SETTINGS = {
 }
 
 
+class _FoundOllama(Exception):
+    """The answer is Ollama's, to a request that was not fitted to its context."""
+
+
 class Provider:
     """One configured model. `take_step` blocks, and raises only `NoStep`."""
 
@@ -57,6 +61,7 @@ class Provider:
         self._key = _key_of(settings)
         self._url = settings.url or _OWN_URLS[settings.provider]
         self._ollama = ollama.Ollama(settings.url, self._key or "none") if settings.url else None
+        self._proxied_ollama: ollama.ProxiedOllama | None = None
         self._needs_responses_api = False
 
     def take_step(self, exchange: Exchange, on_chunk: OnChunk) -> Step:
@@ -75,16 +80,21 @@ class Provider:
             follow_redirects=True,
             event_hooks={"request": [self._require_own_host]},
         ) as http:
-            ollama_tokens = await self._ollama.context_tokens(http, settings.model) if self._ollama else None
-            sent = self._fitted_to_ollama(exchange, ollama_tokens) if ollama_tokens else exchange
+            ollama_tokens, sent = await self._fitted(http, exchange)
             uses_responses_api = self._needs_responses_api
             while True:
                 try:
                     model = self._model(
                         http, is_ollama=bool(ollama_tokens), uses_responses_api=uses_responses_api
                     )
-                    response = await _stream(model, sent, on_chunk)
+                    stops_at_ollama = not (ollama_tokens or ollama.is_in_the_cloud(settings.model))
+                    response = await _stream(model, sent, on_chunk, stops_at_ollama=stops_at_ollama)
                     break
+                except _FoundOllama:
+                    self._proxied_ollama = ollama.ProxiedOllama(
+                        self._url, self._key or "none", settings.model, settings.options
+                    )
+                    ollama_tokens, sent = await self._fitted(http, exchange)
                 except ModelAPIError as error:
                     if failures.is_overflow(error):
                         sent = self._after_overflow(exchange, sent, error)
@@ -92,11 +102,16 @@ class Provider:
                         uses_responses_api = True
                     else:
                         raise
+            if ollama_tokens and response.usage.total_tokens > ollama_tokens:
+                # A measured size may be only a lower bound.
+                ollama_tokens = await self._ollama_tokens(http, response.usage.total_tokens) or ollama_tokens
         self._needs_responses_api |= uses_responses_api
         # When the context fills up, Ollama forgets its start and writes on.
         has_overflowed = ollama_tokens is not None and response.usage.total_tokens > ollama_tokens
         is_cut = failures.was_cut_off(response) or has_overflowed
         if is_cut and response.tool_calls:
+            if has_overflowed and self._proxied_ollama:
+                self._proxied_ollama.forget()
             fix = ollama.FIX if has_overflowed else "Raise max_tokens, or the size of its context."
             raise NoStep(f"ran out of tokens in a step with tool calls, so those did not run. {fix}")
         return step_of(response, is_cut=is_cut)
@@ -106,6 +121,19 @@ class Provider:
         if request.url.host != httpx2.URL(self._url).host:
             raise NoStep(f"redirects to the host {request.url.host}. If you trust that, put it into url")
 
+    async def _ollama_tokens(self, http: httpx2.AsyncClient, wanted: int) -> int | None:
+        told = await self._ollama.context_tokens(http, self._settings.model) if self._ollama else None
+        if told is None and self._proxied_ollama:
+            return await self._proxied_ollama.context_tokens(http, wanted)
+        return told
+
+    async def _fitted(self, http: httpx2.AsyncClient, exchange: Exchange) -> tuple[int | None, Exchange]:
+        """The size of Ollama's context, if this is Ollama, and what to send."""
+        size = context.tokens_of(exchange) if self._proxied_ollama else 0
+        with_the_answer = size + 1 + max(size // 3, min(self._settings.max_tokens or 0, size))
+        tokens = await self._ollama_tokens(http, with_the_answer)
+        return tokens, self._fitted_to_ollama(exchange, tokens) if tokens else exchange
+
     def _fitted_to_ollama(self, exchange: Exchange, tokens: int) -> Exchange:
         for_the_answer = min(self._settings.max_tokens or tokens // 4, tokens // 2)
         if fitted := context.fitted(exchange, tokens - max(for_the_answer, tokens // 8)):
@@ -113,6 +141,8 @@ class Provider:
         # The estimate is high for most texts, so what cannot be shortened may use the answer's room.
         if (needed := context.tokens_of(least := context.smallest(exchange))) <= tokens:
             return least
+        if self._proxied_ollama:  # The next try must see that the user has raised the size.
+            self._proxied_ollama.forget()
         raise NoStep(f"has a context of {tokens:,} tokens, and this needs about {needed:,}. {ollama.FIX}")
 
     def _after_overflow(self, exchange: Exchange, sent: Exchange, error: ModelAPIError) -> Exchange:
@@ -182,7 +212,9 @@ class Provider:
         return OpenAICompatibleProvider("openai-compatible", openai_client=client)
 
 
-async def _stream(model: Model[Any], exchange: Exchange, on_chunk: OnChunk) -> ModelResponse:
+async def _stream(
+    model: Model[Any], exchange: Exchange, on_chunk: OnChunk, *, stops_at_ollama: bool
+) -> ModelResponse:
     tools = [
         ToolDefinition(name=name, description=about, parameters_json_schema=schema, strict=False)
         for name, about, schema in exchange.tools
@@ -194,6 +226,12 @@ async def _stream(model: Model[Any], exchange: Exchange, on_chunk: OnChunk) -> M
         instrument=False,  # Or a user's module that traces its own agents would export members' chats too.
     ) as stream:
         async for event in stream:
+            if (
+                stops_at_ollama
+                and isinstance(stream, ChatStream)
+                and stream.fingerprint == ollama.FINGERPRINT
+            ):
+                raise _FoundOllama
             match event:
                 case (
                     PartStartEvent(part=TextPart(content=text))

@@ -63,11 +63,13 @@ class Provider(ThreadingHTTPServer):
     """`answer` is a function from `Asked` to `Says` or `Fails`.
 
     A request of over `context_tokens` is refused with `overflow`. With none, it is cut, as Ollama does.
+    Behind a proxy, that Ollama has only the paths under /v1.
     """
 
     def __init__(self):
         self.answer, self.asked, self.embedded, self.paths = None, [], [], []
         self.context_tokens, self.overflow, self.loaded, self.failed_loads = None, None, [], []
+        self.is_proxied, self.measured = False, []
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -106,7 +108,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.paths.append(self.path)
-        if self.path != "/api/ps" or not self.server.is_ollama:
+        if self.path != "/api/ps" or not self.server.is_ollama or self.server.is_proxied:
             return self._fail(Fails(404))
         loaded = [{"name": name, "context_length": self.server.context_tokens} for name in self.server.loaded]
         return self._send(200, {"models": loaded})
@@ -117,6 +119,8 @@ class _Handler(BaseHTTPRequestHandler):
         if path == "/v1/embeddings":
             return self._embed(body)
         if path == "/api/generate":
+            if self.server.is_proxied:
+                return self._fail(Fails(404))
             if self.server.failed_loads:
                 return self._fail(self.server.failed_loads.pop())
             self.server.loaded = [f"{body['model']}:latest"]
@@ -126,6 +130,9 @@ class _Handler(BaseHTTPRequestHandler):
             return self._fail(Fails(400, reason))
         if self.server.is_ollama:
             _cut_as_ollama(body, self.server.context_tokens)
+            if not body["stream"]:
+                self.server.measured.append(_tokens_of(body))
+                return self._send(200, {"usage": {"prompt_tokens": _tokens_of(body)}})
         elif self.server.overflow and _tokens_of(body) > self.server.context_tokens:
             return self._fail(self.server.overflow)
         read, write = _PROTOCOLS[path]
@@ -148,6 +155,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
         events = [event.encode() for event in write(says, body)]
+        if self.server.is_ollama:
+            signed = b'data: {"system_fingerprint": "fp_ollama", '
+            events = [event.replace(b"data: {", signed, 1) for event in events]
         for place, event in enumerate(events):
             if place == len(events) // 2:
                 if says.gate:
@@ -203,7 +213,8 @@ def _pieces(value):
 
 def _tokens_of(body):
     sent = [body.get(name) for name in ("system", "tools", "messages")]
-    return len(json.dumps(sent, ensure_ascii=False)) // 4
+    # A word takes a token, however short it is.
+    return len(json.dumps(sent, ensure_ascii=False).replace("a a ", 8 * "a")) // 4
 
 
 def _cut_as_ollama(body, tokens):

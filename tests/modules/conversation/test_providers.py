@@ -19,6 +19,7 @@ from brain.modules.execution import ExecutionHandle
 
 MODULES = "conversation", "ai", SUPPORT / "errands.py", SUPPORT / "notes.py"
 EACH_API = pytest.mark.parametrize("kind", ["openai", "responses", "anthropic"])
+PROXIED_OR_NOT = pytest.mark.parametrize("is_proxied", [False, True], ids=["direct", "proxied"])
 WRITE = fire("notes.write", {"text": "once"}, "notes.diary/main")
 LETTER = fire("errands.clerk:write", {"to": "Ada"})
 LONG_RESULT = fire("notes.diary:repeat", {"text": "word " * 100, "times": 40})
@@ -206,9 +207,10 @@ def fill_history(chat, provider):
     provider.asked.clear()
 
 
+@PROXIED_OR_NOT
 @pytest.mark.parametrize(("tokens", "stories"), [(4096, range(1, 5)), (32768, [8])])
-def test_history_is_fitted_to_the_context_that_ollama_has(start, provider, tokens, stories):
-    provider.context_tokens = tokens
+def test_history_is_fitted_to_the_context_that_ollama_has(start, provider, tokens, stories, is_proxied):
+    provider.context_tokens, provider.is_proxied = tokens, is_proxied
     fill_history(chat := start(), provider)
     chat.say("Sum up")
     *history, _ = spoken = provider.asked[-1].spoken
@@ -216,10 +218,12 @@ def test_history_is_fitted_to_the_context_that_ollama_has(start, provider, token
     assert len(history) // 2 in stories
 
 
-def test_a_long_result_does_not_push_the_question_out_of_ollamas_context(start, provider):
-    provider.context_tokens = 4096
-    provider.give(Says("Shall I?"), Says(calls=[LONG_RESULT]), Says("Done."))
+@PROXIED_OR_NOT
+def test_a_long_result_does_not_push_the_question_out_of_ollamas_context(start, provider, is_proxied):
+    provider.context_tokens, provider.is_proxied = 4096, is_proxied
+    provider.give(Says("Shall I?"))
     (chat := start()).say("Repeat it")
+    provider.give(Says(calls=[LONG_RESULT]), Says("Done."))
     assert chat.say("Yes").text == "Done."
     asked = provider.asked[-1]
     assert [text for _, text in asked.spoken] == ["Repeat it", "Shall I?", "Yes"]
@@ -238,6 +242,29 @@ def test_what_cannot_fit_into_ollamas_context_is_not_sent(start, provider):
         generate(chat, "word " * 5000, "I see.", "Sum it up")
     assert not provider.asked
     assert chat.say("Hello").status == "completed"
+
+
+def test_an_answer_to_a_prompt_that_a_proxied_ollama_has_cut_is_not_used(start, provider):
+    provider.context_tokens, provider.is_proxied = 4096, True
+    provider.give(Says("I have read it all."))
+    story = "word " * 5000, "I see.", "Sum it up"
+    with pytest.raises(Refusal, match="OLLAMA_CONTEXT_LENGTH"):
+        generate(chat := start(), *story)
+    provider.context_tokens = 262_144
+    assert generate(chat, *story).text == "I have read it all."
+    assert tuple(text for _, text in provider.asked[-1].spoken) == story
+    measured = list(provider.measured)
+    generate(chat, *story)
+    assert provider.measured == measured and max(measured) < 20_000
+
+
+@pytest.mark.parametrize(("tokens", "is_cut"), [(4096, True), (32768, False)])
+def test_a_proxied_ollama_is_measured_only_once_a_step_is_long(start, provider, tokens, is_cut):
+    provider.context_tokens, provider.is_proxied = tokens, True
+    provider.give(Says("Hello."))
+    assert (chat := start()).say("Hi").text == "Hello." and not provider.measured
+    provider.give(Says("So.", thinking="Hm. " * 4000))
+    assert ("cut off" in chat.say("Think").text) == is_cut
 
 
 def test_a_step_that_has_overrun_ollamas_context_counts_as_cut_off(start, provider):
