@@ -38,7 +38,18 @@ class Trigger(Part):
 
 
 class Manifest(Part):
-    """All that a Behavior may do."""
+    """All that a Behavior may do.
+
+    description: what reviewers and capability search read.
+    input: a JSON Schema, with no $ref and no patterns. By default any input fits.
+    triggers: the synapses that each start a run.
+    fires: the allowed targets for each alias or `type:capability`. A target's name may end in `*`.
+        `~type/name` is a private type's shared neuron, which `type/*` also covers.
+    emits: the aliases that it may emit.
+    tools: the allowed tools for each integration.
+    run_by: the lowest role that may run it.
+    cpu_seconds, memory_mib: a run's limits, at most 300 and 512. Waiting uses no CPU.
+    """
 
     description: str = Field(min_length=1, max_length=500)
     input: dict[str, Any] = Field(default={}, description="A JSON Schema, with no $ref and no patterns.")
@@ -130,7 +141,10 @@ class RunStarted(Synapse, alias="behavior.run-started"):
 
 
 class RunBehavior(Request[RunStarted], alias="behavior.run", open_ended=True):
-    """Run a Behavior's active revision, with the rights that both its manifest and you have."""
+    """Run a Behavior's active revision, with the rights that both its manifest and you have.
+
+    With a `revision`, it is refused if another one is active.
+    """
 
     input: Any = None
     retry_of: str | None = Field(default=None, description="The finished run that this one is to make good.")
@@ -138,7 +152,7 @@ class RunBehavior(Request[RunStarted], alias="behavior.run", open_ended=True):
 
 
 class Ran(Synapse, alias="behavior.ran", least_role="system"):
-    """A run of a Behavior has succeeded. `printed` is the end of what its script printed."""
+    """A run of a Behavior has succeeded. `printed` is the last 4,000 characters that it printed."""
 
     execution_id: str
     revision: str

@@ -122,7 +122,11 @@ class SendMessage(Request[TurnAccepted], alias="chat.send-message", open_ended=T
 
 
 class TurnLifecycle(Synapse, alias="chat.turn-lifecycle"):
-    """A chat turn has a new status."""
+    """A chat turn has a new status.
+
+    It is `pending` in the queue, `running` while it works or its model is busy, `waiting` while it needs a
+    person, and `cancelling` once its Execution was told to stop. The other three are final.
+    """
 
     chat: str
     turn_id: str

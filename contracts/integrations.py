@@ -33,7 +33,7 @@ class Tool(Part):
 
 
 class ToolsListed(Synapse, alias="db.mcp.tools-listed", least_role="system"):
-    """What an integration can do."""
+    """What an integration can do. A list over 20 KiB omits the schemas, so ask for a single `tool`."""
 
     tools: tuple[Tool, ...]
 
@@ -45,7 +45,11 @@ class ListTools(Request[Started], alias="db.mcp.list-tools"):
 
 
 class ToolReturned(Synapse, alias="db.mcp.tool-returned", least_role="system"):
-    """A tool of an integration has run. `truncated` says that it had more rows than were fired."""
+    """A tool of an integration has run. `truncated` says that it had more rows than were fired.
+
+    `content` holds the structured result as JSON with exact numbers, or else the text, with no images or
+    audio. It is None if a write ran but its result could not be kept.
+    """
 
     execution_id: str
     tool: str

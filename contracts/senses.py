@@ -53,7 +53,10 @@ class Open(BaseModel):
 
 
 class Component(Open):
-    """One number of a vector. `unit` is SI, or else bool, count, fraction or category."""
+    """One number of a vector. `unit` is SI, or else bool, count, fraction or category.
+
+    The last goes with `categories`. Brain checks neither units nor ranges.
+    """
 
     name: str
     unit: str
@@ -156,6 +159,8 @@ class AudioSense(_Sense):
 
 
 class TextSense(_Sense):
+    """With the `format` json, it may have a JSON `schema`, whose `$ref` may point only into that schema."""
+
     kind: Literal["text"] = "text"
     format: Omittable[Literal["json"]] = None
     json_schema: Omittable[dict[str, Any]] = Field(default=None, alias="schema")

@@ -55,7 +55,10 @@ class Readings(Synapse, alias="sensors.readings"):
         Readings(device="42", readings=[Reading(sensor="T1", value=294.65, unit="K")])
 
     device: its id, in decimal or as text, which is also its neuron's name.
-    sensed_at: by the device's clock, or the time of arrival if it has none.
+    node: the device's name.
+    state: in upper case, or U from firmware that has no state.
+    sensed_at: by the device's clock. It is the time of arrival if the device has no clock, counts from its
+        boot, or reports a year past 9999.
     texts: the values that are no numbers, by sensor.
     tags: what is known of the device, such as its room.
     local_time: by the device's clock, if that has no zone or is far ahead. `sensed_at` is then the arrival.

@@ -77,7 +77,7 @@ _DATA: dict[str, type[Open]] = {
 
 
 class Arrival(Open):
-    """`ms` is Unix milliseconds by the brain's clock. `seq` is unique and rising within a body."""
+    """`ms` is Unix milliseconds by the brain's clock. `seq` counts all of a body's stimuli, from 0."""
 
     ms: Count
     seq: Count

@@ -45,7 +45,9 @@ class WatchedTranscript(TranscriptRead):
 
 @router.get("/chats/{name:path}/events", response_class=Response)
 async def follow_chat(brain: Client, events: Events, name: str) -> Any:
-    """Server-sent events: `chat-turn`, which resumes, and `chat-delta`, which is not stored."""
+    """Server-sent events. `chat-turn` carries each emit, and resumes. `chat-delta` has `turn_id`, `text` to
+    append, `restart` to clear the draft first, and `activity`. It is not stored, and may follow its answer.
+    """
     response = events.of_journal(Conversation.at(name), _EVENTS)
     stored: Any = response.body_iterator
 

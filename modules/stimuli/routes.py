@@ -57,7 +57,7 @@ async def send_reading(brain: Client, name: str, reading: BodyReading, request: 
 
 @router.post("/blobs")
 async def store_blob(me: Me, store: Store, request: Request) -> Ref:
-    """The request's body is the media, and its Content-Type the MIME type."""
+    """The request's body is the media, of up to 1 MiB, and its Content-Type the MIME type."""
     _require_builder(me)
     mime = request.headers.get("content-type", "").strip() or _BYTES
     return await asyncio.to_thread(store.put, await request.body(), mime)
@@ -92,7 +92,7 @@ async def store_large_blob(socket: WebSocket, me: Me, store: Store, mime: str = 
 
 @router.get("/blobs/{digest}", response_class=Response)
 async def read_blob(store: Store, digest: str) -> Response:
-    """`digest` is a `Ref`'s uri, with or without `blob:`."""
+    """`digest` is a `Ref`'s uri, with or without `blob:`. A blob that was deleted gives 410."""
     data = await asyncio.to_thread(store.read, SCHEME + digest.removeprefix(SCHEME))
     if data is None:
         raise Refusal("expired", "The blob store does not hold this blob, or no longer.")

@@ -13,10 +13,14 @@ from brain.native.codec import BadFrame, Decoder, Frame, device_of
 
 
 def add_commands(commands: Commands) -> None:
-    about = "Print what each frame holds. A bad one is reported, and makes the exit code 1."
+    about = "Print what each frame holds, even a duplicate. A bad one is reported, and makes the exit code 1."
     argument = commands.add("decode", _decode, "print what a capture of frames holds", "", about=about)
     argument("file", metavar="FILE", help='hex lines, or JSON lines with "hex"; - is standard input')
-    argument("--json", action="store_true", help="print one object per frame, with fields as sent")
+    about_json = (
+        "print one object per frame, with the fields as sent: kind, masked, aid, tid, ts, node, state, "
+        "readings as [sensor, state, token, value times 10,000], and any geohash, url and msg"
+    )
+    argument("--json", action="store_true", help=about_json)
 
 
 def _decode(options: argparse.Namespace) -> int:

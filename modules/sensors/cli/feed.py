@@ -86,14 +86,26 @@ def add_commands(commands: Commands) -> None:
 def _add_log_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("for a CSV log").add_argument
     add("--device", metavar="ID", help="an id or a name, if the log has no column for it")
-    add("--device-column", metavar="COLUMN", help="(default: device, station and the like)")
-    add(
-        "--sensor-column", metavar="COLUMN", help="with a row for each reading (default: sensor and the like)"
+    about = (
+        "(default: device or device_id; without --device also node, device_name, station, station_id, "
+        "meter_id or logger)"
     )
-    add("--value-column", metavar="COLUMN", help="with a row for each reading (default: value and the like)")
-    add("--unit", action="append", default=[], metavar="[SENSOR=]UNIT", help="one sensor's, or a default")
-    add("--missing", action="append", default=[], metavar="TEXT", help="stands for no value, such as -9999")
-    about = "the decimals to round to (default: keep 14 digits)"
+    add("--device-column", metavar="COLUMN", help=about)
+    about = (
+        "with a row for each reading (default: sensor, sensor_id, entity_id, _field, metric, parameter, "
+        "variable or quantity)"
+    )
+    add("--sensor-column", metavar="COLUMN", help=about)
+    about = "with a row for each reading (default: value, _value, reading, or state beside entity_id)"
+    add("--value-column", metavar="COLUMN", help=about)
+    about = "one sensor's unit, which overrules the file, or the unit of the sensors that have none"
+    add("--unit", action="append", default=[], metavar="[SENSOR=]UNIT", help=about)
+    about = (
+        "stands for no value, such as -9999, as do an empty cell, -, --, NA, NaN, null, unknown, "
+        "unavailable and a HOBO logger's -888.88"
+    )
+    add("--missing", action="append", default=[], metavar="TEXT", help=about)
+    about = "the decimals to round to, in the log's own unit (default: keep 14 digits)"
     add("--precision", type=int, choices=range(PRECISION_MAX + 1), metavar="N", help=about)
     add("--whole-milliseconds", action="store_true", help="store equal values within a millisecond once")
     add_file_options(add)

@@ -44,13 +44,16 @@ class Device:
     hub: a transport's URL, with that transport's options as further keywords. Or a `Brain`, such as a
         simulation's client: the device then needs an `id`, and the brain's clock stamps its frames.
     id: a fixed id. Without one, the device asks the hub for one, and keeps it in `id_file`.
+        0 and 4294967295 count as none.
     id_file: by default `<name>.device.json` in the current folder.
     serial: how the hub knows this device again. By default a random one, kept in `id_file`.
+        With a serial number or MAC address, the id outlasts that file.
     convert_units: if False, values go in the unit given, and the hub converts them.
     diff, full_every: give either to send only what has changed, and a FULL frame once in so many, by
-        default 64. After a lost frame, the hub then has wrong values until the next FULL.
-    precision: the decimals to round to, in the unit that is sent. By default a value keeps 14 digits.
-    timeout: the seconds to wait for the hub.
+        default 64. After a lost frame, the hub then has wrong values until the next FULL. A frame is FULL
+        too after a failed send, or if its time is not later than all before it.
+    precision: the decimals to round to, from 0 to 15, in the unit sent. By default a value keeps 14 digits.
+    timeout: the seconds to wait for the hub. A request is sent four times within them.
     """
 
     def __init__(
@@ -121,8 +124,13 @@ class Device:
     ) -> bytes:
         """Send one frame, and return it. A device that has no id joins first.
 
+        `readings` is `{sensor: (value, unit)}`, or a list of `(sensor, value, unit)` or
+        `(sensor, state, value, unit)`.
         `at` is a time with a zone, Unix seconds or milliseconds, or 0 for no clock. It is now by default.
-        A reading that the wire cannot carry raises `ValueError`, and then none is sent.
+
+        `ValueError` means that nothing was sent. A unit must be known, and a value must be finite, within
+        ±9.22e14 and not rounded to 0. A name may hold none of `| ; > : . @ # & !`. `url` must be https, with
+        no second `https://`. A frame holds at most 4,096 bytes and 256 sensors.
         """
         with self._lock:
             self._packer = packer = self._packer or self._new_packer(self.id or self.join())
@@ -136,7 +144,11 @@ class Device:
             return frame
 
     def join(self) -> int:
-        """Ask the hub for this device's id, and store it. A hub that knows the serial gives the same one."""
+        """Ask the hub for this device's id, and store it. A hub that knows the serial gives the same one.
+
+        It also calls `sync_time` if the device's clock was never set. It raises `Refusal` if the hub refuses
+        an id, or if the transport carries no replies.
+        """
         with self._lock:
             self._require_replies("for an id")
             serial = self._identity.serial
