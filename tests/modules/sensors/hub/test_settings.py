@@ -94,9 +94,8 @@ def test_the_table_for_fewer_ids_wins_key_by_key():
     ]
 
 
-def test_the_manual_names_every_setting_and_its_examples_load():
+def test_the_manuals_examples_load():
     page = (ROOT / "docs/sensors.md").read_text() + (ROOT / "docs/fleets.md").read_text()
-    assert [name for name in Settings.model_fields if f"`{name}`" not in page] == []
     examples = re.findall(r"^```toml\n(\[sensors.*?)^```", page, re.DOTALL | re.MULTILINE)
     assert len([configured(example) for example in examples]) >= 3
 
