@@ -23,6 +23,7 @@ from brain import BrainError, Refusal, Seconds
 from brain.commands import Commands, safe
 from brain.files import Needs, TextFile, Unclear, add_file_options, open_text
 from brain.modules.sensors.importing import delivery, ordering, stored
+from brain.modules.sensors.importing.locks import devices_locked
 from brain.modules.sensors.importing.logs import Log
 from brain.modules.sensors.importing.recordings import Recorded, Recording, captured, is_capture
 from brain.modules.sensors.importing.sorted_log import SortedLog
@@ -198,8 +199,10 @@ def _read_log(
         needs.add(Unclear(reason, fix, "--whole-milliseconds"), f"Row {min(merged)}")
     log.check_series(readings.has_two_values_at_once())
     if brain:
+        ids = [log.names.id_of(aid) for aid in log.names.nodes]
+        stack.enter_context(devices_locked(brain.sql("select id from brain_identity")[0][0], ids))
         # What an earlier run has sent is in `readings` only once it is handled.
-        delivery.wait_until_handled(brain, map(log.names.id_of, log.names.nodes))
+        delivery.wait_until_handled(brain, ids)
         known = stored.check_names(brain, readings, log.names, needs)
         if not options.again and stored.check_zone(brain, readings, known, options, needs):
             skipped = stored.remove_stored(brain, readings, known, options, needs)

@@ -37,7 +37,11 @@ def test_a_replay_that_is_killed_with_its_brain_goes_on_in_order_and_without_dou
         up.kill()
     with Up(tmp_path, "room.py", *PACKED) as up, up.client() as brain:
         assert brain.sql(stored)[0][0] < total
-        assert "stored before" in up.run(*command).stdout
+        stored_before = brain.settle() or brain.sql(stored)[0][0]
+        with subprocess.Popen([BRAIN, *command, "--rate", "100"]) as replaying:
+            wait_until(lambda: brain.sql(stored)[0][0] > stored_before)
+            assert "stored before" in up.run(*command).stdout  # It waits for the one under way.
+        assert replaying.returncode == 0
         brain.settle()
         heard = brain.sql(
             "select body -> 'readings' -> 0 ->> 'value' from incoming"
