@@ -26,6 +26,9 @@ _FRAGILE = re.compile(r"(?:\.\d*0|[eE][-+]?\d+|[\d.]{16})\s*[,}\]]")
 _INTEGER_IN_FLOAT_MAX = 2**53
 # An exponent that no Decimal holds gives NaN, which validation refuses.
 _QUIET = Context(traps=[])
+# In a union, the members that cannot take a value must have no say in how its numbers are read.
+_ARRAYS = {"list", "tuple", "set", "frozenset"}
+_OBJECTS = {"dict", "model-fields", "typed-dict", "dataclass-args"}
 
 
 class Number(float):
@@ -96,9 +99,11 @@ def _written(value: Any) -> str:
 def _converted(value: Any, forms: list[_Form]) -> Any:
     if isinstance(value, dict):
         if len(forms) > 1:
-            forms = [form for form in forms if form.may_fit(value)] or forms
+            forms = [form for form in forms if form.kind not in _ARRAYS and form.may_fit(value)] or forms
         return {key: _converted(each, _inside(forms, key)) for key, each in value.items()}
     if isinstance(value, list):
+        if len(forms) > 1:
+            forms = [form for form in forms if form.kind not in _OBJECTS] or forms
         return [_converted(each, _inside(forms, place)) for place, each in enumerate(value)]
     is_long = type(value) is int and abs(value) > _INTEGER_IN_FLOAT_MAX
     if not (is_long or isinstance(value, float)):

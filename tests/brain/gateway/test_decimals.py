@@ -129,6 +129,9 @@ CASES = [
     (TAGGED, '{"kind": "remark", "value": 1.10}', Remark(kind="remark", value=1.1)),
     (Remark | Cash, '{"kind": "remark", "value": 1.10}', Remark(kind="remark", value=1.1)),
     (Gauge | Cash, '{"kind": "cash", "value": 2.0}', Cash(kind="cash", value="2.0")),
+    (tuple[int, Decimal] | Gauge, "[1, 2.0]", (1, D("2.0"))),
+    (list[Decimal] | dict[str, float], "[2.0]", [D("2.0")]),
+    (list[float] | dict[str, Decimal], '{"a": 2.0}', {"a": D("2.0")}),
     (tuple[Decimal, str, Any], '[1.10, "1.10]", {"a": [1.10]}]', (D("1.10"), "1.10]", {"a": [1.1]})),
 ]
 
