@@ -27,7 +27,7 @@ class LineSplitter:
     def feed(self, data: bytes) -> list[bytes]:
         *lines, rest = (self.rest + data).split(b"\n")
         self.rest = rest[: self._bytes_max + 1]
-        return [line for line in lines if line.strip()]
+        return [line for line in lines if line.strip() or len(line) > self._bytes_max]
 
 
 @asynccontextmanager
