@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 from brain import Refusal
 from brain.contracts.sensors import SENSORS_MAX, Reading, Readings
-from brain.modules.sensors.formats.base import SENSOR_CHARACTERS_MAX, VALUE_MAX, field_of
+from brain.modules.sensors.formats.base import SENSOR_CHARACTERS_MAX, STORED_MAX, VALUE_MAX, field_of
 from brain.modules.sensors.wire.readings import ReadingRow, converted
-from brain.modules.sensors.wire.units import Unit, unit_named
-
-_UNKNOWN = Unit(None)
-_STORED_MAX = 1e290
+from brain.modules.sensors.wire.units import Unit, unit_or_unknown
 
 
 def in_base_units(
@@ -31,7 +27,7 @@ def in_base_units(
             raise Refusal("limit", f"A name, state or unit may have {SENSOR_CHARACTERS_MAX} characters.")
         token, (base, factor, offset) = each.token or each.unit or "", _unit_of(each, units)
         value = each.value * factor + offset
-        if abs(each.value) > VALUE_MAX or not abs(value) < _STORED_MAX:
+        if abs(each.value) > VALUE_MAX or not abs(value) < STORED_MAX:
             raise Refusal("limit", f"The value of {each.sensor!r} is too large to be stored.")
         readings.append(each.model_copy(update={"value": value, "unit": base, "token": token}))
         rows.append(
@@ -49,21 +45,17 @@ def _unit_of(reading: Reading, units: Mapping[str, Unit] | None) -> Unit:
         for name in (reading.sensor, field_of(reading.sensor), reading.token or named):
             if name in units:
                 return units[name]
-    return _known(named)
+    return unit_or_unknown(named)
 
 
 def _is_converted(reading: Reading) -> bool:
     """As by another device's neuron, whose readings a connection passes on."""
-    return bool(reading.unit and reading.token) and _known(reading.token).base == reading.unit
+    return bool(reading.unit and reading.token) and unit_or_unknown(reading.token).base == reading.unit
 
 
 def _sent_value(reading: Reading) -> float:
-    return converted(reading.value, *_known(reading.token)[1:]) if _is_converted(reading) else reading.value
-
-
-@lru_cache(1024)
-def _known(name: str) -> Unit:
-    try:
-        return unit_named(name) if name else _UNKNOWN
-    except ValueError:
-        return _UNKNOWN
+    return (
+        converted(reading.value, *unit_or_unknown(reading.token)[1:])
+        if _is_converted(reading)
+        else reading.value
+    )

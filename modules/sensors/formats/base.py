@@ -16,7 +16,7 @@ from pydantic_core import from_json
 from brain import Refusal
 from brain.contracts.sensors import SENSORS_MAX, Reading, Readings
 from brain.modules.sensors.device_ids import checked_text_id
-from brain.modules.sensors.wire.units import unit_named
+from brain.modules.sensors.wire.units import unit_named, unit_or_unknown
 from brain.values import dump_synapse
 
 MESSAGE_BYTES_MAX = 256 * 1024
@@ -25,6 +25,7 @@ POINT_VALUES_MAX = 4096
 SENSOR_CHARACTERS_MAX = 300
 TEXT_CHARACTERS_MAX = 64 * 1024
 VALUE_MAX = 1e100
+STORED_MAX = 1e290  # In the base unit.
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -215,6 +216,8 @@ class Format(BaseModel, ABC):
                 if abs(value) > VALUE_MAX:
                     raise BadMessage("bad_value", f"the value of {sensor!r} is beyond {VALUE_MAX:g}")
                 token = token[:SENSOR_CHARACTERS_MAX] or self._unit_of(sensor)
+                if abs(value) * unit_or_unknown(unit or token).factor >= STORED_MAX:
+                    raise BadMessage("bad_value", f"the value of {sensor!r} is too large in its base unit")
                 readings.append(Reading(sensor=sensor, value=float(value), unit=unit, token=token))
             made = [
                 Readings(

@@ -24,8 +24,11 @@ _PER_SECOND = {"ns": 10**9, "us": 10**6, "ms": 10**3, "s": 1}
 _LINE_CHARACTERS_MAX = 64 * 1024
 # Telegraf's tag `device` is a disk of its host, so that comes last.
 _DEVICE_TAGS = ("device_id", "sensor_id", "host", "device")
-# A field's text may hold line breaks.
-_LINE = re.compile(r"""[ \t]*#[^\n]*|(?:="(?:[^"\\]|\\[\s\S])*+"(?=[\s,]|\Z)|\\[^\n]|[^\n])++""")
+# A field's text may hold line breaks. Before the fields, a quote is a character like any other.
+_LINE = re.compile(
+    r"[ \t]*#[^\n]*|(?=[^\n])[^\S\n]*+(?:\\[^\n]|[^ \n])*+"
+    r"""(?:="(?:[^"\\]|\\[\s\S])*+"(?=[\s,]|\Z)|\\[^\n]|[^\n])*+"""
+)
 _SEPARATOR = re.compile(r"[,=\\]")
 
 

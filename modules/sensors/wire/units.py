@@ -92,6 +92,15 @@ def unit_named(text: str) -> Unit:
         ) from None
 
 
+@lru_cache(maxsize=1024)
+def unit_or_unknown(text: str) -> Unit:
+    """As `unit_named`, but one that is not known has no base, and leaves values as they are."""
+    try:
+        return unit_named(text) if text else _OPAQUE
+    except ValueError:
+        return _OPAQUE
+
+
 def normalized_unit(text: str) -> str:
     """Replaces µ, Ω, ² and the like with the letters that UCUM has for them."""
     # UCUM spells a power of ten as 10^3 too, and there the caret must not just go.

@@ -156,6 +156,21 @@ def test_telegrafs_series_stay_apart():
     assert early.sensed_at.year == 1970
 
 
+def test_a_quote_before_the_fields_opens_no_text():
+    sent = 'm,host=a,k="x v=1\nm,host=b,k=y" v=2\nm="n,host=c s="\nz"'
+    assert [values(each) | each.texts for each in read(format_of("influx"), sent)] == [
+        {'m.v,k="x': 1},
+        {'m.v,k=y"': 2},
+        {'m="n.s': "\nz"},
+    ]
+
+
+def test_a_value_that_is_too_large_in_its_base_unit_is_refused_before_its_device_gets_it():
+    pack = [{"bn": "a", "n": "x", "u": "Ym9", "v": 1e99}, {"n": "x", "t": -1, "u": "Ym9", "v": 2}]
+    bad, good = read(format_of("senml"), pack)
+    assert (bad.cause, values(good)) == ("bad_value", {"x": (2, "Ym9")})
+
+
 def test_whatever_influxs_client_writes_reads_back():
     random, influx = Random(3), format_of("influx", tags=["room"])
 
