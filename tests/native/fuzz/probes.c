@@ -1,4 +1,4 @@
-/* Linked into the fuzzed codec: a count of the branches that it has taken, and two planted faults. */
+/* Linked into the fuzzed module: a count of the branches that it has taken, and two planted faults. */
 
 #include <stdint.h>
 

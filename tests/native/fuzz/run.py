@@ -19,18 +19,18 @@ GCC = ["gcc", "-shared", "-fPIC", "-O1", "-g", "-ffp-contract=off", "-fno-omit-f
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 
 
-def build(folder):
+def build(folder, name="codec"):
     def run(*command):
         subprocess.run(command, cwd=folder, check=True)
 
-    built, sources = folder / "codec.so", [*NATIVE.glob("*.p[xy][ix]"), HERE / "probes.c", HERE / "run.py"]
+    built, sources = folder / f"{name}.so", [*NATIVE.glob("*.p[xy][ix]"), HERE / "probes.c", HERE / "run.py"]
     if built.exists() and all(source.stat().st_mtime < built.stat().st_mtime for source in sources):
         return
     folder.mkdir(parents=True, exist_ok=True)
-    run(sys.executable, "-m", "cython", "--module-name", "codec", NATIVE / "codec.pyx", "-o", "codec.c")
+    run(sys.executable, "-m", "cython", "--module-name", name, NATIVE / f"{name}.pyx", "-o", f"{name}.c")
     run(*GCC, *SANITIZERS, "-c", HERE / "probes.c")
     headers = f"-I{sysconfig.get_paths()['include']}"
-    run(*GCC, *SANITIZERS, "-fsanitize-coverage=trace-pc", headers, "codec.c", "probes.o", "-o", "codec.so")
+    run(*GCC, *SANITIZERS, "-fsanitize-coverage=trace-pc", headers, f"{name}.c", "probes.o", "-o", built)
 
 
 def environment(folder):
@@ -45,10 +45,10 @@ def environment(folder):
     }
 
 
-def check_sanitizers(folder):
+def check_sanitizers(folder, name="codec"):
     """A run that could not fail would show nothing."""
     for fault, report in (("read_past_end", "heap-buffer-overflow"), ("overflow", "signed integer overflow")):
-        code = f"import codec, ctypes; ctypes.CDLL(codec.__file__).{fault}(bytes(64), 2**31 - 1)"
+        code = f"import {name}, ctypes; ctypes.CDLL({name}.__file__).{fault}(bytes(64), 2**31 - 1)"
         done = subprocess.run(
             [sys.executable, "-c", code], env=environment(folder), capture_output=True, text=True
         )
