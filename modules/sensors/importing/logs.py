@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -56,6 +57,7 @@ class Log:
             reason = "--device names one device for the whole log, and --device-column one for each row."
             raise Refusal("invalid", reason, fix="Give only one of them.")
         self._layout = layout = self._opened()
+        self._loose_counts = Counter(loose(each.name) for each in layout.sensors.values())
         for unclear in layout.faults:
             needs.add(unclear)
         self._times = Times(options, self._time_cells, layout.table.said_of_time(*layout.time))
@@ -211,7 +213,7 @@ class Log:
         if sensor == column and split_heading(column).detail:  # One option serves Temp (min) and Temp (max).
             names.append(split_heading(column).name)
         exact = (self._given_units.get(name) for name in names)
-        is_alone = sum(loose(each.name) == loose(sensor) for each in self._layout.sensors.values()) < 2
+        is_alone = self._loose_counts[loose(sensor)] < 2
         alike = (self._loose_units.get(loose(name)) for name in names if is_alone and loose(name))
         return next(filter(None, (*exact, *alike)), None)
 
