@@ -19,7 +19,8 @@ from brain.kernel.store.sql import outage
 
 # What is quoted or commented out is matched too, so that it is passed over.
 _PARAMETER = re.compile(
-    r"""\bE'(?:\\.|[^'\\])*'|'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|(?P<tag>\$(?:[a-z_]\w*)?\$).*?(?P=tag)|::"""
+    r"""\bE'(?:\\.|''|[^'\\])*'|'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|::"""
+    r"|(?<![\w$])(?P<tag>\$(?:[a-z_]\w*)?\$).*?(?P=tag)"
     r"|(?P<place>\?)|:(?P<name>[a-z_]\w*)",
     re.IGNORECASE | re.DOTALL,
 )
@@ -98,7 +99,8 @@ def _numbered(text: str, parameters: Parameters) -> tuple[str, list[Any]]:
             values.append(parameters[key])
         except LookupError:
             raise ValueError(f"no value was given for {found[0]}") from None
-        return f"${len(values)}"
+        # A name may hold $, so LIMIT$1 would be one word.
+        return " " * bool(re.match(r"[\w$]", text[found.start() - 1 : found.start()])) + f"${len(values)}"
 
     text = _PARAMETER.sub(number, text) if parameters else text
     if not isinstance(parameters, Mapping) and len(values) != len(parameters):

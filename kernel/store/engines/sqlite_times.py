@@ -157,6 +157,8 @@ class Times:
         elif are_times and operator != "in":
             for place in operands.keys() - are_times:
                 self._replace(pieces, place, "(brain_time({}))")
+        elif operands[left].startswith("((") and operands[left].endswith(") COLLATE brain_time)"):
+            return  # Each WHEN of a CASE has the same left side, and SQLite limits nested parentheses.
         elif are_times or any(map(self._may_be_time, operands.values())):
             self._replace(pieces, left, "(({}) COLLATE brain_time)")
 

@@ -149,6 +149,7 @@ def known_parameters(draw):
         doubled = text.replace("'", "''")
         other = draw.pick(
             f"'{doubled}'", '"' + text.replace('"', '""') + '"', f"-- {text}\n", f"/* {text} */", "n::text",
+            "a$b$c", "E'" + doubled.replace("\\", "\\\\") + "\\''",
             "E'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'", f"$q${text}$q$",
         )  # fmt: skip
         given += [other, f":p{place}" if is_named else "?"]
@@ -172,6 +173,7 @@ CHECKS = {
         "group by 1 having at isnull",
         "case n when 0 then body end ->> 's', '[1]' ->> 0, body -> 'l' -> '$[#-1]', (values (k)) from d;",
         "n from d where exists (select 1 where seen_at is distinct from k) and k like 'a' escape '!' limit 2",
+        "case seen_at " + "when 'strftime(' then 1 " * 60 + "end from d",
         "* from (with w(at) as (select '2030-01-01 22:00') select * from w join log using (at))",
     ],
     known_expression: [],
