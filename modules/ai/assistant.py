@@ -76,7 +76,7 @@ async def assistant(run: Run, prompt: Prompt) -> Answer:
 
 class _Turn:
     def __init__(self, run: Run, prompt: Prompt, brain: AsyncBrain, settings: Settings) -> None:
-        self._run = run
+        self._run = run.options(abandon_on_cancel=True)
         self._prompt = prompt
         self._brain = brain
         self._settings = settings

@@ -75,7 +75,7 @@ async def run_script(run: Run, goal: PinnedRevision) -> Ran:
 
 class _HostFunctions:
     def __init__(self, run: Run, goal: PinnedRevision) -> None:
-        self._run = run
+        self._run = run.options(abandon_on_cancel=True)
         self._goal = goal
         self._manifest = goal.manifest
         self._steps = 0

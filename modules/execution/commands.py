@@ -7,6 +7,7 @@ import json
 import sys
 from contextlib import suppress
 from datetime import UTC, datetime
+from shlex import quote
 from typing import Any, get_args
 
 from brain import Brain, Refusal
@@ -154,7 +155,10 @@ def _show(snapshot: Snapshot, operations: list[Operation], as_json: bool) -> Non
         print()
         rows_shown = [(row.key, row.phase, row.dispatches, _outcome(row)) for row in operations]
         print_table(("operation", "phase", "dispatches", "outcome"), rows_shown)
-    if next_step := advice(snapshot):
+    if blocker and blocker.signals:
+        print()
+        _print(f"To signal it: brain send {quote(snapshot.execution_id)} {blocker.signals[0]} JSON")
+    elif next_step := advice(snapshot):
         print()
         _print(next_step)
 

@@ -30,7 +30,7 @@ from brain.modules.execution.record import OPERATION, STOP, Halt, Open, Record, 
 from brain.modules.execution.roster import ROSTER, Enlist
 from brain.modules.execution.run import Continue, Run
 from brain.modules.execution.standing import Standing
-from brain.modules.execution.steps import is_in_flight, is_protected
+from brain.modules.execution.steps import is_awaited, is_in_flight, is_protected
 
 STEPS_MAX = 100_000
 HISTORY_BYTES_MAX = 256 * 2**20
@@ -83,9 +83,9 @@ class Lifecycle(Standing):
         """Decide the end, unless that has been done, and have the function cancelled."""
         state = self.state
         if state.stop is None:
-            state.stop = Stop(failure=failure)
+            limit = self._clock + timedelta(seconds=self._loaded.executor.settings.lease)
+            state.stop = Stop(failure=failure, waits_until=limit)
             if failure is None or failure.code == "deadline-exceeded":
-                limit = self._clock + timedelta(seconds=self._loaded.executor.settings.lease)
                 for opened in state.open.values():
                     if opened.status == "running" and not opened.is_safe:
                         opened.due_at = min(opened.due_at or limit, limit)
@@ -270,8 +270,12 @@ class Lifecycle(Standing):
         if not ((stop and stop.is_due) or (job.has_ended and not job.has_cancelled_rest)):
             return False
         denied = stop.denied if stop else []
+        is_patient = stop and stop.waits_until and self._clock < stop.waits_until
         holds = (
-            is_in_flight(each) or (is_protected(step) and step.key not in denied) for step, each in active
+            is_in_flight(each)
+            or (is_patient and is_awaited(step, each))
+            or (is_protected(step) and step.key not in denied)
+            for step, each in active
         )
         if not job.has_ended and any(holds):
             return False

@@ -91,6 +91,7 @@ class Stop(BaseModel):
     is_due: bool = True  # The function is yet to be cancelled.
     is_forced: bool = False  # It ends with no more of the function.
     denied: list[str] = []
+    waits_until: datetime | None = None  # For running Operations that are safe to repeat.
 
 
 class Record(PlainData, _Changing):

@@ -86,7 +86,7 @@ class Run:
         self._job, self._definition, self._snapshot, self._outside = job, definition, snapshot, outside
         self._tries = Tries(snapshot.policy.maximum_attempts, snapshot.policy.retry_delay)
         self._timeout: float | None = None
-        self._is_safe = False
+        self._is_safe = self._abandon_on_cancel = False
         self._keys: set[str] = set()
 
     @property
@@ -100,8 +100,13 @@ class Run:
         backoff: Duration | None = None,
         timeout: Duration | None = None,
         safe_to_repeat: bool | None = None,
+        abandon_on_cancel: bool | None = None,
     ) -> Self:
-        """The same run, with other settings for its Operations. `timeout` is for one try."""
+        """The same run, with other settings for its Operations. `timeout` is for one try.
+
+        abandon_on_cancel: a cancel, or a failure beside them in a `gather`, does not wait for those that are
+            safe to repeat. It suits slow reads, which leave nothing to undo.
+        """
         other = copy.copy(self)
         try:
             other._tries = Tries.checked(
@@ -112,6 +117,7 @@ class Run:
             raise misuse(str(error)) from None
         other._timeout = self._timeout if timeout is None else _seconds(timeout, "timeout")
         other._is_safe = self._is_safe if safe_to_repeat is None else safe_to_repeat
+        other._abandon_on_cancel = self._abandon_on_cancel if abandon_on_cancel is None else abandon_on_cancel
         return other
 
     @overload
@@ -150,6 +156,7 @@ class Run:
         target = getattr(call.func, "__name__", type(call.func).__name__)[:KEY_CHARACTERS_MAX]
         shape, digest = shape_returned_by(call.func), digest_of([call.args, call.keywords])
         asks = {"call": call, "context": context, "tries": self._tries}
+        asks["abandon_on_cancel"] = self._abandon_on_cancel
         return self._operation(key, "call", target, digest, shape, self._timeout, is_safe, asks)
 
     def send(self, key: str, target: str, synapse: Synapse, *, as_module: bool = False) -> Stepping[None]:

@@ -265,7 +265,8 @@ class Steps(History):
         if "siblings" not in step.asks:
             step.asks["siblings"] = [each.key for each in job.gathered_with(step)]
         return any(
-            is_in_flight(other) and (other.status != "ready" or self.row_of(key).phase == "completed")
+            (is_in_flight(other) or (key in job.pending and is_awaited(job.pending[key], other)))
+            and (other.status != "ready" or self.row_of(key).phase == "completed")
             for key in step.asks["siblings"]
             if key.startswith(OPERATION) and (other := self.state.open.get(key))
         )
@@ -306,6 +307,12 @@ class Steps(History):
 def is_in_flight(opened: Open) -> bool:
     """Whether it may have had an effect that the function has not heard of."""
     return not opened.is_safe and opened.status != "waiting"
+
+
+def is_awaited(step: Step, opened: Open) -> bool:
+    """A call that is safe to repeat may still have an effect, which the function must hear of to undo it."""
+    is_under_way = step.kind == "call" and opened.status in ("running", "ready")
+    return is_under_way and not (step.is_cut or step.asks["abandon_on_cancel"])
 
 
 def is_protected(step: Step) -> bool:

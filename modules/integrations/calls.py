@@ -143,7 +143,7 @@ class _Server:
     """One provider, as one Execution sees it. Its keys count up the same way in every run."""
 
     def __init__(self, run: Run, key: str) -> None:
-        self._run = run
+        self._run = run.options(abandon_on_cancel=True)
         self._key = key
         self._counts: dict[str, int] = {}
 

@@ -104,7 +104,7 @@ def test_a_response_with_no_annotation_comes_back_as_it_was(doing, value):
     async def work(run: Run, _: None) -> None:
         got = await run.operation("load", lambda: value)
         seen.append(got)
-        await run.sleep("1d")
+        await run.sleep("10m")
 
     seen = []
     doing(work)[1].wait()

@@ -101,11 +101,12 @@ def test_no_worker_walks_past_a_denial(doing, way):
     assert (failure_of(execution).code, "pay" in done) == ("denied", False)
 
 
-def test_a_cancel_during_a_booking_lets_the_saga_undo_it(doing):
+@pytest.mark.parametrize("is_safe", [False, True])
+def test_a_cancel_during_a_booking_lets_the_saga_undo_it(doing, is_safe):
     async def work(run: Run, _: None) -> None:
         async with AsyncExitStack() as undo:
             for name in ("flight", "hotel", "car"):
-                await run.operation(name, act, name, 10)
+                await run.operation(name, act, name, 10, safe_to_repeat=is_safe)
                 undo.push_async_callback(run.operation, f"undo {name}", act, f"undo {name}")
             undo.pop_all()
 
@@ -113,6 +114,32 @@ def test_a_cancel_during_a_booking_lets_the_saga_undo_it(doing):
     simulation.advance(13)
     assert execution.cancel().state == "cancelling"
     assert (execution.wait().state, done) == ("cancelled", ["flight", "hotel", "undo hotel", "undo flight"])
+
+
+@pytest.mark.parametrize(("abandons", "least", "most"), [(False, 15, 21), (True, 0, 1)])
+def test_a_cancel_abandons_a_slow_safe_operation_after_a_lease_or_at_once(doing, abandons, least, most):
+    async def work(run: Run, _: None) -> None:
+        await run.options(abandon_on_cancel=abandons).operation("read", act, "read", 900, safe_to_repeat=True)
+
+    simulation, execution = doing(work)
+    simulation.advance(2)
+    asked = execution.cancel().updated_at
+    ended = execution.wait()
+    assert (ended.state, done) == ("cancelled", [])
+    assert least <= (ended.updated_at - asked).total_seconds() < most
+
+
+def test_a_failure_in_a_gather_waits_for_a_safe_booking_beside_it(doing):
+    async def work(run: Run, _: None) -> None:
+        async def book(name, seconds):
+            await run.operation(name, act, name, seconds, safe_to_repeat=True)
+            undo.push_async_callback(run.operation, f"undo {name}", act, f"undo {name}")
+
+        async with AsyncExitStack() as undo:
+            await asyncio.gather(book("hotel", 10), book("car", 0))
+
+    broken.add("car")
+    assert (doing(work)[1].wait().state, done) == ("failed", ["hotel", "undo hotel"])
 
 
 @pytest.mark.parametrize("cause", ["cancel", "timeout", "own timeout"])
