@@ -156,7 +156,7 @@ class Table:
                         len(cells),
                     )
                     candidates.append((rank, (number, delimiter, cells)))
-                elif any_header and fits:
+                elif any_header and fits and "".join(cells).strip():
                     rank = (0.75, fits, 0, sum(bool(cell.strip()) for cell in cells), -number, len(cells))
                     candidates.append((rank, (number, delimiter, cells)))
         if candidates:

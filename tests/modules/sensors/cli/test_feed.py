@@ -44,6 +44,11 @@ def encode(capsys):
     return encode
 
 
+def test_a_row_of_empty_cells_is_no_header(encode):
+    with pytest.raises(Refusal):
+        encode("time;null-01/13 10:00;1,5\n,", "--device", "42")
+
+
 @pytest.mark.parametrize(
     ("log", "options"),
     [
