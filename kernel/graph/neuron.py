@@ -80,7 +80,11 @@ class Graph(Neuron, alias=type_of(GRAPH), placement=Shared(), default="main", co
         if request.expires_at:
             self.set_alarm(_alarm_name(key), Expire(key=key), at=request.expires_at)
         fields: dict[str, Any] = request.model_dump() | {"connection_id": connection.connection_id}
-        warnings = self._warnings(connection)
+        warnings = self._warnings(connection) + tuple(
+            f"A module already connects {each.source} to {each.target}, so a synapse may arrive twice."
+            for each in around.declared
+            if _may_double(each, connection)
+        )
         if request.start == "earliest" and connection.catch_up is None:
             warnings += (
                 "It was connected already, so it goes on from now. To start over, disconnect it first.",
@@ -172,6 +176,15 @@ def _scope_of(key: str) -> Scope:
 def _alarm_name(key: str) -> str:
     # A derived id can be longer than an alarm's name may be.
     return hashlib.sha256(key.encode()).hexdigest()[:32]
+
+
+def _may_double(one: StoredConnection, other: StoredConnection) -> bool:
+    def may_be_same(first: str, second: str) -> bool:
+        is_pattern = any(each.endswith("/*") or "{" in each for each in (first, second))
+        return first == second or (is_pattern and type_of(first) == type_of(second))
+
+    is_alike = (one.alias, one.transform) == (other.alias, other.transform)
+    return is_alike and may_be_same(one.source, other.source) and may_be_same(one.target, other.target)
 
 
 def _leads_back(added: StoredConnection, connections: Iterable[StoredConnection]) -> bool:

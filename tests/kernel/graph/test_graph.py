@@ -189,6 +189,13 @@ def test_a_cycle_is_accepted_with_a_warning(brain):
     assert (len(first.warnings), len(second.warnings)) == (0, 1)
 
 
+def test_a_connection_that_may_double_a_declared_one_gets_a_warning(simulate):
+    declared = Connection("notes.notebook/*", Noted, "notes.notebook/{name}-copy", transform="to:notes.note")
+    brain = simulate(Notebook, Module("copies", connections=[declared])).client()
+    made = brain.connect("notes.notebook/a", Noted, "notes.notebook/b", transform="to:notes.note")
+    assert "may arrive twice" in made.warnings[-1]
+
+
 def test_a_declared_connection_lasts_as_long_as_its_declaration(simulate):
     declared = Connection("notes.notebook/*", Noted, "notes.archive/all", connection_id="all")
     simulation = simulate(Notebook, Archive, Module("wiring", connections=[declared]))
