@@ -36,8 +36,13 @@ def run(options: Namespace) -> None:
 
 def why(options: Namespace) -> None:
     with Brain(options.data) as brain:
-        synapse_id = _synapse_id(brain, options.what.strip(), options.sequence)
+        is_entry = options.sequence is not None or "/" in options.what
+        last = _incoming_entry(brain, options.what, options.sequence) if is_entry else None
+        # A delivery's id may go on after the synapse's.
+        synapse_id = last.synapse_id if last else options.what.strip().partition(".")[0]
         chain = [entry_of(row) for row in reversed(brain._read("causes", synapse_id))]
+    if last:  # An emit has one id for all its receivers.
+        chain[-1:] = [last]
     if not chain:
         fix = "It may still be on its way, or its journals may have been trimmed."
         raise Refusal("not_found", f"No journal that you may see has the synapse {synapse_id}.", fix=fix)
@@ -54,16 +59,14 @@ def why(options: Namespace) -> None:
         print(safe(f"    from {entry.source} {way}, {place}{ending}  {entry.synapse_id}"))
 
 
-def _synapse_id(brain: Brain, what: str, sequence: int | None) -> str:
-    if sequence is None and "/" not in what:
-        return what.partition(".")[0]  # A delivery's id may go on.
-    fix = f"`brain journal {what} --direction incoming` lists them."
+def _incoming_entry(brain: Brain, neuron: str, sequence: int | None) -> Entry[Any]:
+    fix = f"`brain journal {neuron} --direction incoming` lists them."
     if sequence is None or sequence < 1:
         raise Refusal("invalid", "After a neuron, give the number of an incoming entry, from 1.", fix=fix)
-    for entry in brain.get(what).incoming(after=sequence - 1, limit=1):
+    for entry in brain.get(neuron).incoming(after=sequence - 1, limit=1):
         if entry.sequence == sequence:
-            return entry.synapse_id
-    raise Refusal("not_found", f"{what} has no incoming entry {sequence}, or it was trimmed.", fix=fix)
+            return entry
+    raise Refusal("not_found", f"{neuron} has no incoming entry {sequence}, or it was trimmed.", fix=fix)
 
 
 def _shortened(body: str) -> str:

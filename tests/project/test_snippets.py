@@ -98,6 +98,8 @@ def test_the_history_page():
         assert up.json("why", "tix.booking/7", "1") == up.json("why", first["synapse_id"])
         assert "give the number of an incoming entry" in up.run("why", "tix.booking/7").stderr
         assert "has no incoming entry 99" in up.run("why", "tix.booking/7", "99").stderr
+        assert "There is no tix.booking/*" in up.run("pause", "tix.booking/*").stderr
+        assert "It did not exist" in up.run("pause", "tix.booking/typo").stderr
         debugged = up.run(
             "replay", "tix.booking/7", "--since", "2020-01-01", "--pdb", "2", input="p self.state, pay\nc\n"
         )

@@ -125,7 +125,8 @@ class _Replay:
                     print_report(report)
         if not self._options.json:
             if partial:
-                print(f"Of {counted(partial, 'neuron')} only the later turns can be replayed.")
+                which = "Replay one by its id to see why."
+                print(f"For {counted(partial, 'neuron')}, the replay starts after the first turn. {which}")
             print(self._summary(turns, differing, neurons))
         return int(bool(differing) or not (turns or self._on_replay))
 
