@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
 from operator import not_
 from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, JsonValue, NaiveDatetime
 
+from brain.contracts.core.present import now
 from brain.contracts.core.storable import is_none
 from brain.contracts.core.synapse import Request, Synapse
 
@@ -58,7 +58,7 @@ class Readings(Synapse, alias="sensors.readings"):
     node: the device's name.
     state: in upper case, or U from firmware that has no state.
     sensed_at: by the device's clock. It is the time of arrival if the device has no clock, counts from its
-        boot, or reports a year past 9999.
+        boot, or reports a year past 9999. By default it is now, in a `Simulation` by its clock.
     texts: the values that are no numbers, by sensor.
     tags: what is known of the device, such as its room.
     local_time: by the device's clock, if that has no zone or is far ahead. `sensed_at` is then the arrival.
@@ -69,7 +69,7 @@ class Readings(Synapse, alias="sensors.readings"):
     device: str = Field(coerce_numbers_to_str=True)
     node: str = ""
     state: str = "ONLINE"
-    sensed_at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+    sensed_at: AwareDatetime = Field(default_factory=now)
     readings: list[Reading]
     texts: dict[str, str] = Field(default={}, exclude_if=not_)
     tags: Tags = Field(default={}, max_length=TAGS_MAX, exclude_if=not_)

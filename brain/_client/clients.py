@@ -38,10 +38,16 @@ class Clients:
         What it sends has `db.client/<name>` as its source.
         """
         if not isinstance(actor, Actor):
-            raise TypeError("acting_for takes a member, such as run.actor. Work of the system has none.")
+            raise TypeError(
+                "acting_for takes a member. Work of the system, such as a cron's, has none: use as_system()."
+            )
         return AsyncBrain._over(
             self._open_connection(actor.principal_id, checked_name(name, "A client's name"))
         )
+
+    def as_system(self, name: str = "script") -> AsyncBrain:
+        """A client with the system's rights, which may run SQL over all members' data."""
+        return AsyncBrain._over(self._open_connection(None, checked_name(name, "A client's name")))
 
     @overload
     async def call(

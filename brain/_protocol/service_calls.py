@@ -17,7 +17,11 @@ def pack_call(
     owners = [alias for alias, cls in services.items() if getattr(cls, method.__name__, None) is method]
     if len(owners) != 1:
         raise TypeError(f"{method.__qualname__} must be a method of exactly one service that a module lists.")
-    return owners[0], method.__name__, msgpack.packb([positional, named])
+    try:
+        return owners[0], method.__name__, msgpack.packb([positional, named])
+    except TypeError as error:
+        fix = "Pass only None, numbers, text, bytes, lists and dicts, and a time as text."
+        raise TypeError(f"{method.__qualname__} cannot be called: {error}. {fix}") from None
 
 
 def unpack_answer(answer: bytes) -> Any:

@@ -18,6 +18,7 @@ from brain._client.connection import GatewayConnection
 from brain._gateway.caller import Agent, Caller, authenticate
 from brain._gateway.gateway import Gateway
 from brain._runtime.settings import configure
+from brain.contracts.core import present
 from brain.contracts.core.entries import to_datetime, to_microseconds
 from brain.contracts.core.errors import ModuleError
 from brain.contracts.core.measures import Duration, seconds
@@ -100,6 +101,7 @@ class Simulation:
         lease = Lease() if gateways > 1 else None
         self._cluster = Cluster(self._injector, nodes, lease, plan, self._provide, self._driver.fail)
         self._gateways = [self._new_gateway() for _ in range(gateways)]
+        present.clocks.append(self._read_clock)
         try:
             self._driver.run(self._all_up())
         except ModuleError:  # A service could not start.
@@ -124,6 +126,9 @@ class Simulation:
 
     @property
     def now(self) -> datetime:
+        return self._read_clock()
+
+    def _read_clock(self) -> datetime:
         return to_datetime(self._clock.now_us())
 
     def client(self, username: str = _OWNER, *, role: Role | None = None) -> Brain:
@@ -210,6 +215,7 @@ class Simulation:
             try:
                 self._driver.run(end())
             finally:
+                present.clocks.remove(self._read_clock)
                 self._failures.close()
                 self._driver.loop.close()
                 self._remove_database()

@@ -5,8 +5,9 @@ from manual import blocks
 from running import ROOT
 
 from brain import Refusal
+from brain.contracts.sensors import Reading, Readings
 from brain.kernel.catalog.loading import import_source, locate
-from brain.modules.execution import ExecutionFailed
+from brain.modules.execution import ExecutionFailed, ExecutionHandle
 
 
 @pytest.fixture(scope="module")
@@ -62,8 +63,14 @@ def test_the_cart_is_emptied_after_an_idle_day(patterns, simulate):
     assert cart.call(patterns.Cart.count) == 0
 
 
-def test_the_report_runs_each_night(patterns, simulate):
-    simulation = simulate(patterns)
-    simulation.advance(days=2)
-    results = simulation.client().sql("select result from executions order by started_at")
-    assert [result.strip('"') for (result,) in results] == ["Report of 2026-01-01", "Report of 2026-01-02"]
+def test_the_report_runs_each_morning(patterns, simulate):
+    brain = (simulation := simulate(patterns)).client()
+    for value in (3, 5, 9):
+        # With no time given, a reading has the simulation's.
+        sent = Readings(device="fridge", readings=[Reading(sensor="air", value=value, unit="Cel")])
+        brain.get("sensors.device/fridge").send(sent)
+        simulation.advance(hours=3 if value < 9 else 24)
+    names = brain.sql("select execution from executions order by started_at")
+    assert [ExecutionHandle(brain, name).result() for (name,) in names] == [
+        [{"device": "fridge", "sensor": "air", "low": low, "high": high}] for low, high in ((3, 5), (9, 9))
+    ]
