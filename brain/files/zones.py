@@ -32,7 +32,8 @@ def zone_named(name: str) -> tzinfo | None:
     """UTC-4 is four hours behind UTC, as people mean it, and not ahead, as POSIX and dateutil have it."""
     if name.upper() in ("Z", "UTC", "GMT"):
         return UTC
-    with suppress(KeyError, ValueError, OSError):
+    # `ZoneInfo` imports a package for each part of a name, so one with hundreds of parts overflows the stack.
+    with suppress(KeyError, ValueError, OSError, RecursionError):
         if found := _OFFSET.fullmatch(name):
             offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
             return timezone(offset if found[1] == "+" else -offset)

@@ -87,7 +87,7 @@ def _zone_named(name: str) -> tzinfo:
 
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except (KeyError, ValueError, OSError, RecursionError):
         from difflib import get_close_matches
 
         known = {

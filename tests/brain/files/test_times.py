@@ -73,6 +73,7 @@ def test_a_heading_gives_the_zone(heading, hour):
         (["2030-07-31 12:00"], "", "Date.Time..GMT.04.00", "'GMT.04.00' is not a known zone"),
         (["2030-03-31 02:30"], "--timezone Europe/Berlin", "", "--timezone UTC+01:00"),
         (["2030-10-27 02:10", "2030-10-27 02:40"], "--timezone Europe/Berlin", "", "comes twice"),
+        ([f"2030-01-31 12:00 {'Asia/' * 400}Tokyo"], "", "", "is not a"),
         (["31/01 12:00"], "--time-format %d/%m~%H:%M", "", "is not a time"),
         *(
             ([cell], "", "", "is not a time")
