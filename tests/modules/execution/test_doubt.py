@@ -147,12 +147,15 @@ def test_a_response_that_does_not_fit_is_refused_with_its_type(doing):
     ("seconds", "is_safe", "has_more", "state", "phase"),
     [
         (1000, True, True, "cancelled", "prepared"),
+        (10, True, True, "cancelled", "completed"),
         (10, False, True, "cancelled", "completed"),
         (10, False, False, "succeeded", "completed"),
         (100, False, True, "waiting", "uncertain"),
     ],
 )
-def test_a_cancel_cuts_off_only_what_is_safe_to_repeat(doing, seconds, is_safe, has_more, state, phase):
+def test_a_cancel_waits_a_lease_and_then_cuts_off_only_what_is_safe_to_repeat(
+    doing, seconds, is_safe, has_more, state, phase
+):
     cleaned = []
 
     async def work(run: Run, _: None) -> None:
@@ -166,7 +169,7 @@ def test_a_cancel_cuts_off_only_what_is_safe_to_repeat(doing, seconds, is_safe, 
     simulation, execution = doing(work)
     simulation.advance(3)
     execution.cancel()
-    simulation.advance(0.1 if is_safe else 200)
+    simulation.advance(200)
     row, *others = execution.operations()
     assert (execution.snapshot().state, row.phase, bool(cleaned)) == (state, phase, state != "waiting")
     assert not any(other.dispatches for other in others)
