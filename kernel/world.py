@@ -26,6 +26,8 @@ class World:
     release: str = ""  # Differs between gateways that run different code.
     # How often an idle brain looks for work that nobody told it of. A simulation need hardly ever.
     idle_look_seconds: float = 2.0
+    # How often a follower of a journal looks again, in case its hint was lost or its token revoked.
+    follower_look_seconds: float = 1.0
     # For each type's blocking handlers. With none they run in place, so that a seed replays.
     threads_per_type: int = 64
     trusts_plain_data: bool = True  # See `PlainData`.

@@ -90,6 +90,8 @@ class Simulation:
         self._remove_database = weakref.finalize(self, scratch.close)
         self._database = scratch.enter_context(scratch_database(database))
         self._releases = count()
+        # With no hint lost, a follower that looked each second would only make a long wait slow.
+        self._follower_look_seconds = 1.0 if faults or gateways > 1 else 30.0
         self._install(modules)
         wanted = wanted_aliases(services, self._world.catalog)
         plan = ServicePlan(wanted, self._overrides, self._hear_service_error)
@@ -225,6 +227,7 @@ class Simulation:
         world = World(found.catalog, found.settings, self._database, self._clock, self._random)
         # No handler can end a simulated host, so none is blamed for the deaths that the seed deals out.
         world = replace(world, idle_look_seconds=86400, crashes_max=math.inf, trusts_plain_data=False)
+        world = replace(world, follower_look_seconds=self._follower_look_seconds)
         world = replace(world, threads_per_type=0, release=str(next(self._releases)))
         prepare_database(world, is_trial=is_trial)
         self._world = replace(world, on_handler_error=self._hear_handler_error)

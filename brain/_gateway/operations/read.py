@@ -10,7 +10,6 @@ from typing import Any
 
 from brain._gateway.caller import Caller
 from brain._gateway.operations.registry import operation
-from brain._gateway.sharing.outcomes import RECHECK_SECONDS
 from brain.contracts.core.entries import time_text
 from brain.contracts.core.errors import Refusal
 from brain.contracts.core.ids import check_id, type_of
@@ -143,7 +142,7 @@ async def _follow(caller: Caller, query: reads.PageQuery) -> reads.Page:
     source, wait = ("journal", query.neuron), partial(_wait_for_page, caller.hub, query)
     with caller.gateway.followers.join(source, query, wait, lambda page: len(page.entries)) as answer:
         while True:
-            is_answered, _ = await asyncio.wait([answer], timeout=RECHECK_SECONDS)
+            is_answered, _ = await asyncio.wait([answer], timeout=caller.world.follower_look_seconds)
             await caller.check()
             if is_answered:
                 return answer.result()
@@ -168,7 +167,9 @@ async def _wait_for_page(hub: Hub, query: reads.PageQuery) -> reads.Page:
 
     page: reads.Page | None = None
     while page is None:
-        seconds = RECHECK_SECONDS if latest is query else min(RECHECK_SECONDS, give_up_at - clock.elapsed())
+        seconds = hub.world.follower_look_seconds
+        if latest is not query:
+            seconds = min(seconds, give_up_at - clock.elapsed())
         page = await hub.wait_for_commit(query.neuron, seconds, look, with_output=query.direction == OUTGOING)
     return page
 
