@@ -19,7 +19,20 @@ def pytest_collection_modifyitems(items):
         package = item.path.with_name("__init__.py")
         group = item.path.parent if package.exists() else item.path.with_suffix("")
         item.add_marker(pytest.mark.xdist_group("-".join(group.parts[-2:])))
+        if _is_long_on_postgresql(item):
+            item.add_marker(pytest.mark.long)
     items.sort(key=lambda item: not item.get_closest_marker("real_brain"))
+
+
+def _is_long_on_postgresql(item):
+    """Tests are slower there, so the default run has only the core's, with one seed."""
+    given = getattr(getattr(item, "callspec", None), "params", {})
+    if given.get("brain_database") != "postgresql" or item.config.option.brain_seeds:
+        return False
+    is_core = (
+        item.nodeid.startswith(("tests/kernel/", "tests/migrations/")) and "/history/" not in item.nodeid
+    )
+    return not is_core or (given.get("brain_seed", 0) > 0 and item.config.option.brain_seed is None)
 
 
 @pytest.hookimpl(wrapper=True)

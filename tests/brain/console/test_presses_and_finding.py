@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from running import SUPPORT, Up, wait_until
 from serving import PASSWORD, Served
 
-pytestmark = pytest.mark.real_brain
+pytestmark = [pytest.mark.real_brain, pytest.mark.long]
 
 
 @pytest.fixture(scope="module")
