@@ -25,13 +25,11 @@ def pytest_collection_modifyitems(items):
 
 
 def _is_long_on_postgresql(item):
-    """Tests are slower there, so the default run has only the core's, with one seed."""
+    """Tests are slower there, so the default run has only those of the store, with one seed."""
     given = getattr(getattr(item, "callspec", None), "params", {})
     if given.get("brain_database") != "postgresql" or item.config.option.brain_seeds:
         return False
-    is_core = (
-        item.nodeid.startswith(("tests/kernel/", "tests/migrations/")) and "/history/" not in item.nodeid
-    )
+    is_core = item.nodeid.startswith(("tests/kernel/store/", "tests/kernel/test_", "tests/migrations/"))
     return not is_core or (given.get("brain_seed", 0) > 0 and item.config.option.brain_seed is None)
 
 

@@ -14,7 +14,7 @@ from serving import PASSWORD, Served
 
 from brain.native.codec import Encoder, scaled
 
-pytestmark = pytest.mark.real_brain
+pytestmark = [pytest.mark.real_brain, pytest.mark.long]
 
 # ruff: noqa: F811
 
