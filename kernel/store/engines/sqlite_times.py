@@ -29,7 +29,6 @@ _COMPARING = {"min", "max", "nullif"}
 _OPENING = re.compile(r"[,;]|all|and|by|distinct|else|from|having|not|on|or|select|then|when|where")
 # A word that follows a value ends its operand, unless it belongs to a window function.
 _ENDS_IN_VALUE = re.compile(r"""(?<!\bover)(?<!\bfilter)(?<=[\w)'"`\]?])$""", re.I)
-_ROW_VALUE = re.compile(r"\((?!\s*(select|with)\b)[^()]*,.*\)", re.I | re.S)
 _TIME = re.compile(r"\s*(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[Tt ]\s*(\d\d.*?))?)?)?\s*(?: UTC)?")
 _LOOKS_LIKE_TIME = re.compile(
     r"\d{4}-\d\d-\d\d[Tt ]\d|\b(datetime\s*\(|strftime\s*\(|current_timestamp\b)", re.I
@@ -145,12 +144,12 @@ class Times:
         if not all(operands.values()) or (operator == "is" and "null" in operands[rights[0]].lower()):
             return
         are_times = [place for place, operand in operands.items() if self._is_time_column(operand)]
-        if _ROW_VALUE.fullmatch(operands[left]):
-            if re.fullmatch(r'\([\w\s.,"]+\)', operands[left]) and any(
-                map(self._may_be_time, operands.values())
-            ):
-                collated = re.sub("[,)]", r" COLLATE brain_time\g<0>", operands[left])
-                self._replace(pieces, left, collated)
+        rows = {place: _row_of(operand) for place, operand in operands.items()}
+        if any(rows.values()):
+            values = [value for place in operands for value in rows[place] or [operands[place]]]
+            if rows[left] and any(self._is_time_column(v) or self._may_be_time(v) for v in values):
+                collated = (v if "collate" in v.lower() else f"({v}) COLLATE brain_time" for v in rows[left])
+                self._replace(pieces, left, f"({', '.join(collated)})".replace("{", "{{").replace("}", "}}"))
         elif operator in ("like", "glob"):
             if are_times == [left]:
                 self._replace(pieces, rights[0], "(replace({}, ' ', 'T'))")
@@ -249,6 +248,23 @@ def _compare(left: str, right: str) -> int:
     ):
         left, right = a, b
     return (left > right) - (left < right)
+
+
+def _row_of(operand: str) -> list[str]:
+    """The values of a row such as `(lower(name), at)`, or none if it is no row."""
+    if not (operand.startswith("(") and "," in operand) or re.match(
+        r"\(\s*(select|with|values)\b", operand, re.I
+    ):
+        return []
+    values, depth = [""], 0
+    for token in TOKEN.findall(operand[1:-1]):
+        if (depth := depth + (token == "(") - (token == ")")) < 0:
+            return []
+        if token == "," and not depth:
+            values.append("")
+        else:
+            values[-1] += token
+    return [value.strip() for value in values] if len(values) > 1 and not depth else []
 
 
 def _joined(tokens: list[str]) -> list[str]:

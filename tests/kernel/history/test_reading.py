@@ -111,6 +111,8 @@ def test_times_compare_as_people_write_them(hours, where, count):
         (f"{FROM} datetime(at) > '2026-01-01 04:00'", 2),
         (f"{FROM} julianday(at) > julianday('2026-01-01 04:00')", 2),
         (f"{FROM} strftime('%H', at) = '04' and date(at) = '2026-01-01'", 1),
+        (f"{FROM} (lower('{{A}}'), at) > ('{{a}}', '2026-01-01 04:00')", 2),
+        (f"{FROM} (at, sequence + 0) > ('2026-01-01 04:00', 0)", 2),
         (f"{FROM} at like '2026-01-01 04%'", 1),
         (f"{FROM} at > :time", 2),
         (
