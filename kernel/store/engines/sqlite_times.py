@@ -145,11 +145,13 @@ class Times:
             return
         are_times = [place for place, operand in operands.items() if self._is_time_column(operand)]
         rows = {place: _row_of(operand) for place, operand in operands.items()}
-        if any(rows.values()):
+        # What follows IN is a list, though it looks like a row.
+        if are_rows := [place for place in operands if rows[place] and (place == left or operator != "in")]:
             values = [value for place in operands for value in rows[place] or [operands[place]]]
-            if rows[left] and any(self._is_time_column(v) or self._may_be_time(v) for v in values):
-                collated = (v if "collate" in v.lower() else f"({v}) COLLATE brain_time" for v in rows[left])
-                self._replace(pieces, left, f"({', '.join(collated)})".replace("{", "{{").replace("}", "}}"))
+            if any(self._is_time_column(value) or self._may_be_time(value) for value in values):
+                for place in are_rows:
+                    row = (v if "collate" in v.lower() else f"({v}) COLLATE brain_time" for v in rows[place])
+                    self._replace(pieces, place, f"({', '.join(row)})".replace("{", "{{").replace("}", "}}"))
         elif operator in ("like", "glob"):
             if are_times == [left]:
                 self._replace(pieces, rights[0], "(replace({}, ' ', 'T'))")

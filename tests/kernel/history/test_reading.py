@@ -113,6 +113,9 @@ def test_times_compare_as_people_write_them(hours, where, count):
         (f"{FROM} strftime('%H', at) = '04' and date(at) = '2026-01-01'", 1),
         (f"{FROM} (lower('{{A}}'), at) > ('{{a}}', '2026-01-01 04:00')", 2),
         (f"{FROM} (at, sequence + 0) > ('2026-01-01 04:00', 0)", 2),
+        (f"{FROM} (select at, 1) > ('2026-01-01 04:00', 1)", 2),
+        (f"{FROM} at in (datetime(at) || substr(at, 20, 4), '2025-01-01 03:00')", 6),
+        (f"{FROM} (at, 1) in (values (datetime(at) || substr(at, 20, 4), 1), ('2025-01-01 03:00', 1))", 6),
         (f"{FROM} at like '2026-01-01 04%'", 1),
         (f"{FROM} at > :time", 2),
         (
