@@ -129,6 +129,7 @@ class _Debugger(pdb.Pdb):
     def __init__(self, path: str | None, first: FrameType) -> None:
         super().__init__(stdout=io.StringIO(), nosigint=True, readrc=False)
         self._path = path
+        self._place = f"{first.f_code.co_filename}:{first.f_lineno}"
         self._folder = os.path.dirname(first.f_code.co_filename)  # The user's, even if it is installed.
         self.message("Breakpoint" + "".join(f" in {neuron}" for neuron in subject.get()[:1]) + ".")
 
@@ -153,9 +154,8 @@ class _Debugger(pdb.Pdb):
             return
         with _prompt, _clock.held(), _borrowed(self._path) as terminal:
             if terminal is None:
-                place = f"{frame.f_code.co_filename}:{frame.f_lineno}"
                 log.warning(
-                    "The breakpoint before %s is passed over, since `brain up` has no terminal.", place
+                    "The breakpoint at %s is passed over, since `brain up` has no terminal.", self._place
                 )
                 self.set_continue()
                 return

@@ -115,9 +115,9 @@ def test_a_failure_leaves_the_earlier_file(export, query, flags, complaint):
 
 def test_a_write_that_fails_leaves_no_file(export):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2**16, limits[1]))  # SQLite's own files fit.
     try:
-        printed = export("select 1 as one")
+        printed = export(NUMBERS.format(100_000) + "select n from numbers")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert "out/a.parquet cannot be written: File too large" in printed and os.listdir("out") == []

@@ -161,4 +161,4 @@ def test_with_no_terminal_a_breakpoint_is_passed_over(tmp_path):
     (file := tmp_path / "desk.py").write_text(COUNTER.format(kind="def", step=1, pause="breakpoint()"))
     with Up(tmp_path, file, *PACKED) as up, up.client() as brain:
         assert brain.get("desk.counter/a").ask("desk.add", {}) == {"total": 1}
-        wait_until(lambda: "desk.py:18 is passed over" in up.output)
+        wait_until(lambda: "desk.py:17 is passed over" in up.output)
