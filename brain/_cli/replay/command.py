@@ -232,10 +232,9 @@ class _Replay:
             brain._read(
                 "replace_state", brain._new_id(), row.id, recording.row.revision, state, row.extents, items
             )
-        print(
-            safe(f"Applied. It is still paused: brain resume {shlex.quote(self._options.neuron)}"),
-            file=sys.stderr,
-        )
+        resume = f"brain resume {shlex.quote(self._options.neuron)}"
+        print("Applied. If the brain still runs the old code, restart it.", file=sys.stderr)
+        print(safe(f"The neuron is still paused: {resume}"), file=sys.stderr)
 
 
 def _sources(options: Namespace) -> list[Source]:

@@ -27,7 +27,9 @@ def print_report(report: Report) -> None:
 
 
 def print_extent(report: Report) -> None:
-    """What the replay of one neuron could not cover."""
+    """What the replay of one neuron could not cover, or does not show."""
+    if report.findings and report.at_the_end:
+        print("Each value is shown only where it begins to differ, and at the end.")
     if report.why_no_earlier:
         begins = f"It begins at entry {report.first.sequence}" if report.first else "No turn can be replayed"
         print(safe(f"{begins}, since {report.why_no_earlier}."))
