@@ -82,7 +82,7 @@ class Failure(Part):
     """Why an Execution failed.
 
     `code` is that of its error, or `denied`, `blocker-expired`, `deadline-exceeded`, `operation-failed`,
-    `revoked` or `worker-abandoned`.
+    `clean-up-failed`, `revoked` or `worker-abandoned`.
     """
 
     code: str

@@ -12,12 +12,16 @@ from typing import Any, get_args
 
 from brain import Brain, Refusal
 from brain.commands import Commands, json_argument, print_json, print_table
-from brain.contracts.execution import BlockerKind, Operation, Resolution, Snapshot, State
+from brain.contracts.execution import EXECUTION, BlockerKind, Operation, Resolution, Snapshot, State
 from brain.modules.execution.handles import ExecutionHandle
 from brain.modules.execution.terminal import advice, name_of, printable
 
 _LISTED = ("name", "scope", "worker", "state", "blocker", "attempts", "username", "updated_at")
 _SHOWN_CHARACTERS_MAX = 300
+# Their names may be misspelt.
+_ONLY_SIGNALLED = f"""
+    SELECT neuron FROM neurons
+    WHERE type = '{EXECUTION}' AND state ->> 'snapshot' IS NULL AND state ->> 'signals' <> '{{}}' LIMIT 20"""
 
 
 def main(argv: list[str]) -> int:
@@ -120,6 +124,8 @@ def _list(brain: Brain, options: argparse.Namespace) -> None:
         print("No such Executions." if given else "No Executions.")
     if more:
         print(f"There are more than these {options.limit}. Raise --limit to see them.", file=sys.stderr)
+    for (execution,) in [] if given else brain.sql(_ONLY_SIGNALLED):
+        print(printable(f"Signals wait for {execution}, which has not been started."), file=sys.stderr)
 
 
 def _show(snapshot: Snapshot, operations: list[Operation], as_json: bool) -> None:

@@ -71,8 +71,12 @@ class Definition:
         name = self.function.__module__
         return "brain.modules" if name.startswith("brain.modules.") else name.partition(".")[0]
 
+    @property
+    def takes_time(self) -> bool:
+        return self.goal.annotation is datetime
+
     def start_by_cron(self, due_at: datetime) -> Launch:
-        goal = due_at if self.goal.annotation is datetime else None
+        goal = due_at if self.takes_time else None
         return Launch(worker=self.alias, goal=self.goal.to_json(goal, "The goal of a cron", GOAL_BYTES_MAX))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import traceback
+from collections.abc import Iterator
 
 from brain import BrainError, Refusal, Retry
 from brain.contracts.execution import Failure, Snapshot
@@ -50,6 +51,15 @@ FINAL_ERRORS = (OperationFailed, TriesExhausted, ExecutionFailed, Refusal)
 def is_deliberate(error: BaseException, *more: type[BaseException]) -> bool:
     """Whether it tells of an outcome, and not of a fault in the code, so that it needs no traceback."""
     return isinstance(error, (OperationFailed, TriesExhausted, ExecutionFailed, *more))
+
+
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    """It, and the errors in whose wake it was raised."""
+    for _ in range(100):
+        if error is None:
+            return
+        yield error
+        error = error.__cause__ or error.__context__
 
 
 def misuse(reason: str) -> Refusal:

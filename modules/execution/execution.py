@@ -207,24 +207,32 @@ class Execution(
                 "conflict", f"Only a failed Execution is retried, and {self.name} is {snapshot.state}."
             )
         told = [] if is_from_parent else [*filter(None, [snapshot.origin]), *state.watchers]
-        if (state.has_undone or told) and not command.force:
+        is_cleaning_up = state.unfinished is not None
+        has_undone = state.has_undone and not is_cleaning_up
+        if (has_undone or told) and not command.force:
             undone = "It or a child has taken steps to undo its work"
-            why = undone if state.has_undone else f"{told[0]} has heard of the failure"
+            why = undone if has_undone else f"{told[0]} has heard of the failure"
             fix = "Start a new Execution. If going on is right all the same, add --force or force=True."
             raise Refusal("conflict", f"{why}, so going on may build on what is no longer there.", fix=fix)
         self.rewind()
         for child_id, child in self.children.copy().items():
-            if not child.finished or child.finished.state != "succeeded":
+            if is_cleaning_up:
+                is_due = getattr(self._control.state_of(child_id), "unfinished", None) is not None
+            else:
+                is_due = not child.finished or child.finished.state != "succeeded"
+            if is_due:
                 self.children[child_id] = ChildRow(earlier=child.finished)
                 self._control.send(child_id, RetryExecution(force=command.force), None)
         deadline = snapshot.policy.deadline
         policy = snapshot.policy.model_copy(
             update={"deadline": deadline if deadline and deadline > self.now else None}
         )
-        self.change(state="running", failure=None, cancel_requested=False, policy=policy)
+        is_cancelled = is_cleaning_up and snapshot.cancel_requested
+        self.change(state="running", failure=None, cancel_requested=is_cancelled, policy=policy)
         state.errors, state.watchers = 0, []
         self._begin_attempt()
-        self.enqueue()
+        if not is_cleaning_up:  # One that waits in a queue would be stopped with no clean-up.
+            self.enqueue()
         return self._advanced()
 
     @handles(emits=_NOTICES, accepts=lambda cls: getattr(definition_of(cls), "receives", ()))

@@ -120,7 +120,8 @@ class History(Neuron[Record]):
     def rewind(self) -> None:
         """Take back what the function was told from its failure on. What has completed stays so."""
         state = self.state
-        first = state.failed_from or state.ends + 1
+        unfinished = state.unfinished
+        first = unfinished.failed_from if unfinished else state.failed_from or state.ends + 1
         for key, row in self.rows().items():
             if row.end and row.end.serial < first:
                 continue
@@ -134,7 +135,11 @@ class History(Neuron[Record]):
                 del self.waits[key]
             else:
                 self.waits[key] = row.model_copy(update={"end": None})
-        state.open, state.failed_from, state.has_undone = {}, None, False
+        # Where the function was cancelled, if its history still has that.
+        stopped_at = state.failed_from if state.failed_from and state.failed_from < first else None
+        if unfinished:
+            state.stop = unfinished.stop.model_copy(update={"is_due": stopped_at is None})
+        state.open, state.failed_from, state.has_undone, state.unfinished = {}, stopped_at, False, None
 
     def begin_round(self, kept_seconds: float) -> None:
         state = self.state

@@ -15,12 +15,13 @@ from contextvars import Context
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from brain import Refusal
 from brain.contracts.execution import Evidence
 from brain.errors import SchemaMismatch, first_cause
 from brain.modules.execution import frames
+from brain.modules.execution.errors import causes
 from brain.modules.execution.record import OPERATION, STOP, WAIT, Kind, Open, OperationRow, WaitRow
 from brain.modules.execution.scheduler import Scheduler, Task
 from brain.modules.execution.values import is_same_request
@@ -48,6 +49,11 @@ class Step:
     row: Row | None = None
 
 
+class FailedCleanUp(NamedTuple):
+    error: BaseException
+    serial: int  # Of the first end that a retry takes back.
+
+
 class Unknowable(BaseException):
     """A trial has used the value of a step that has not run."""
 
@@ -65,6 +71,7 @@ class Job:
     ) -> None:
         """`new_key` is the first step in the past that a trial has found to be new, and that may now run."""
         self.scheduler = Scheduler(seed, home, self._go_on, self._note_pause, self._begin_timer)
+        self.scheduler.on_error = self._note_error
         self._signals: dict[Task, Any] = {}  # By the task that was made to receive each.
         self.mark, self.attempt, self.is_logged = "", 0, False
         self.pending: dict[str, Step] = {}
@@ -82,6 +89,8 @@ class Job:
         self.result: Any = None
         self.error: BaseException | None = None
         self.handled: list[BaseException] = []  # The errors in whose wake it has taken steps.
+        self._failed_clean_ups: dict[Task, FailedCleanUp] = {}
+        self._serial = 0  # Of the last end that it was told.
         self.mismatch: str | None = None
         self.is_quiet = False  # It is doing again what followers have seen.
         self.is_inserting = False  # It waits for new steps, which come before the rest of its history.
@@ -133,6 +142,12 @@ class Job:
     def fails_in_history(self) -> bool:
         return bool(self.error and self.backlog and not self.backlog[0][0].startswith(STOP))
 
+    @property
+    def failed_clean_up(self) -> FailedCleanUp | None:
+        """The first that no code has dealt with. `gather` would drop all errors but one."""
+        failed = (each for task, each in self._failed_clean_ups.items() if not task.is_read)
+        return min(failed, key=lambda each: each.serial, default=None)
+
     def unread_signals(self) -> list[Any]:
         """Those that a task has received, and whose result the function has never looked at."""
         return [row.value for task, row in self._signals.items() if row.value and not task.is_read]
@@ -150,6 +165,7 @@ class Job:
         self.scheduler.close()
         # With no cycles left it is freed at once. The collector would let a hundred thousand pile up.
         self.error, self.handled, self.unstarted, self.guesses, self._signals = None, [], {}, [], {}
+        self._failed_clean_ups = {}
         del self._work, self._on_news
 
     async def perform(self, step: Step) -> Any:
@@ -195,11 +211,14 @@ class Job:
             return await asyncio.Future()
         except Exception as error:
             vars(error).setdefault("step_end", step.row.end)  # A retry goes on from there.
+            vars(error).setdefault("is_of_clean_up", self.was_stopped or frames.is_cleaning_up(task))
             raise
 
     def within(self, timer: Step) -> Iterator[Step]:
         """The steps that a timeout would cancel, or stop waiting for."""
-        awaited = frames.awaited_by(timer.task, timer.asks["holds"])
+        # From Python 3.13 on, `as_completed` is an object, which gets its tasks after it has set its timer.
+        holds = [*timer.asks["holds"], getattr(timer.asks["owner"], "_todo", None)]
+        awaited = frames.awaited_by(timer.task, holds)
         for step in self.pending.values():
             task, is_later = step.task, True
             while task and not (task in awaited and is_later):
@@ -209,11 +228,11 @@ class Job:
                 yield step
 
     def gathered_with(self, step: Step) -> Iterator[Step]:
-        """The other steps under the outermost `gather` that this one is under."""
+        """The other steps under the outermost task that awaits a `gather` of this one, or tasks in turn."""
         gathered = [
             parent
             for task, parent in pairwise(_lineage(step.task))
-            if task in getattr(parent._fut_waiter, "_children", ())
+            if isinstance(parent._fut_waiter, Task) or task in getattr(parent._fut_waiter, "_children", ())
         ]
         for other in self.pending.values() if gathered else ():
             if other is not step and gathered[-1] in _lineage(other.task):
@@ -239,8 +258,8 @@ class Job:
         self.counts[series := f"timer {seconds:g}"] += 1
         is_sleep = getattr(callback, "__name__", "") == "_set_result_unless_cancelled"
         holds = [cell.cell_contents for cell in getattr(callback, "__closure__", None) or ()]
-        holds += vars(getattr(callback, "__self__", Task)).get("_todo", ())  # Of `as_completed`.
-        asks = {"after": self.scheduler.last_number, "holds": holds, "is_timer": True}
+        owner = getattr(callback, "__self__", None)
+        asks = {"after": self.scheduler.last_number, "holds": holds, "owner": owner, "is_timer": True}
         step = Step(
             f"{WAIT}{series} {self.counts[series]}", "sleep" if is_sleep else "timeout", seconds=seconds
         )
@@ -261,6 +280,16 @@ class Job:
         # Also SystemExit and a stray cancellation: nothing that one worker does may end its neighbours.
         except BaseException as raised:
             self.error = None if self._is_closed else first_cause(raised)
+            if self.root and self.error:
+                self._note_error(self.root, self.error)
+
+    def _note_error(self, task: Task, error: BaseException) -> None:
+        """A task has ended with it."""
+        if isinstance(error, Exception) and (task is self.root or (self.was_stopped and task.cancelling())):
+            ends = [vars(each)["step_end"] for each in causes(error) if vars(each).get("is_of_clean_up")]
+            if ends or (self.was_stopped and "step_end" not in vars(error)):
+                serial = min((end.serial for end in ends), default=self._serial + 1)
+                self._failed_clean_ups[task] = FailedCleanUp(error, serial)
 
     def _require_started(self, steps: list[Step], complaint: str) -> None:
         if any(inspect.getcoroutinestate(self.unstarted[step]) == inspect.CORO_CREATED for step in steps):
@@ -307,7 +336,7 @@ class Job:
     def tell(self, key: str, row: Row) -> None:
         assert row.end and self.root
         self.scheduler.time += max((row.end.at - self.now).total_seconds(), 0)
-        self.now = row.end.at
+        self.now, self._serial = row.end.at, row.end.serial
         if step := self.pending.pop(key, None):
             step.row = row
             self.has_timed_out |= step.kind == "timeout"

@@ -23,10 +23,10 @@ from brain.contracts.execution import (
 )
 from brain.errors import first_cause
 from brain.modules.execution.definitions import Definition, Tries, definition_of, definitions
-from brain.modules.execution.errors import FINAL_ERRORS, failure_in, failure_of, is_deliberate
+from brain.modules.execution.errors import FINAL_ERRORS, causes, failure_in, failure_of, is_deliberate
 from brain.modules.execution.job import Job, Step, Unknowable
 from brain.modules.execution.messages import Alarm, Ended, Enqueue
-from brain.modules.execution.record import OPERATION, STOP, Halt, Open, Record, Stop
+from brain.modules.execution.record import OPERATION, STOP, Halt, Open, Record, Stop, Unfinished
 from brain.modules.execution.roster import ROSTER, Enlist
 from brain.modules.execution.run import Continue, Run
 from brain.modules.execution.standing import Standing
@@ -340,7 +340,13 @@ class Lifecycle(Standing):
             stop and not job.was_stopped and (not stop.failure or stop.failure.code == "deadline-exceeded")
         )
         state.has_undone = _has_undone(job) or bool(error and self._has_child_undone())
-        if error is None and (stop is None or is_in_time):
+        if stop and (failed := job.failed_clean_up):
+            state.unfinished = Unfinished(stop=stop, failed_from=failed.serial)
+            why = stop.failure.reason if stop.failure else "It was cancelled."
+            reason = f"{why[:500]} Then its clean-up failed: {failure_in(failed.error).reason}"
+            log.warning("%s: %s", self.id, reason)
+            self._finish("failed", failure_of("clean-up-failed", reason))
+        elif error is None and (stop is None or is_in_time):
             own = Evidence(source=self.id, synapse_id=self.envelope.synapse_id)
             state.result_version = self._definition.result.version if self._definition else 0
             self._finish("succeeded", None, result=job.result, evidence=(*job.evidence, own))
@@ -356,7 +362,7 @@ class Lifecycle(Standing):
             self.change(goal=error.goal, round=self.snapshot.round + 1)
         else:
             assert error
-            ends = [end.serial for each in _causes(error) if (end := vars(each).get("step_end"))]
+            ends = [end.serial for each in causes(error) if (end := vars(each).get("step_end"))]
             state.failed_from = min(ends, default=state.failed_from)
             self._finish("failed", failure_in(error))
 
@@ -443,19 +449,11 @@ def _to_queue(snapshot: Snapshot, priority: int | None) -> tuple[str, Enqueue]:
     return f"{snapshot.worker}/workspace.queue", told
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    for _ in range(100):
-        if error is None:
-            return
-        yield error
-        error = error.__cause__ or error.__context__
-
-
 def _has_undone(job: Job) -> bool:
     """Whether it has taken steps on its way out."""
-    causes = list(_causes(job.error))
+    errors = list(causes(job.error))
     return any(
-        each in causes or (job.was_stopped and isinstance(each, asyncio.CancelledError))
+        each in errors or (job.was_stopped and isinstance(each, asyncio.CancelledError))
         for each in (first_cause(handled) for handled in job.handled)
     )
 

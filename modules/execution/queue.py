@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any, ClassVar
 
@@ -15,6 +17,9 @@ from brain.modules.execution.messages import Admit, Enqueue, Tick
 from brain.modules.time import first_due
 
 _ADMITTED_PER_TURN = 1000
+_CAUGHT_UP_MAX = 1000
+
+log = logging.getLogger("brain")
 
 
 class Lanes(BaseModel):
@@ -50,19 +55,31 @@ class Queue(
     def tick(self, tick: Tick) -> None:
         self._admit()
         if tick.is_cron:
-            if (due_at := self.state.due_at) and self._cron == self.state.cron:
+            now = self.outside().now()
+            for due_at in self._due_times(now):
                 name = f"workspace.{self._definition.alias[:200]}-{due_at:%Y-%m-%dT%H:%MZ}"
                 self.send(f"{EXECUTION}/{name}", self._definition.start_by_cron(due_at))
-            self._plan_cron()
+            self._plan_cron(now)
 
     @property
     def _cron(self) -> str | None:
         rhythm = self._definition.cron
         return f"{rhythm.cron} {rhythm.time_zone}" if rhythm else None
 
-    def _plan_cron(self) -> None:
+    def _due_times(self, now: datetime) -> Iterator[datetime]:
+        """A worker that takes the time works on that period, so it also gets those that an outage missed."""
+        due_at, rhythm = self.state.due_at, self._definition.cron
+        if not (due_at and rhythm and self._cron == self.state.cron):
+            return
+        for _ in range(_CAUGHT_UP_MAX):
+            yield due_at
+            if not self._definition.takes_time or (due_at := first_due(rhythm, due_at)) > now:
+                return
+        log.warning("%s has missed too many times, and skips those from %s until now.", self.id, due_at)
+
+    def _plan_cron(self, now: datetime) -> None:
         state, rhythm = self.state, self._definition.cron
-        state.cron, state.due_at = self._cron, first_due(rhythm, self.outside().now()) if rhythm else None
+        state.cron, state.due_at = self._cron, first_due(rhythm, now) if rhythm else None
         if state.due_at:
             self.set_alarm("cron", Tick(is_cron=True), at=state.due_at)
 
@@ -103,4 +120,4 @@ class Cron:
     def begin(self: Any, _: Started) -> None:
         # Only the alarm starts one, since after a restore only that tells whether it may have run before.
         if self._cron != self.state.cron:
-            self._plan_cron()
+            self._plan_cron(self.outside().now())

@@ -94,6 +94,13 @@ class Stop(BaseModel):
     waits_until: datetime | None = None  # For running Operations that are safe to repeat.
 
 
+class Unfinished(BaseModel):
+    """A clean-up that has failed. A retry goes on with it, and not with the work."""
+
+    stop: Stop
+    failed_from: int
+
+
 class Record(PlainData, _Changing):
     snapshot: Snapshot | None = None
     goal_version: int = 1
@@ -113,6 +120,7 @@ class Record(PlainData, _Changing):
     # For a retry: the serial of the end that made it fail, and whether it has undone its work since.
     failed_from: int | None = None
     has_undone: bool = False
+    unfinished: Unfinished | None = None
     alarm_at: datetime | None = None
     queue: Literal["none", "waiting", "admitted"] = "none"
     priority: int = 0

@@ -72,6 +72,7 @@ class Scheduler:
         self.last_number = zlib.crc32(seed.encode())
         self.home = home
         self._on_idle, self._on_pause, self._timer = on_idle, on_pause, timer
+        self.on_error: Callable[[Task, BaseException], None] = lambda *_: None
         self.on_stray_error: Callable[[BaseException], None] = lambda _: None
         self._resumptions = count()
         self._ready: list[Handle] = []
@@ -95,6 +96,7 @@ class Scheduler:
 
     def close(self) -> None:
         self._on_idle, self._on_pause, self._timer = bool, lambda: None, None
+        self.on_error = lambda *_: None
         for task in list(self.tasks):
             task.cancel()
 
@@ -118,9 +120,11 @@ class Scheduler:
 
     def _end(self, task: Any) -> None:
         del self.tasks[task]
-        # asyncio would report it only when the task is freed, and with no word of the Execution.
-        if task.callbacks == 1 and not task.cancelled() and (error := task.exception()):
-            self.on_stray_error(error)
+        if not task.cancelled() and (error := task.exception()):
+            self.on_error(task, error)
+            # asyncio would report it only when the task is freed, and with no word of the Execution.
+            if task.callbacks == 1:
+                self.on_stray_error(error)
 
     def _finalize(self, generator: Any, otherwise: Any) -> None:
         """asyncio would close a generator that was left early at some later time, and in no order."""

@@ -274,7 +274,7 @@ class Steps(History):
     def _prepare_end(self, step: Step, opened: Open, how: dict[str, Any]) -> bool:
         row = self.row_of(step.key)
         if row.phase in ("prepared", "dispatched"):
-            how["how"] = "cut" if step.is_cut else "exhausted"
+            how["how"] = "cut" if step.is_cut and not is_protected(step) else "exhausted"
             self.write(step.key, phase="prepared")
         elif row.resolution == "completed":
             try:

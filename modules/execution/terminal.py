@@ -49,6 +49,8 @@ def attend(
 
 def advice(snapshot: Snapshot) -> str | None:
     blocker, name = snapshot.blocker, quote(name_of(snapshot))
+    if snapshot.failure and snapshot.failure.code == "clean-up-failed":
+        return f"To finish the clean-up: brain executions retry {name}"
     if blocker is None or blocker.needs_nobody:
         return None
     if blocker.dependency:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from brain.modules.execution import Run, worker
+from brain.modules.execution import Run, queue, worker
 from brain.testing import Simulation
 
 begun = []
@@ -73,7 +73,7 @@ def test_a_deleted_execution_and_new_limits_make_room():
         assert sorted(dict(begun)) == ["c", "d"]
 
 
-def test_a_cron_starts_one_at_each_time_and_one_for_all_that_it_missed():
+def test_a_cron_starts_one_at_each_time_and_for_each_that_it_missed():
     async def report(run: Run, due_at: datetime) -> str:
         return f"{due_at.astimezone(UTC):%d %H}"
 
@@ -84,8 +84,20 @@ def test_a_cron_starts_one_at_each_time_and_one_for_all_that_it_missed():
         simulation.advance(days=2), simulation.restart(downtime="3d")
         simulation.advance(1), simulation.restart(daily("0 20 * * *")), simulation.advance(days=1)
         simulation.restart(daily(None)), simulation.advance(days=3)
-        rows = simulation.client().sql("select result, scope from executions order by started_at")
-    assert rows == [(f'"{at}"', "workspace") for at in ("28 08", "29 07", "30 07", "01 18")]
+        rows = simulation.client().sql("select result, scope from executions order by name")
+    times = ("28 08", "29 07", "30 07", "31 07", "01 07", "01 18")
+    assert rows == [(f'"{at}"', "workspace") for at in times]
+
+
+@pytest.mark.parametrize(("goal", "started"), [(None, 1), (datetime, 5)])
+def test_a_cron_catches_up_within_a_limit_and_only_if_it_takes_the_time(goal, started, monkeypatch, caplog):
+    async def sweep(run: Run, _: goal) -> None: ...
+
+    monkeypatch.setattr(queue, "_CAUGHT_UP_MAX", 5)
+    with Simulation(worker(alias="queues.sweep", cron="0 * * * *")(sweep)) as simulation:
+        simulation.advance(1), simulation.restart(downtime="1d"), simulation.advance(1)
+        assert simulation.client().sql("select count(*) from executions") == [(started,)]
+    assert ("missed too many" in caplog.text) == (started == 5)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,22 @@
 """Signals, children, and rounds that go on for ever."""
 
 import asyncio
+from contextlib import nullcontext
 
 import pytest
 from oracle import Answer, Take
 
 from brain import Neuron, Refusal, Synapse, capability
 from brain.contracts.execution import Unblock
-from brain.modules.execution import Execution, ExecutionFailed, ExecutionHandle, OperationFailed, Run, worker
+from brain.modules.execution import (
+    Execution,
+    ExecutionFailed,
+    ExecutionHandle,
+    OperationFailed,
+    Run,
+    commands,
+    worker,
+)
 from brain.testing import Simulation
 
 noted = []
@@ -193,6 +202,23 @@ def test_a_signal_that_misses_the_scope_of_a_shared_execution_is_refused():
         assert entry.outcome == "refused" and "there is a shared one" in entry.error
         with pytest.raises(Refusal, match="Signals wait for its start"):
             ExecutionHandle(brain, "early").snapshot()
+
+
+def test_the_list_names_where_signals_wait_for_a_start(simulate, monkeypatch, capsys):
+    class Go(Synapse, alias="signals.go"): ...
+
+    @worker(alias="signals.going", receives=[Go])
+    async def going(run: Run, _: None) -> None:
+        await run.sleep("1d")
+
+    brain = simulate(going, Go).client()
+    going.start(brain, None, name="trip").send(Go())
+    ExecutionHandle(brain, "tirp").send(Go())
+    brain.settle()
+    monkeypatch.setattr(commands, "Brain", lambda _: nullcontext(brain))
+    assert commands.main(["list"]) == 0
+    (note,) = capsys.readouterr().err.splitlines()
+    assert note.endswith(".tirp, which has not been started.")
 
 
 def test_a_retry_takes_force_if_a_child_has_undone_its_work(doing):
