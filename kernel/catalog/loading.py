@@ -162,11 +162,15 @@ def load(sources: list[Source]) -> list[Loaded]:
 
 
 def load_in_process(wanted: Sequence[ModuleLike]) -> list[Loaded]:
-    """For a simulation, where a neuron class or a `Module` stands for itself, wherever it is defined."""
-    classes = [each for each in wanted if isinstance(each, type)]
+    """For a simulation, where a class or a `Module` stands for itself, wherever it is defined."""
+    classes: list[type] = [each for each in wanted if isinstance(each, type)]
     loose = [Loaded(each, [], [], each._declared_in) for each in wanted if isinstance(each, Module)]
+    if others := [each for each in classes if not issubclass(each, Neuron | Synapse)]:
+        raise TypeError(f"{others[0].__name__} is no neuron or synapse. Pass the module that it belongs to.")
     if classes:
-        loose.append(Loaded(Module("loose-neurons"), classes, [], classes[0].__module__))
+        neurons = [each for each in classes if issubclass(each, Neuron)]
+        synapses = [each for each in classes if issubclass(each, Synapse)]
+        loose.append(Loaded(Module("loose-neurons"), neurons, synapses, classes[0].__module__))
     imported = [
         each if isinstance(each, ModuleType) else import_source(locate(each))
         for each in wanted
