@@ -5,6 +5,7 @@ import pty
 import select
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -133,13 +134,19 @@ def test_steps_stay_in_the_users_code_and_end_with_it(tmp_path):
             assert shown in terminal.expect("(Pdb) ")
             terminal.type(f"{command}\n")
 
+        def pass_the_call():
+            if sys.version_info >= (3, 13):  # Earlier ones stop at the next line.
+                step("next", "breakpoint()")
+
         with Brain(tmp_path / ".brain") as brain:
             answer = thread.submit(brain.get("desk.counter/a").ask, "desk.add", {})
+            pass_the_call()
             step("step", "return Total")
             step("step", "--Return--")
             assert answer.result(60) == {"total": 1}
 
             brain.get("db.execution/7").send("db.execution.start", {"worker": "desk.doubler", "goal": 2})
+            pass_the_call()
             step("next", "return 2 * number")
             step("next", "--Return--")
             step("next", '"nap"')
