@@ -149,6 +149,7 @@ def test_steps_stay_in_the_users_code_and_end_with_it(tmp_path):
             pass_the_call()
             step("next", "return 2 * number")
             step("next", "--Return--")
+            pass_the_call()
             step("next", '"nap"')
             step("next", "return once + 1")
             done = "select state, result, attempts from executions where state != 'running'"
