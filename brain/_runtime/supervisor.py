@@ -62,6 +62,7 @@ class _Supervised:
         self.actor: RemoteActor | None = None
         self.restarts = 0
         self.error: str | None = None
+        self._last_to_answer: RemoteActor | None = None
         self._changed = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
 
@@ -78,6 +79,21 @@ class _Supervised:
                 raise ModuleError(f"The service {self.alias} could not start: {self.error}")
         return self.actor
 
+    async def invoke(self, method: str, packed_arguments: bytes) -> bytes:
+        actor = None
+        for _ in range(_CALL_TRIES):
+            try:
+                actor = await self.started(besides=actor)
+                answer: bytes = await actor.call("invoke", method, packed_arguments)
+            except (ActorLost, ModuleError) as error:
+                cause = error
+            else:
+                self._last_to_answer = actor
+                return answer
+        raise Refusal(
+            "unconfigured", f"The service {self.alias} was lost {_CALL_TRIES} times in this call: {cause}"
+        )
+
     async def stop(self) -> None:
         if self._task:
             self._task.cancel()
@@ -86,7 +102,7 @@ class _Supervised:
     async def _keep_running(self) -> None:
         loop, failures = asyncio.get_running_loop(), 0
         while True:
-            actor, began = None, loop.time()
+            actor, began, was_working = None, loop.time(), False
             try:
                 actor = await self._spawn()
                 await actor.call("start")
@@ -94,6 +110,10 @@ class _Supervised:
                 await actor.call("run")
             except (ActorLost, ActorFailed) as error:
                 self.error = str(error)
+                # A process that has answered calls is not failing at its start, and its callers are waiting.
+                was_working = (
+                    isinstance(error, ActorLost) and actor is not None and actor is self._last_to_answer
+                )
                 if self.actor or self.restarts:
                     log.error(
                         "The service %s is being restarted: %s", self.alias, getattr(error, "trace", error)
@@ -103,7 +123,7 @@ class _Supervised:
                     await self._end(actor)
                 self._become(None)
             self.restarts += 1
-            failures = 0 if loop.time() - began > _STABLE_SECONDS else failures + 1
+            failures = 0 if was_working or loop.time() - began > _STABLE_SECONDS else failures + 1
             await asyncio.sleep(min(0.05 * 2 ** min(failures, 10), _PAUSE_SECONDS_MAX))
 
     async def _end(self, actor: RemoteActor) -> None:
@@ -170,16 +190,7 @@ class Supervisor:
             await self._stop_all()
 
     async def call(self, service: str, method: str, packed_arguments: bytes) -> bytes:
-        actor = None
-        for _ in range(_CALL_TRIES):
-            try:
-                actor = await self._services[service].started(besides=actor)
-                return await actor.call("invoke", method, packed_arguments)  # type: ignore[no-any-return]
-            except (ActorLost, ModuleError) as error:
-                cause = error
-        raise Refusal(
-            "unconfigured", f"The service {service} was lost {_CALL_TRIES} times in this call: {cause}"
-        )
+        return await self._services[service].invoke(method, packed_arguments)
 
     def describe(self) -> list[dict[str, Any]]:
         return [
