@@ -71,7 +71,7 @@ def _run_faults(parser: argparse.ArgumentParser, options: argparse.Namespace) ->
     if options.seconds:
         parser.error("--seconds is the length of a partition, so it needs --partitions.")
     pauses = defaultdict(list)
-    with Rig(options.database or "sqlite", options.nodes, options.seed) as rig:
+    with Rig(options.database or "sqlite", options.nodes, options.seed, small_disk=not options.kills) as rig:
         known = {fault.__name__: fault for fault in possible_faults(rig)}
         if unknown := set(options.faults) - set(known):
             parser.error(f"{', '.join(unknown)} cannot be done here. Choose from: {', '.join(known)}")

@@ -45,8 +45,17 @@ def wait_until(holds: Callable[[], T | None], what: str, period_seconds: float =
 
 
 class Rig:
-    def __init__(self, database: str, nodes: int, seed: int, *modules: Path, settings: str = "") -> None:
-        """With no `nodes`, the brain starts its own Ray."""
+    def __init__(
+        self,
+        database: str,
+        nodes: int,
+        seed: int,
+        *modules: Path,
+        settings: str = "",
+        small_disk: bool = True,
+    ) -> None:
+        """With no `nodes`, the brain starts its own Ray. A long run's journals would fill a `small_disk`."""
+        self._wants_small_disk = small_disk
         self.random = Random(seed)
         self.tellers = [Teller(f"teller-{n}", Random(f"{seed} {n}")) for n in range(_TELLERS)]
         self._plan = database, nodes
@@ -129,7 +138,8 @@ class Rig:
     def _start(self, stack: ExitStack, settings: str) -> None:
         database, nodes = self._plan
         self.disk = self.folder / "disk"
-        self.has_own_disk = stack.enter_context(_small_disk(self.disk))
+        self.disk.mkdir()
+        self.has_own_disk = self._wants_small_disk and stack.enter_context(_small_disk(self.disk))
         self.database = str(self.disk / "brain.db")
         if database == "postgresql":
             self.postgres = stack.enter_context(Postgres(self.disk))
@@ -192,7 +202,6 @@ class Rig:
 @contextmanager
 def _small_disk(path: Path) -> Iterator[bool]:
     """A file system that can be filled without harm. Only root can mount one."""
-    path.mkdir()
     command = ["mount", "-t", "tmpfs", "-o", f"size={_DISK_SIZE}", "tmpfs", str(path)]
     is_mounted = os.geteuid() == 0 and subprocess.run(command, capture_output=True).returncode == 0
     try:
