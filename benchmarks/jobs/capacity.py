@@ -15,6 +15,7 @@ from benchmarks.workloads import CHAIN_LENGTH, PlainCounter, Recorder, SharedLin
 
 _WAL_BYTES = "select pg_current_wal_insert_lsn() - '0/0'"
 _DATABASE_BYTES = "select pg_database_size(current_database())"
+_WARM_UP_ROUNDS = 2
 
 # By name and unit.
 Usage = dict[tuple[str, str], float]
@@ -40,9 +41,9 @@ async def cost_per_turn(bench: Bench) -> None:
             await ask(COUNTERS, 0.1)
             await send_rate(brain, recorders, COUNTERS)
             await wait_for_placement(brain)
-            status = await brain.status()
 
-            def usage() -> Usage:
+            async def usage() -> Usage:
+                status = await brain.status()  # A busy type gets more hosts as the job goes on.
                 gateway = cpu_seconds(status["pid"])
                 hosts = sum(cpu_seconds(actor["pid"]) for actor in status["actors"])
                 parts = {
@@ -58,11 +59,12 @@ async def cost_per_turn(bench: Bench) -> None:
                 }
 
             async def cost_of(work: Callable[[], Awaitable[int]]) -> Usage:
-                before, started = usage(), time.perf_counter()
+                await wait_for_placement(brain)
+                before, started = await usage(), time.perf_counter()
                 turns = await work()
                 rate = turns / (time.perf_counter() - started)
                 return {("rate", "turns/s"): rate} | {
-                    key: (used - before[key]) / turns for key, used in usage().items()
+                    key: (used - before[key]) / turns for key, used in (await usage()).items()
                 }
 
             works: dict[str, Callable[[], Awaitable[int]]] = {
@@ -70,13 +72,17 @@ async def cost_per_turn(bench: Bench) -> None:
                 "send_many, each turn emits": partial(send, recorders, 1),
                 f"A chain of {CHAIN_LENGTH}": partial(send, [SharedLink.at("0")], CHAIN_LENGTH),
             }
+            # The start of a further host is no cost of a turn, so it has its chance before the count.
+            for work in [*works.values()] * _WARM_UP_ROUNDS:
+                await work()
             costs = await bench.interleave(3, {name: partial(cost_of, work) for name, work in works.items()})
-            sent = sends * len(next(iter(costs.values())))
+            sent = sends * (_WARM_UP_ROUNDS + len(next(iter(costs.values()))))
+            host_count = len((await brain.status())["actors"])
             await check_totals(brain, PlainCounter.__alias__, sum(ask.totals))
             await check_totals(brain, Recorder.__alias__, COUNTERS + sent)
             await check_totals(brain, SharedLink.__alias__, sent)
 
-    for work, runs in costs.items():
+    for title, runs in costs.items():
         for name, unit in runs[0]:
-            bench.add(f"{work}: {name}", unit, [run[name, unit] for run in runs])
-    bench.note(f"Hosts: {len(status['actors'])}. The gateway's process also holds the hub and Ray's driver.")
+            bench.add(f"{title}: {name}", unit, [run[name, unit] for run in runs])
+    bench.note(f"Hosts at the end: {host_count}. The gateway's process also holds the hub and Ray's driver.")

@@ -129,8 +129,14 @@ async def long_and_waiting(bench: Bench) -> None:
         )
         await brain.settle(SETTLE_SECONDS)
         used = family_memory_mb(pid)
-        check("Actors", len((await brain.status())["actors"]), 1)
+        actors = [actor["actor"] for actor in (await brain.status())["actors"]]
+        check(
+            "Executions with an actor", [name for name in actors if name.startswith(Execution.__alias__)], []
+        )
         waiting = "select count(*) from executions where blocker = 'approval-required'"
         check("Executions that wait", (await brain.sql(waiting, timeout=120))[0][0], count)
     bench.add(f"{count:,} that wait, memory over an empty brain's", "MB", [used - empty], at_most(500))
     bench.add("The same, all memory of `brain up` and Ray", "MB", [used])
+    bench.note(
+        f"Actors: {len(actors)}, of which the empty brain had one. Memory is read just after the starts."
+    )

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import time
 from functools import partial
+from pathlib import Path
 from random import Random
 from statistics import median
 
 from benchmarks import workloads
-from benchmarks.bench import Bench, Contenders, check, check_totals, scalar, wait_for_placement
+from benchmarks.bench import Bench, check, check_totals, handled_or_waiting, scalar, wait_for_placement
 from benchmarks.jobs.footprint import compare_starts
 from benchmarks.load import COUNTERS, counter_ids, send_rate
 from benchmarks.results import at_least, at_most
@@ -45,11 +46,15 @@ async def _measure(
     ids, turns, data = counter_ids(neurons, Recorder), rows // _ROWS_PER_TURN, bench.folder()
     what = f"{rows:,} rows over {neurons:,} neurons"
 
-    async def write_to_empty() -> float:
-        async with bench.brain(workloads) as empty:
-            await send_rate(empty, ids, neurons)
-            await wait_for_placement(empty)
-            return await send_rate(empty, ids, sends)
+    async def write(folder: Path | None) -> float:
+        """Each run starts a brain, since the one that filled the journals has gained further hosts."""
+        async with bench.brain(workloads, folder) as brain:
+            before = await scalar(brain, handled_or_waiting(Recorder.__alias__))
+            await send_rate(brain, ids, neurons)
+            await wait_for_placement(brain)
+            rate = await send_rate(brain, ids, sends)
+            await check_totals(brain, Recorder.__alias__, before + neurons + sends)
+            return rate
 
     async with bench.brain(workloads, data) as full:
         started = time.perf_counter()
@@ -58,15 +63,14 @@ async def _measure(
         stored = [await scalar(full, f"select count(*) from {view}") for view in ("incoming", "outgoing")]
         check("Incoming and outgoing rows", stored, [turns, turns * _FILLING_EMITS])
         await _compare_reads(bench, what, full, ids, turns // neurons)
-        contenders: Contenders = {"full": partial(send_rate, full, ids, sends), "empty": write_to_empty}
-        rates = await bench.interleave(3, contenders)
-        await check_totals(full, Recorder.__alias__, turns * _FILLING_EMITS + sends * len(rates["full"]))
+        await check_totals(full, Recorder.__alias__, turns * _FILLING_EMITS)
+    rates = await bench.interleave(3, {"full": partial(write, data), "empty": partial(write, None)})
     bench.compare(f"Writing, {what}", "turns/s", rates["full"], "empty", rates["empty"], at_least(bound))
     megabytes = sum(file.stat().st_size for file in data.glob("brain.db*")) / 1e6
     bench.note(f"The database came to {megabytes:,.0f} MB, and was in the system's cache if that had room.")
     bench.note(
         f"Filling writes {_ROWS_PER_TURN} rows a turn, which is also a trace. Timed turns write two. "
-        "An empty database is a new one in which each neuron took one turn."
+        "Each timed run is in a brain that has just started, where each neuron has taken one turn since."
     )
     if times_start:
         await compare_starts(bench, what, data)

@@ -33,11 +33,12 @@ _KEYS_IN_A_FILL = 5000
 async def many_neurons(bench: Bench) -> None:
     """Each round touches neurons that never were, while a second brain goes over the same 1,000."""
     rounds, per_round = 10, bench.size(100_000, 2000)
+    warm_up = 3 * per_round  # So that both brains gain the further hosts of a busy type, and not just one.
     memory, touched = Curve(name="Memory", unit="MB"), 0
 
     async with bench.brain(counters) as many, bench.brain(counters) as few:
         for brain in (many, few):
-            await send_rate(brain, counter_ids(_FEW_NEURONS), _FEW_NEURONS)
+            await send_rate(brain, counter_ids(_FEW_NEURONS), warm_up)
             await wait_for_placement(brain)
         pid, began = (await many.status())["pid"], time.monotonic()
 
@@ -54,7 +55,7 @@ async def many_neurons(bench: Bench) -> None:
             return await send_rate(many, ids, per_round)
 
         watching = asyncio.create_task(watch_memory())
-        revisit = partial(send_rate, few, counter_ids(_FEW_NEURONS), per_round // 4)
+        revisit = partial(send_rate, few, counter_ids(_FEW_NEURONS), per_round)
         contenders: Contenders = {"many": touch_new, "few": revisit}
         rates = await bench.interleave(rounds, contenders)
         if watching.done():
@@ -63,8 +64,10 @@ async def many_neurons(bench: Bench) -> None:
 
         neurons = await scalar(many, "select count(*) from neurons where type = ?", Counter.__alias__)
         check("Neurons", neurons, _FEW_NEURONS + touched)
-        await check_totals(many, Counter.__alias__, _FEW_NEURONS + touched)
-        await check_totals(few, Counter.__alias__, _FEW_NEURONS + per_round // 4 * len(rates["few"]))
+        await check_totals(many, Counter.__alias__, warm_up + touched)
+        await check_totals(few, Counter.__alias__, warm_up + per_round * len(rates["few"]))
+        ours, theirs = [len((await brain.status())["actors"]) for brain in (many, few)]
+        bench.note(f"Actors: {ours}, and {theirs} in the brain with {_FEW_NEURONS:,} neurons.")
 
     name = f"{touched:,} neurons touched"
     bench.compare(name, "turns/s", rates["many"], f"{_FEW_NEURONS:,} neurons", rates["few"], at_least(0.4))

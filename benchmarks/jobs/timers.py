@@ -20,7 +20,7 @@ async def pending_and_firing(bench: Bench) -> None:
     pending, firing = bench.size((100_000, 10_000), (2000, 1000))
     async with bench.brain("time") as brain:
         await wait_for_placement(brain)
-        without = await _idle_shares(bench, brain)
+        without = await _idle_shares(bench, brain, "with no timers")
 
         began = datetime.now(UTC)
         far_off = StartTimer(duration_seconds=86400, note="tomorrow")
@@ -28,7 +28,7 @@ async def pending_and_firing(bench: Bench) -> None:
         await brain.settle(SETTLE_SECONDS)
         arming = (datetime.now(UTC) - began) / pending
         check("Pending timers", await scalar(brain, "select count(*) from alarms"), pending)
-        beside = await _idle_shares(bench, brain)
+        beside = await _idle_shares(bench, brain, "with pending timers")
 
         first_due = datetime.now(UTC) + 1.5 * firing * arming + timedelta(seconds=1)
         due = [first_due + timedelta(seconds=number / _DUE_PER_SECOND) for number in range(firing)]
@@ -56,8 +56,10 @@ async def pending_and_firing(bench: Bench) -> None:
     bench.add("Starting timers", "timers/s", [1 / arming.total_seconds()])
 
 
-async def _idle_shares(bench: Bench, brain: AsyncBrain) -> list[float]:
-    pid, seconds = (await brain.status())["pid"], bench.size(5.0, 0.5)
+async def _idle_shares(bench: Bench, brain: AsyncBrain, when: str) -> list[float]:
+    status = await brain.status()
+    pid, seconds = status["pid"], bench.size(5.0, 0.5)
+    bench.note(f"Actors {when}: {len(status['actors'])}.")
     await asyncio.sleep(seconds)  # Ray is still busy just after a start.
     shares = []
     for _ in range(2):
