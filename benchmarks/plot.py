@@ -1,4 +1,4 @@
-"""The results as pictures: every ratio beside its target, and the curves that should level off."""
+"""The results as pictures: the ratios to peers and the floor, and the curves that should level off."""
 
 from __future__ import annotations
 
@@ -9,14 +9,17 @@ from statistics import median
 from matplotlib.figure import Figure as Canvas
 
 from benchmarks.results import JobResult
-from benchmarks.table import number
+from benchmarks.table import PEERS, number
 
 _COLOURS = {True: "#1a7f37", False: "#cf222e", None: "#6e7781"}
 _CURVES_IN_A_ROW = 3
+# Brain's ratios to itself are three times as many, and are in the table.
+_BASELINES = (*PEERS, "opensynaptic", "the floor")
 
 
 def draw_ratios(jobs: Mapping[str, JobResult], path: Path) -> None:
-    figures = [figure for result in jobs.values() for figure in result.figures if figure.ratios]
+    every = (figure for result in jobs.values() for figure in result.figures)
+    figures = [figure for figure in every if (figure.baseline or "").startswith(_BASELINES)]
     if not figures:
         path.unlink(missing_ok=True)
         return

@@ -7,7 +7,7 @@ from statistics import median
 
 from benchmarks.results import Figure, JobResult
 
-_PEERS = ("Restate", "DBOS", "Temporal")
+PEERS = ("Restate", "DBOS", "Temporal")
 _HEADLINES = {
     "100 counters, 64 in flight": "Requests to 100 counters, 64 in flight",
     "100 counters over HTTP, 64 in flight": "The same over HTTP",
@@ -39,9 +39,9 @@ def table(jobs: Mapping[str, JobResult]) -> str:
 def headlines(jobs: Mapping[str, JobResult]) -> str:
     """Brain's own figure is that of its runs beside the first peer."""
     found = {(each.name, each.baseline): each for result in jobs.values() for each in result.figures}
-    rows = [("Job", "Brain", *(f"Times {peer}'s" for peer in _PEERS)), ("---",) * (2 + len(_PEERS))]
+    rows = [("Job", "Brain", *(f"Times {peer}'s" for peer in PEERS)), ("---",) * (2 + len(PEERS))]
     for name, title in _HEADLINES.items():
-        figures = [found.get((name, peer)) for peer in _PEERS]
+        figures = [found.get((name, peer)) for peer in PEERS]
         if first := next(filter(None, figures), None):
             ratios = (number(median(each.ratios)) if each else "" for each in figures)
             rows.append((title, f"{number(median(first.runs))} {first.unit}", *ratios))
