@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 def make_certificate(
     folder: Path, name: str = "tls", ips: Sequence[str] = ("127.0.0.1",)
 ) -> tuple[Path, Path]:
-    """It is its own authority. Returns its file and its key's."""
+    """It is its own authority, as one from `openssl req -x509` is. Returns its file and its key's."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     subject, public = x509.Name.from_rfc4514_string(f"CN={name}"), key.public_key()
     lifetime = now - timedelta(hours=1), now + timedelta(days=2)
