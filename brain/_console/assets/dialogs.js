@@ -49,3 +49,6 @@ export function dialog(title, body, { action = "Done", kind = "primary", submit,
 export function confirm(title, text, action, submit = () => true) {
   return dialog(title, h("p", text), { action, kind: "danger", submit });
 }
+
+// Chromium leaves the focus in a closed dialog until the next frame, and a quick key would submit what was cancelled.
+addEventListener("keydown", ({ target }) => target.closest("dialog:not([open])") && target.blur(), { capture: true });

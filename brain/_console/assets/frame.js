@@ -43,9 +43,10 @@ export class Frame {
   }
 
   hear(event) {
-    const isTyping = event.target.matches("input, textarea, select, [contenteditable]");
+    const isTyping = document.activeElement.matches("input, textarea, select, [contenteditable]");
     const isWanted = event.key === "k" ? event.ctrlKey || event.metaKey : event.key === "/" && !isTyping;
-    if (isWanted && !document.querySelector("dialog")) {
+    // A closed dialog stays in the page until its `close` event, which may come after the next key.
+    if (isWanted && !document.querySelector("dialog[open]")) {
       event.preventDefault();
       openPalette(this.#navigate);
     }

@@ -455,3 +455,45 @@ def test_the_form_follows_a_restart_with_new_fields(visit, tmp_path):
     with Up(tmp_path, module, "--placement", "shared", "--port", served.url.rpartition(":")[2]):
         expect(page.locator("[name=payer]")).to_be_visible()
         expect(page.locator("[name=cents]")).to_have_value("5")
+
+
+# Chromium finishes closing a dialog at the next frame, which about half of these keys come before.
+QUICK_TRIES = 20
+
+
+@pytest.mark.parametrize("key", ["Control+k", "/"])
+def test_the_palette_opens_right_after_a_dialog_is_closed(visit, admin, key):
+    page = settled(visit(admin, "/console/tokens"))
+    page.keyboard.press(key)
+    for _ in range(QUICK_TRIES):
+        page.get_by_role("combobox", name="Go to").fill("x")
+        page.keyboard.press("Escape")
+        page.keyboard.press(key)
+        assert page.locator("dialog[open]").count() == 1
+    page.keyboard.press(key)
+    expect(page.locator("dialog")).to_have_count(1)
+
+
+@pytest.mark.parametrize("focused, key", [("input", "Enter"), (".primary", "Enter"), (".primary", "Space")])
+def test_a_key_right_after_escape_does_not_submit_what_was_cancelled(visit, admin, focused, key):
+    page = settled(visit(admin, "/console/tokens"))
+    page.evaluate("window.submitted = []")
+
+    def ask(title):
+        page.evaluate(
+            """async (title) => {
+                const { dialog, h } = await import("/console/assets/kit.js");
+                dialog(title, h("input"), { submit: () => submitted.push(title) });
+            }""",
+            title,
+        )
+        page.get_by_role("dialog").locator(focused).focus()
+
+    for number in range(QUICK_TRIES):
+        ask(f"Cancelled {number}")
+        page.keyboard.press("Escape")
+        page.keyboard.press(key)
+    ask("Meant")
+    page.keyboard.press(key)
+    expect(page.locator("dialog")).to_have_count(0)
+    assert page.evaluate("submitted") == ["Meant"]
