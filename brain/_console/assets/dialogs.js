@@ -2,7 +2,7 @@
 
 import { h, replace } from "./dom.js";
 import { once, rearm } from "./presses.js";
-import { button, problemNotice } from "./widgets.js";
+import { button, problemNotice, toastProblem } from "./widgets.js";
 
 /** A form that shows what `submit` throws, and takes a press only once. */
 export function form(submit, body, buttons) {
@@ -21,18 +21,25 @@ export function form(submit, body, buttons) {
   return element;
 }
 
-/** Resolves with what `submit` gave, or true for nothing, or false if it was cancelled. */
+/** Resolves with what `submit` gave, or true for nothing, or false if it was cancelled before `submit` began. */
 export function dialog(title, body, { action = "Done", kind = "primary", submit, wide } = {}) {
   return new Promise((resolve) => {
-    let result = false;
+    let outcome = false;
     const finish = async () => {
-      result = (await submit?.()) ?? true;
+      const work = (async () => (await submit?.()) ?? true)();
+      // Closing the dialog does not stop the work, so its outcome must still be told.
+      outcome = work.catch((error) => {
+        if (!element.open) toastProblem(error);
+        return false;
+      });
+      await work;
       element.close();
     };
-    const buttons = [submit && button("Cancel", () => element.close()), h("button", { class: kind }, action)];
+    const dismiss = action.startsWith("Cancel") ? "Keep it" : "Cancel";
+    const buttons = [submit && button(dismiss, () => element.close()), h("button", { class: kind }, action)];
     const onclose = () => {
       element.remove();
-      resolve(result);
+      resolve(outcome);
     };
     const element = h(
       "dialog",

@@ -51,12 +51,11 @@ export function time(iso) {
 /** One that `repeats`, such as Next or Zoom, takes every press, however quick. */
 export function button(label, action, { kind, small, repeats, ...attributes } = {}) {
   const onclick = (event) => {
-    const failed = (error) => toast(explain(error), "bad");
     try {
       const work = action(event);
-      if (work instanceof Promise) once(element, () => work.catch(failed));
+      if (work instanceof Promise) once(element, () => work.catch(toastProblem));
     } catch (error) {
-      failed(error);
+      toastProblem(error);
     }
   };
   const classes = [kind, small && "small"].filter(Boolean).join(" ");
@@ -209,9 +208,9 @@ export function toast(text, tone = "plain") {
   setTimeout(() => element.remove(), tone === "bad" ? 10_000 : 4000);
 }
 
-function explain(error) {
+export function toastProblem(error) {
   if (!(error instanceof Problem)) console.error(error);
-  return [error.message, error.fix].filter(Boolean).join(" ");
+  toast([error.message, error.fix].filter(Boolean).join(" "), "bad");
 }
 
 function copyButton(text) {
