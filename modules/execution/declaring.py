@@ -182,8 +182,8 @@ def worker(function: Any = None, /, **options: Any) -> Any:
         `CancelledError` in it, so its `finally` blocks run, but their steps do not.
     receives: the synapses that `run.receive` may take.
     concurrency, rate: how many of its Executions may be under way, and how many begin, as in "2/10s".
-    cron, time_zone: start one at these times. Its goal is None, or the time if it takes a datetime. Times
-        that a stopped brain missed start a single one.
+    cron, time_zone: start one at these times. Its goal is None, or the time if it takes a datetime. After an
+        outage, one starts for each missed time if it takes the time, and otherwise one for them all.
     """
 
     def declare(function: Any) -> Any:

@@ -93,6 +93,10 @@ class Execution(
             started_at=self.now,
             updated_at=self.now,
         )
+        for alias in state.signals.keys() - {each.__alias__ for each in definition.receives}:
+            log.warning(
+                "%s got %s before its start, but %s does not receive it.", self.id, alias, start.worker
+            )
         if self._was_withdrawn():
             self._cancel()
         else:

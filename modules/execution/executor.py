@@ -23,8 +23,9 @@ from brain import Retry, resource
 from brain.background import Background, Outside
 from brain.contracts.execution import RESPONSE_BYTES_MAX, Failure, Phase
 from brain.modules.execution.errors import OperationFailed, failure_in
-from brain.modules.execution.job import Job, Step
+from brain.modules.execution.job import Job
 from brain.modules.execution.messages import Progress
+from brain.modules.execution.pending import Step
 from brain.modules.execution.record import OPERATION
 from brain.modules.execution.settings import Settings
 from brain.modules.execution.values import with_copies

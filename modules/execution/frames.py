@@ -6,6 +6,7 @@ import ast
 import asyncio
 import linecache
 import sys
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -78,9 +79,19 @@ def is_cleaning_up(task: Any) -> bool:
     )
 
 
+def broke_clean_up(error: BaseException) -> bool:
+    """Whether it came from such a block, other than by the `raise` of an `except`, which is meant."""
+    return any(
+        _clean_up_lines(frame.f_code).get(line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not is_asyncio(frame.f_globals) and frame.f_globals.get("__package__") != __package__
+    )
+
+
 @lru_cache(4096)
-def _clean_up_lines(code: CodeType) -> set[int]:
-    blocks, source = [], ""
+def _clean_up_lines(code: CodeType) -> dict[int, bool]:
+    """Each with whether an error from it is a fault of the clean-up."""
+    blocks, raises, source = [], set[int](), ""
     if code.co_exceptiontable:
         linecache.checkcache(code.co_filename)
         source = "".join(linecache.getlines(code.co_filename))
@@ -88,7 +99,10 @@ def _clean_up_lines(code: CodeType) -> set[int]:
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Try | ast.TryStar):
                 blocks += [node.finalbody, *(h.body for h in node.handlers if _always_raises(h))]
-    return {n for block in blocks if block for n in range(block[0].lineno, (block[-1].end_lineno or 0) + 1)}
+            elif isinstance(node, ast.ExceptHandler):
+                raises.update(each.lineno for each in ast.walk(node) if isinstance(each, ast.Raise))
+    lines = (n for block in blocks if block for n in range(block[0].lineno, (block[-1].end_lineno or 0) + 1))
+    return {line: line not in raises for line in lines}
 
 
 def _always_raises(handler: ast.ExceptHandler) -> bool:

@@ -10,7 +10,8 @@ from brain import DurableList, DurableMap, Neuron, Refusal
 from brain.background import TurnControl
 from brain.contracts.execution import RESPONSE_BYTES_MAX, Operation, Operations, Snapshot
 from brain.modules.execution.executor import LoadedExecution, open_executor
-from brain.modules.execution.job import Job, Row
+from brain.modules.execution.job import Job
+from brain.modules.execution.pending import Row
 from brain.modules.execution.record import (
     OPERATION,
     STOP,
@@ -137,7 +138,7 @@ class History(Neuron[Record]):
                 self.waits[key] = row.model_copy(update={"end": None})
         # Where the function was cancelled, if its history still has that.
         stopped_at = state.failed_from if state.failed_from and state.failed_from < first else None
-        if unfinished:
+        if unfinished and unfinished.stop:
             state.stop = unfinished.stop.model_copy(update={"is_due": stopped_at is None})
         state.open, state.failed_from, state.has_undone, state.unfinished = {}, stopped_at, False, None
 

@@ -12,46 +12,27 @@ import sys
 from collections import Counter, deque
 from collections.abc import Callable, Coroutine, Iterator
 from contextvars import Context
-from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from brain import Refusal
 from brain.contracts.execution import Evidence
 from brain.errors import SchemaMismatch, first_cause
-from brain.modules.execution import frames
+from brain.modules.execution import deferring, frames
 from brain.modules.execution.errors import causes
-from brain.modules.execution.record import OPERATION, STOP, WAIT, Kind, Open, OperationRow, WaitRow
+from brain.modules.execution.pending import Row, Step
+from brain.modules.execution.record import DELAY, OPERATION, STOP, WAIT, Open, OperationRow, WaitRow
 from brain.modules.execution.scheduler import Scheduler, Task
 from brain.modules.execution.values import is_same_request
 
-Row = OperationRow | WaitRow
-
 _GUESSES_MAX = 1000
-
-
-@dataclass(eq=False)
-class Step:
-    key: str
-    kind: Kind
-    read: Callable[[Any], Any] = lambda _: None  # From its row to what the function gets. It may raise.
-    seconds: float | None = None  # How long it may take.
-    asks: dict[str, Any] = field(default_factory=dict)  # What the turn needs for a step of its kind.
-    is_safe: bool = True
-    lingers: bool = False  # When it is cancelled, the function waits to hear what became of it.
-    is_cut: bool = False
-    is_protected: bool | None = None  # No cancel cuts it off. By default, if it is part of a clean-up.
-    during: BaseException | None = field(default_factory=sys.exception)
-    asked_at: datetime | None = None
-    task: Any = None
-    wake: Callable[[], object] = lambda: None
-    row: Row | None = None
 
 
 class FailedCleanUp(NamedTuple):
     error: BaseException
     serial: int  # Of the first end that a retry takes back.
+    serial_then: int
+    is_after_stop: bool
 
 
 class Unknowable(BaseException):
@@ -71,7 +52,8 @@ class Job:
     ) -> None:
         """`new_key` is the first step in the past that a trial has found to be new, and that may now run."""
         self.scheduler = Scheduler(seed, home, self._go_on, self._note_pause, self._begin_timer)
-        self.scheduler.on_error = self._note_error
+        self.scheduler.on_error, self.scheduler.delay_error = self._note_error, self._delay_error
+        self._outlived: deque[deferring.Outlived] = deque(maxlen=100)
         self._signals: dict[Task, Any] = {}  # By the task that was made to receive each.
         self.mark, self.attempt, self.is_logged = "", 0, False
         self.pending: dict[str, Step] = {}
@@ -88,8 +70,9 @@ class Job:
         self.evidence: list[Evidence] = []
         self.result: Any = None
         self.error: BaseException | None = None
-        self.handled: list[BaseException] = []  # The errors in whose wake it has taken steps.
+        self._handled: list[tuple[BaseException, int]] = []  # Errors in whose wake it took steps, and when.
         self._failed_clean_ups: dict[Task, FailedCleanUp] = {}
+        self._timed_out: Task | None = None  # Whose timeout the last end was.
         self._serial = 0  # Of the last end that it was told.
         self.mismatch: str | None = None
         self.is_quiet = False  # It is doing again what followers have seen.
@@ -143,10 +126,30 @@ class Job:
         return bool(self.error and self.backlog and not self.backlog[0][0].startswith(STOP))
 
     @property
+    def has_undone(self) -> bool:
+        """Whether it has taken steps on its way out, also in tasks that its error has cancelled."""
+        errors = list(causes(self.error))
+        return any(
+            each in errors
+            or (isinstance(each, asyncio.CancelledError) and (self.was_stopped or serial >= self._failed_at))
+            for each, serial in self._handled
+        )
+
+    @property
     def failed_clean_up(self) -> FailedCleanUp | None:
         """The first that no code has dealt with. `gather` would drop all errors but one."""
-        failed = (each for task, each in self._failed_clean_ups.items() if not task.is_read)
+        failed = (
+            each
+            for task, each in self._failed_clean_ups.items()
+            if not task.is_read and (each.is_after_stop or each.serial_then >= self._failed_at)
+        )
         return min(failed, key=lambda each: each.serial, default=None)
+
+    @property
+    def _failed_at(self) -> int:
+        """The serial of the last end before its error left a task."""
+        is_failure = isinstance(self.error, Exception)
+        return getattr(self.error, "serial_then", self._serial) if is_failure else self._serial + 1
 
     def unread_signals(self) -> list[Any]:
         """Those that a task has received, and whose result the function has never looked at."""
@@ -164,8 +167,8 @@ class Job:
             work.close()  # Or Python warns of each, at some later time.
         self.scheduler.close()
         # With no cycles left it is freed at once. The collector would let a hundred thousand pile up.
-        self.error, self.handled, self.unstarted, self.guesses, self._signals = None, [], {}, [], {}
-        self._failed_clean_ups = {}
+        self.error, self._handled, self.unstarted, self.guesses, self._signals = None, [], {}, [], {}
+        self._failed_clean_ups, self._outlived, self._timed_out = {}, deque(), None
         del self._work, self._on_news
 
     async def perform(self, step: Step) -> Any:
@@ -227,16 +230,25 @@ class Job:
             if task:
                 yield step
 
-    def gathered_with(self, step: Step) -> Iterator[Step]:
-        """The other steps under the outermost task that awaits a `gather` of this one, or tasks in turn."""
-        gathered = [
-            parent
-            for task, parent in pairwise(_lineage(step.task))
-            if isinstance(parent._fut_waiter, Task) or task in getattr(parent._fut_waiter, "_children", ())
-        ]
-        for other in self.pending.values() if gathered else ():
-            if other is not step and gathered[-1] in _lineage(other.task):
-                yield other
+    def deferred_steps(self) -> set[Step]:
+        return deferring.deferred(self.pending.values(), self.root, self._outlived)
+
+    def _delay_error(self, waiter: Task, error: BaseException, deliver: Callable[[], None]) -> bool:
+        """`gather` raises at the first failure, so a saga would not learn of an effect that came after it."""
+        self.counts["error"] += 1
+        if not (
+            others := {task for task in self.scheduler.tasks if waiter in task.starters and not task.done()}
+        ):
+            return False
+        self._outlived.append(deferring.Outlived(first_cause(error), waiter, others))
+        is_calling = any(key.startswith(OPERATION) and s.task in others for key, s in self.pending.items())
+        if not is_calling or waiter is self._timed_out:  # A timeout has waited for what it bounds.
+            return False
+        step = Step(f"{DELAY}{self.counts['error']}", "sleep", seconds=0, is_delay=True)
+        step.asks, step.task, step.wake = {"is_timer": True}, waiter, deliver
+        step.is_protected = frames.is_cleaning_up(waiter)
+        self._begin(step)
+        return True
 
     def _begin(self, step: Step) -> None:
         if (row := self._requests.pop(step.key, None)) and row.request_digest and not self.guesses:
@@ -247,7 +259,7 @@ class Job:
             elif not is_same_request(row.request_digest, step.asks["digest"]):
                 self.mismatch = f"The Operation {row.key!r} was recorded with other arguments."
         if step.during and step.key.startswith(OPERATION):
-            self.handled = [*self.handled[-100:], step.during]
+            self._handled = [*self._handled[-100:], (first_cause(step.during), self._serial)]
         step.asked_at, self.pending[step.key] = self.now, step
         self.claimed.add(step.key)
         self.unplaced.discard(step.key)
@@ -285,11 +297,12 @@ class Job:
 
     def _note_error(self, task: Task, error: BaseException) -> None:
         """A task has ended with it."""
-        if isinstance(error, Exception) and (task is self.root or (self.was_stopped and task.cancelling())):
+        vars(error).setdefault("serial_then", self._serial)
+        if isinstance(error, Exception) and (task is self.root or task.cancelling()):
             ends = [vars(each)["step_end"] for each in causes(error) if vars(each).get("is_of_clean_up")]
-            if ends or (self.was_stopped and "step_end" not in vars(error)):
+            if ends or ("step_end" not in vars(error) and (self.was_stopped or frames.broke_clean_up(error))):
                 serial = min((end.serial for end in ends), default=self._serial + 1)
-                self._failed_clean_ups[task] = FailedCleanUp(error, serial)
+                self._failed_clean_ups[task] = FailedCleanUp(error, serial, self._serial, self.was_stopped)
 
     def _require_started(self, steps: list[Step], complaint: str) -> None:
         if any(inspect.getcoroutinestate(self.unstarted[step]) == inspect.CORO_CREATED for step in steps):
@@ -337,7 +350,9 @@ class Job:
         assert row.end and self.root
         self.scheduler.time += max((row.end.at - self.now).total_seconds(), 0)
         self.now, self._serial = row.end.at, row.end.serial
-        if step := self.pending.pop(key, None):
+        step = self.pending.pop(key, None)
+        self._timed_out = step.task if step and step.kind == "timeout" else None
+        if step:
             step.row = row
             self.has_timed_out |= step.kind == "timeout"
             step.wake()
@@ -394,12 +409,6 @@ class _Timer(asyncio.TimerHandle):
         if not self.cancelled():
             self._run()
         super().cancel()
-
-
-def _lineage(task: Any) -> Iterator[Any]:
-    while task:
-        yield task
-        task = getattr(task, "parent", None)
 
 
 def _readable(name: str) -> str:

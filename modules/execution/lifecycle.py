@@ -24,8 +24,9 @@ from brain.contracts.execution import (
 from brain.errors import first_cause
 from brain.modules.execution.definitions import Definition, Tries, definition_of, definitions
 from brain.modules.execution.errors import FINAL_ERRORS, causes, failure_in, failure_of, is_deliberate
-from brain.modules.execution.job import Job, Step, Unknowable
+from brain.modules.execution.job import FailedCleanUp, Job, Unknowable
 from brain.modules.execution.messages import Alarm, Ended, Enqueue
+from brain.modules.execution.pending import Step
 from brain.modules.execution.record import OPERATION, STOP, Halt, Open, Record, Stop, Unfinished
 from brain.modules.execution.roster import ROSTER, Enlist
 from brain.modules.execution.run import Continue, Run
@@ -242,7 +243,7 @@ class Lifecycle(Standing):
             self.stop(failure_of("limit", f"A history has at most {limit}. Use run.continue_with."))
         if self.end_next(job, active) or self._unwind(job, active):
             return True
-        return not self._doubts_review(job, active) and self.dispatch(active)
+        return not self._doubts_review(job, active) and self.dispatch(job, active)
 
     def _doubts_review(self, job: Job, active: list[tuple[Step, Open]]) -> bool:
         """A key that was mistyped in a review would let its effect repeat, so it asks once more."""
@@ -295,7 +296,7 @@ class Lifecycle(Standing):
             is_final = isinstance(error, FINAL_ERRORS)
         else:
             # After steps that have cleaned up, another Attempt would go on without what they have released.
-            is_final = bool(self.state.stop) or isinstance(error, FINAL_ERRORS) or _has_undone(job)
+            is_final = bool(self.state.stop) or isinstance(error, FINAL_ERRORS) or job.has_undone
             is_final |= job.has_timed_out and isinstance(error, TimeoutError)
         if not (is_stop or job.is_logged or is_deliberate(error, Retry, Continue, Unknowable)):
             job.is_logged = True
@@ -339,18 +340,23 @@ class Lifecycle(Standing):
         is_in_time = (
             stop and not job.was_stopped and (not stop.failure or stop.failure.code == "deadline-exceeded")
         )
-        state.has_undone = _has_undone(job) or bool(error and self._has_child_undone())
-        if stop and (failed := job.failed_clean_up):
-            state.unfinished = Unfinished(stop=stop, failed_from=failed.serial)
-            why = stop.failure.reason if stop.failure else "It was cancelled."
-            reason = f"{why[:500]} Then its clean-up failed: {failure_in(failed.error).reason}"
-            log.warning("%s: %s", self.id, reason)
-            self._finish("failed", failure_of("clean-up-failed", reason))
+        state.has_undone = job.has_undone or bool(error and self._has_child_undone())
+        failed = job.failed_clean_up
+        if failed and stop:
+            self._fail_clean_up(failed, stop, stop.failure)
+        elif failed and (cause := _failure_of_work(job, failed)):
+            is_cancel = isinstance(cause, asyncio.CancelledError | TimeoutError)
+            failure = failure_of("cancelled", "A step was cut off.") if is_cancel else failure_in(cause)
+            # A fault in the code may not come again, and a retry must not go on with half-undone work.
+            is_recorded = is_cancel or _ends_in(cause)
+            self._fail_clean_up(failed, None if is_recorded else Stop(failure=failure), failure)
         elif error is None and (stop is None or is_in_time):
             own = Evidence(source=self.id, synapse_id=self.envelope.synapse_id)
             state.result_version = self._definition.result.version if self._definition else 0
             self._finish("succeeded", None, result=job.result, evidence=(*job.evidence, own))
         elif stop:
+            if not job.was_stopped:
+                state.failed_from = min(_ends_in(error), default=state.failed_from)
             self._finish("failed" if stop.failure else "cancelled", stop.failure)
         elif isinstance(error, Continue):
             assert self._definition
@@ -362,14 +368,23 @@ class Lifecycle(Standing):
             self.change(goal=error.goal, round=self.snapshot.round + 1)
         else:
             assert error
-            ends = [end.serial for each in causes(error) if (end := vars(each).get("step_end"))]
-            state.failed_from = min(ends, default=state.failed_from)
+            state.failed_from = min(_ends_in(error), default=state.failed_from)
             self._finish("failed", failure_in(error))
+
+    def _fail_clean_up(self, failed: FailedCleanUp, stop: Stop | None, cause: Failure | None) -> None:
+        self.state.unfinished = Unfinished(stop=stop, failed_from=failed.serial)
+        why = cause.reason[:500].removesuffix(".") if cause else "It was cancelled"
+        reason = f"{why}. Then its clean-up failed: {failure_in(failed.error).reason}"
+        log.warning("%s: %s", self.id, reason)
+        self._finish("failed", failure_of("clean-up-failed", reason))
 
     def _has_child_undone(self) -> bool:
         ended = (key for key, child in self.children.copy().items() if child.finished)
         records = (self._control.state_of(key) for key in ended)
-        return any(each and each.has_undone and each.snapshot.state != "succeeded" for each in records)
+        return any(
+            each and each.has_undone and not each.unfinished and each.snapshot.state != "succeeded"
+            for each in records
+        )
 
     def _cancel_children(self) -> None:
         for child_id, child in self.children.copy().items():
@@ -449,13 +464,19 @@ def _to_queue(snapshot: Snapshot, priority: int | None) -> tuple[str, Enqueue]:
     return f"{snapshot.worker}/workspace.queue", told
 
 
-def _has_undone(job: Job) -> bool:
-    """Whether it has taken steps on its way out."""
+def _failure_of_work(job: Job, failed: FailedCleanUp) -> BaseException | None:
+    """The error that the function was cleaning up after. There is none if the work itself went well."""
+    if failed.error is not job.error:
+        return job.error if isinstance(job.error, Exception) else None
     errors = list(causes(job.error))
-    return any(
-        each in errors or (job.was_stopped and isinstance(each, asyncio.CancelledError))
-        for each in (first_cause(handled) for handled in job.handled)
-    )
+    last = max((place for place, each in enumerate(errors) if vars(each).get("is_of_clean_up")), default=0)
+    earlier = [each for each in errors[last + 1 :] if not isinstance(each, Continue)]
+    return first_cause(earlier[0]) if earlier and job.has_undone else None
+
+
+def _ends_in(error: BaseException | None) -> list[int]:
+    """The serials of the steps whose failures led to it."""
+    return [end.serial for each in causes(error) if (end := vars(each).get("step_end"))]
 
 
 def _log_stray_error(execution: str, job: weakref.ref[Job], error: BaseException) -> None:

@@ -11,6 +11,7 @@ from brain.background import PlainData
 from brain.contracts.execution import Blocker, Failure, Finished, Notice, Operation, Snapshot
 
 OPERATION, WAIT, STOP = "operation:", "wait:", "stop:"
+DELAY = f"{WAIT}timer error "
 
 Kind = Literal["call", "send", "ask", "sleep", "timeout", "question", "join", "signal"]
 
@@ -60,6 +61,7 @@ class Open(_Changing):
     tries: int = 0
     value: Any = None
     is_optional: bool = False
+    is_deferred: bool = False  # It is not dispatched while the function handles another task's failure.
     is_claimed: bool = True  # Today's code has come to it.
     returns: str | None = None  # The type of its response, for whoever may have to resolve it.
 
@@ -97,7 +99,7 @@ class Stop(BaseModel):
 class Unfinished(BaseModel):
     """A clean-up that has failed. A retry goes on with it, and not with the work."""
 
-    stop: Stop
+    stop: Stop | None  # None if the history holds the failure that it cleans up after.
     failed_from: int
 
 

@@ -39,7 +39,8 @@ from brain.ids import WORKSPACE_MARK, Scope, address, checked_name
 from brain.modules.execution import scheduler
 from brain.modules.execution.definitions import Definition, Tries
 from brain.modules.execution.errors import ExecutionFailed, OperationFailed, TriesExhausted, misuse
-from brain.modules.execution.job import Job, Step
+from brain.modules.execution.job import Job
+from brain.modules.execution.pending import Step
 from brain.modules.execution.record import OPERATION, WAIT, Kind, OperationRow
 from brain.modules.execution.values import ANYTHING, digest_of, shape_of, shape_returned_by, with_copies
 from brain.values import Duration, Shape, dump_synapse, reply_type, seconds

@@ -35,22 +35,40 @@ class Task(asyncio.Task[Any]):
     number: int
     parent: Task | None
     is_clean_up: bool
+    during: BaseException | None  # The error that was being handled where it was started.
     work: Coroutine[Any, Any, Any]
 
+    group: asyncio.TaskGroup | None = None
     callbacks = 0  # The scheduler has one, and so has each that waits for it.
     is_read = False  # Some code has asked for its outcome.
+
+    @property
+    def starters(self) -> list[Task]:
+        """Its parent, that one's parent, and so on."""
+        found, task = list[Task](), self
+        while task.parent:
+            found.append(task := task.parent)
+        return found
 
     def __hash__(self) -> int:
         return self.number
 
     def __await__(self) -> Generator[Any, None, Any]:
-        outcome = yield from super().__await__()
+        try:
+            outcome = yield from super().__await__()
+        except (Exception, asyncio.CancelledError) as error:
+            if (scheduler := owner.get()) and (waiter := asyncio.current_task()) in scheduler.tasks:
+                (gathering := _Gathering([self], scheduler, waiter)).set_exception(error)
+                yield from gathering.__await__()
+            raise
         self.is_read = True
         return outcome
 
-    def add_done_callback(self, *arguments: Any, **named: Any) -> None:
+    def add_done_callback(self, callback: Any, /, **named: Any) -> None:
         self.callbacks += 1
-        super().add_done_callback(*arguments, **named)
+        if isinstance(group := getattr(callback, "__self__", None), asyncio.TaskGroup):
+            self.group = group
+        super().add_done_callback(callback, **named)
 
     def remove_done_callback(self, callback: Any, /) -> int:
         self.callbacks -= (removed := super().remove_done_callback(callback))
@@ -59,6 +77,46 @@ class Task(asyncio.Task[Any]):
     def result(self) -> Any:
         self.is_read = True
         return super().result()
+
+
+_GatheringFuture: Any = vars(tasks)["_GatheringFuture"]
+
+
+class _Gathering(_GatheringFuture):  # type: ignore[misc]
+    """The future of a `gather`, or of a task that has failed. The scheduler's owner may delay its error."""
+
+    def __init__(self, children: list[Any], scheduler: Scheduler, waiter: Any) -> None:
+        super().__init__(children, loop=scheduler.loop)
+        self._scheduler, self._waiter = scheduler, waiter
+        self._error: BaseException | None = None  # While it is delayed.
+
+    def set_exception(self, error: BaseException) -> None:
+        if self._error is not None:
+            return
+        leaves = self._waiter and (isinstance(error, Exception) or self._waiter.cancelling())
+        if leaves and self._scheduler.delay_error(self._waiter, error, self._fail):
+            self._error = error
+        else:
+            super().set_exception(error)
+
+    def set_result(self, result: Any) -> None:
+        if self._error is None:
+            super().set_result(result)
+
+    def cancel(self, msg: Any = None) -> bool:
+        is_cancelled: bool = super().cancel(msg)
+        if self._error is None or self.done():
+            return is_cancelled
+        if isinstance(self._error, Exception):
+            self._error, cause = asyncio.CancelledError(), self._error
+            self._error.__context__ = cause
+        if self._scheduler.is_closed:
+            self._fail()
+        return True
+
+    def _fail(self) -> None:
+        if not self.done():
+            super().set_exception(self._error)
 
 
 class Scheduler:
@@ -73,6 +131,7 @@ class Scheduler:
         self.home = home
         self._on_idle, self._on_pause, self._timer = on_idle, on_pause, timer
         self.on_error: Callable[[Task, BaseException], None] = lambda *_: None
+        self.delay_error: Callable[[Task, BaseException, Callable[[], None]], bool] = lambda *_: False
         self.on_stray_error: Callable[[BaseException], None] = lambda _: None
         self._resumptions = count()
         self._ready: list[Handle] = []
@@ -83,6 +142,10 @@ class Scheduler:
     @property
     def is_settled(self) -> bool:
         return self._is_spinning or not self._ready
+
+    @property
+    def is_closed(self) -> bool:
+        return self._timer is None
 
     def run(self) -> None:
         if outer := asyncio.current_task():
@@ -96,7 +159,7 @@ class Scheduler:
 
     def close(self) -> None:
         self._on_idle, self._on_pause, self._timer = bool, lambda: None, None
-        self.on_error = lambda *_: None
+        self.on_error, self.delay_error = lambda *_: None, lambda *_: False
         for task in list(self.tasks):
             task.cancel()
 
@@ -113,6 +176,7 @@ class Scheduler:
         parent = asyncio.current_task()
         task.number, task.work, task.parent = self.last_number, work, parent if parent in self.tasks else None
         task.is_clean_up = bool(task.parent) and frames.is_cleaning_up(parent)
+        task.during = handled_error() if task.parent else None
         task.__init__(_Driven(self, work), name=name, context=context)  # type: ignore[misc]
         task.add_done_callback(self._end, context=context)
         self.tasks[task] = None
@@ -181,7 +245,7 @@ class Scheduler:
         self._on_pause()
 
     def resume(self, method: Callable[..., Any], *arguments: Any) -> Any:
-        if self._timer is None and next(self._resumptions) > 10 * _ROUNDS_MAX:
+        if self.is_closed and next(self._resumptions) > 10 * _ROUNDS_MAX:
             raise asyncio.CancelledError  # It is closed, and keeps catching that.
         if self._is_running:
             return method(*arguments)
@@ -201,7 +265,7 @@ class Scheduler:
         }
         self._is_running = True
         vars(self.loop).update(ours)
-        vars(tasks)["set"] = _set_in_order
+        vars(tasks).update(set=_set_in_order, _GatheringFuture=self._gather)
         hooks = sys.get_asyncgen_hooks()
         sys.set_asyncgen_hooks(finalizer=partial(self._finalize, otherwise=hooks.finalizer))
         try:
@@ -211,6 +275,7 @@ class Scheduler:
             for name in ours:
                 del vars(self.loop)[name]
             del vars(tasks)["set"]
+            vars(tasks)["_GatheringFuture"] = _GatheringFuture
             self._is_running, self._paused_at = False, self.loop.time()
 
     def _is_called_by_function(self) -> bool:
@@ -242,6 +307,11 @@ class Scheduler:
             vars(self.loop).update(replaced)
         return self._library_timers[-1]
 
+    def _gather(self, children: list[Any], *, loop: asyncio.AbstractEventLoop) -> Any:
+        if loop is self.loop and self._is_called_by_function():
+            return _Gathering(children, self, asyncio.current_task())
+        return _GatheringFuture(children, loop=loop)
+
     def _create_task(
         self, work: Any, *, name: str | None = None, context: Context | None = None, **_: Any
     ) -> Any:
@@ -270,6 +340,11 @@ class _Driven(Coroutine[Any, Any, Any]):
 
     def __await__(self) -> Any:
         return self._work.__await__()
+
+
+def handled_error() -> BaseException | None:
+    """The error in whose wake the current task runs."""
+    return sys.exception() or getattr(asyncio.current_task(), "during", None)
 
 
 async def apart_from_function(work: Coroutine[Any, Any, T]) -> T:

@@ -30,6 +30,7 @@ class Standing(Steps):
         """Bring the snapshot up to date. Returns whether this actor has work under way for it."""
         state, before = self.state, self.snapshot
         opens = [each for each in state.open.values() if each.is_claimed or each.status == "running"]
+        opens = [each for each in opens if not each.is_deferred]
         is_held = (
             bool(state.halt) or state.queue == "waiting" or any(each.status == "uncertain" for each in opens)
         )

@@ -13,8 +13,9 @@ from brain.modules.execution import frames
 from brain.modules.execution.errors import failure_of
 from brain.modules.execution.executor import EffectOutcome
 from brain.modules.execution.history import History
-from brain.modules.execution.job import Job, Step
+from brain.modules.execution.job import Job
 from brain.modules.execution.messages import Watch, Withdraw
+from brain.modules.execution.pending import Step
 from brain.modules.execution.record import OPERATION, ChildRow, Open, Signal, WaitRow
 
 # As long as a join waits for the start of what it joins.
@@ -131,12 +132,12 @@ class Steps(History):
                     continue
                 for each in within if step.is_protected else ():
                     each.is_protected = False  # The clean-up has set this timeout itself.
+            if step.is_delay and self._has_effect_to_hear(step, active):
+                continue
             how: dict[str, Any] = {"is_optional": opened.is_optional}
             if "is_timer" in step.asks:
                 how["was_idle"] = not job.is_elsewhere()
             elif step.key.startswith(OPERATION):
-                if self._waits_for_siblings(job, step, opened):
-                    continue
                 if not self._prepare_end(step, opened, how):
                     return True
             elif step.is_cut and opened.value.get("finished", {}).get("state") == "cancelled":
@@ -149,14 +150,15 @@ class Steps(History):
             return True
         return False
 
-    def dispatch(self, active: list[tuple[Step, Open]]) -> bool:
+    def dispatch(self, job: Job, active: list[tuple[Step, Open]]) -> bool:
         """Returns whether an Operation has ended there and then."""
-        has_ended, stop = False, self.state.stop
+        has_ended, stop, deferred = False, self.state.stop, job.deferred_steps()
         for step, opened in active:
             if opened.status != "waiting" or not step.key.startswith(OPERATION):
                 continue
+            opened.is_deferred = step in deferred and not is_protected(step)
             is_held = (stop and stop.is_due and not is_protected(step)) or self._loaded.executor.is_stopping
-            if is_held or (opened.due_at and opened.due_at > self.now):
+            if is_held or opened.is_deferred or (opened.due_at and opened.due_at > self.now):
                 continue
             opened.due_at = opened.blocker = None
             if step.kind == "call" and (ticket := self._loaded.reserve(step)) is None:
@@ -246,7 +248,7 @@ class Steps(History):
             opened.blocker = self.new_blocker("retry-scheduled", failure.reason, due_at=opened.due_at)
 
     def _end_time(self, step: Step, opened: Open, is_stopping: bool) -> datetime | None:
-        if opened.status == "ready":
+        if opened.status == "ready" or step.is_delay:
             return opened.since
         if step.key.startswith(OPERATION):
             is_cut = step.is_cut and not is_protected(step) and (opened.status == "waiting" or opened.is_safe)
@@ -258,17 +260,11 @@ class Steps(History):
             times.append(min(self.signals[key].at, self.now) - timedelta(microseconds=1))
         return min(times, default=None)
 
-    def _waits_for_siblings(self, job: Job, step: Step, opened: Open) -> bool:
-        """`gather` raises at the first failure, so a saga would not learn of an effect that came after it."""
-        if len(job.pending) == 1 or opened.status != "ready" or self.row_of(step.key).phase == "completed":
-            return False
-        if "siblings" not in step.asks:
-            step.asks["siblings"] = [each.key for each in job.gathered_with(step)]
+    def _has_effect_to_hear(self, delay: Step, active: list[tuple[Step, Open]]) -> bool:
+        is_patient, waiter = not delay.task.cancelling(), {delay.task}
         return any(
-            (is_in_flight(other) or (key in job.pending and is_awaited(job.pending[key], other)))
-            and (other.status != "ready" or self.row_of(key).phase == "completed")
-            for key in step.asks["siblings"]
-            if key.startswith(OPERATION) and (other := self.state.open.get(key))
+            (is_in_flight(opened) or (is_patient and is_awaited(step, opened))) and step.is_under(waiter)
+            for step, opened in active
         )
 
     def _prepare_end(self, step: Step, opened: Open, how: dict[str, Any]) -> bool:

@@ -18,7 +18,7 @@ from brain.contracts.execution import (
     Unblock,
     Waiting,
 )
-from brain.modules.execution.record import WAIT, End, OperationRow, WaitRow
+from brain.modules.execution.record import DELAY, WAIT, End, OperationRow, WaitRow
 
 EVENTS_PER_PAGE = 100
 
@@ -91,6 +91,8 @@ def _of_item(collection: str, key: str, text: str) -> Iterator[Event]:
     assert row.end
     if isinstance(row.value, dict) and "finished" in row.value:
         yield {"kind": "joined", "finished": row.value["finished"], **_when(row.end)}
+    elif key.startswith(DELAY):
+        return
     elif row.value is None and key.startswith(WAIT) and row.end.how == "outcome":
         yield {"kind": "timeout" if key.startswith(f"{WAIT}signal ") else "woke", **_when(row.end)}
 

@@ -1,11 +1,12 @@
 """A clean-up that fails is reported, and a retry finishes it without going back to the work."""
 
 import asyncio
-from contextlib import AsyncExitStack
+import re
 from functools import partial
 
 import pytest
 
+from brain import Refusal
 from brain.modules.execution import ExecutionHandle, OperationFailed, Run, worker
 
 
@@ -146,18 +147,112 @@ def test_that_of_a_child_fails_its_parent_whose_retry_finishes_both(doing, hotel
     assert hotel.calls[2:] == ["release car", "release room"]
 
 
-@pytest.mark.parametrize("names", [("full", "room"), ("car", "full", "room")])
-def test_tasks_that_are_awaited_in_turn_undo_what_ends_after_a_failure(doing, hotel, names):
+async def book_a_full_one(run, hotel):
+    await run.operation("full", hotel.book, "full", 5)
+
+
+async def break_down(run, hotel):
+    await run.sleep(5)
+    raise ValueError("No room.")
+
+
+async def alone(stays, failing):
+    await stays(failing)
+
+
+async def beside_it(stays, failing):
+    await in_a_group(stays(partial(asyncio.sleep, 3600)), failing())
+
+
+async def left_by_it(stays, failing):
+    await asyncio.gather(stays(partial(asyncio.sleep, 3600)), failing())
+
+
+@pytest.mark.parametrize("trouble", [OperationFailed, OSError, KeyError])
+@pytest.mark.parametrize("where", [alone, beside_it, left_by_it])
+@pytest.mark.parametrize("fail, code", [(book_a_full_one, "operation-failed"), (break_down, "error")])
+def test_after_a_failure_of_the_work_a_retry_finishes_only_the_clean_up(
+    doing, hotel, trouble, where, fail, code
+):
     async def work(run: Run, _: None) -> None:
-        async def book(name):
-            await run.operation(name, hotel.book, name, {"full": 1, "car": 5, "room": 20}[name])
-            undo.push_async_callback(run.operation, f"release {name}", hotel.release, name)
+        async def stays(wait):
+            await stay(run, hotel, "room", partial(stay, run, hotel, "car", wait))
 
-        async with AsyncExitStack() as undo:
-            for task in [asyncio.create_task(book(name)) for name in names]:
-                await task
+        await where(stays, partial(fail, run, hotel))
 
-    assert ending(*doing(work)) == ("failed", "operation-failed")
-    assert sorted(hotel.calls) == sorted(
-        f"{do} {n}" for do in ("book", "release") for n in {*names} - {"full"}
-    )
+    hotel.trouble = trouble("Locked.")
+    simulation, execution = doing(work)
+    for _ in range(2):
+        assert ending(simulation, execution) == ("failed", "clean-up-failed")
+        assert re.search("No room. Then its clean-up failed: .*Locked", execution.snapshot().failure.reason)
+        execution.retry()
+    ending(simulation, execution)
+    hotel.trouble = None
+    execution.retry()
+    assert ending(simulation, execution) == ("failed", code)
+    assert hotel.calls == ["book room", "book car", "release car", "release room"]
+    assert all(each.dispatches == 1 for each in execution.operations() if each.key == "full")
+    with pytest.raises(Refusal, match="undo its work"):
+        execution.retry()
+
+
+def test_a_fault_that_is_mended_meanwhile_does_not_let_half_undone_work_go_on(doing, hotel):
+    async def work(run: Run, _: None) -> None:
+        async def wait():
+            if hotel.trouble:
+                raise ValueError("A bug.")
+
+        await stay(run, hotel, "room", partial(stay, run, hotel, "car", wait))
+
+    hotel.trouble = OperationFailed("Locked.")
+    simulation, execution = doing(work)
+    assert ending(simulation, execution) == ("failed", "clean-up-failed")
+    hotel.trouble = None
+    execution.retry()
+    assert ending(simulation, execution) == ("failed", "error")
+    assert hotel.calls == ["book room", "book car", "release car", "release room"]
+
+
+@pytest.mark.parametrize("is_slow", [False, True])
+def test_a_function_that_would_have_recovered_does_so_after_the_retry(doing, hotel, is_slow):
+    async def work(run: Run, _: None) -> str:
+        wait = partial(run.sleep, "1d") if is_slow else partial(book_a_full_one, run, hotel)
+        try:
+            await asyncio.wait_for(stay(run, hotel, "room", wait), 60)
+        except (OperationFailed, TimeoutError):
+            return "elsewhere"
+
+    hotel.trouble = OSError("Locked.")
+    simulation, execution = doing(work)
+    assert ending(simulation, execution) == ("failed", "clean-up-failed")
+    hotel.trouble = None
+    execution.retry()
+    assert (execution.result(), hotel.calls) == ("elsewhere", ["book room", "release room"])
+
+
+def test_an_error_that_a_clean_up_raises_on_purpose_is_no_failure_of_it(doing, hotel):
+    async def work(run: Run, _: None) -> None:
+        try:
+            await book_a_full_one(run, hotel)
+        except OperationFailed as error:
+            await run.operation("release", hotel.release, "car")
+            raise Refusal("conflict", "Try next week.") from error
+
+    assert ending(*doing(work)) == ("failed", "conflict")
+
+
+def test_a_child_that_fails_in_both_is_finished_by_its_parents_retry(doing, hotel):
+    @worker(alias="tests.staying")
+    async def staying(run: Run, _: None) -> None:
+        await stay(run, hotel, "room", partial(book_a_full_one, run, hotel))
+
+    async def work(run: Run, _: None) -> None:
+        await (await staying.start(run, None)).result()
+
+    hotel.trouble = OSError("Locked.")
+    simulation, execution = doing(work, staying)
+    assert ending(simulation, execution) == ("failed", "clean-up-failed")
+    hotel.trouble = None
+    execution.retry()
+    assert ending(simulation, execution) == ("failed", "operation-failed")
+    assert hotel.calls == ["book room", "release room"]

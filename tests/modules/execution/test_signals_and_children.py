@@ -237,3 +237,19 @@ def test_a_retry_takes_force_if_a_child_has_undone_its_work(doing):
         execution.result()
     with pytest.raises(Refusal, match="undo its work"):
         execution.retry()
+
+
+def test_an_early_signal_that_the_worker_does_not_receive_is_logged_at_the_start(caplog):
+    @worker(alias="family.closing", receives=[Closed])
+    async def closing(run: Run, _: None) -> None: ...
+
+    @worker(alias="family.paying", receives=[Paid])
+    async def paying(run: Run, _: None) -> None: ...
+
+    with Simulation(closing, paying) as simulation:
+        for signal in (Paid(cents=1), Closed()):
+            ExecutionHandle(simulation.client(), "x").send(signal)
+        closing.start(simulation.client(), None, name="x").result()
+    assert [each.partition(" ")[2] for each in caplog.messages] == [
+        "got family.paid before its start, but family.closing does not receive it."
+    ]
