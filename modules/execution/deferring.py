@@ -29,28 +29,30 @@ class Outlived(NamedTuple):
 def deferred(steps: Collection[Step], root: Task | None, outlived: Collection[Outlived]) -> set[Step]:
     if not outlived:
         return set()
-    delayed = {step.task for step in steps if step.is_delay}
-    found = {step for step in steps if step.is_under(delayed)} if delayed else set()
-    handling = [step for step in steps if _is_handling(step)]
-    aborted = [_aborted_group(each.waiter) for each in outlived]
-    if handling or any(group and vars(group)["_tasks"] for group in aborted):
-        awaited_by_root = frames.awaited_by(root)
-        for (error, waiter, others), group in zip(outlived, aborted, strict=True):
-            awaited = awaited_by_root | frames.awaited_by(waiter)
-            if (group and (handling or vars(group)["_tasks"])) or any(
-                step.task in awaited and error in map(first_cause, causes(step.during)) for step in handling
-            ):
-                left = others - awaited
-                found.update(
-                    s for s in steps if s.task not in awaited and (s.task in left or s.is_under(left))
-                )
+    held = {task for step in steps if step.is_delay for task in step.asks["others"]}
+    found = {step for step in steps if step.is_under(held)} if held else set()
+    handling = {step for step in steps if _is_handling(step)}
+    handled = {id(first_cause(each)) for step in handling for each in causes(step.during)}
+    awaited_by_root = None
+    for error, waiter, others in outlived:
+        group = _aborted_group(waiter)
+        if id(error) in handled or (group and (handling or vars(group)["_tasks"])):
+            awaited_by_root = awaited_by_root or frames.awaited_by(root)
+            polled = [task for task in others if task.is_polled]
+            awaited = awaited_by_root | frames.awaited_by(waiter, polled)
+            left = others - awaited
+            found.update(
+                step
+                for step in steps
+                if step.task not in awaited and step.is_under(left) and error not in causes(step.during)
+            )
     # A task that is itself being cancelled may need steps to end.
     return {step for step in found if not isinstance(step.during, asyncio.CancelledError)}
 
 
 def _is_handling(step: Step) -> bool:
-    """A timer may be how a handler waits for those very tasks, and one that may recover can wait for days."""
-    if step.during is None or "is_timer" in step.asks:
+    """A handler that may recover can wait for days, so only its Operations hold the others up."""
+    if step.during is None or step.kind == "timeout" or step.is_delay:
         return False
     return step.key.startswith(OPERATION) or frames.is_cleaning_up(step.task)
 

@@ -62,6 +62,23 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
+def with_others(error: BaseException | None) -> list[BaseException]:
+    """It, and the errors of other tasks that a `gather` or a `TaskGroup` met together with it."""
+    found, unvisited = {}, [error] if error else []
+    while unvisited:
+        if id(each := unvisited.pop()) not in found:
+            found[id(each)] = each
+            unvisited += each.exceptions if isinstance(each, BaseExceptionGroup) else ()
+            unvisited += [other for cause in causes(each) for other in vars(cause).get("errors_beside", ())]
+    return list(found.values())
+
+
+def ends_in(error: BaseException | None, *, of_clean_up: bool = False) -> list[int]:
+    """The serials of the steps whose failures led to it."""
+    marks = (vars(each) for each in causes(error) if "step_end" in vars(each))
+    return [each["step_end"].serial for each in marks if each["is_of_clean_up"] or not of_clean_up]
+
+
 def misuse(reason: str) -> Refusal:
     return Refusal("invalid", reason)
 

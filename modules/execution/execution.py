@@ -214,7 +214,7 @@ class Execution(
         is_cleaning_up = state.unfinished is not None
         has_undone = state.has_undone and not is_cleaning_up
         if (has_undone or told) and not command.force:
-            undone = "It or a child has taken steps to undo its work"
+            undone = "After the failure, it or a child has taken steps that may undo its work"
             why = undone if has_undone else f"{told[0]} has heard of the failure"
             fix = "Start a new Execution. If going on is right all the same, add --force or force=True."
             raise Refusal("conflict", f"{why}, so going on may build on what is no longer there.", fix=fix)

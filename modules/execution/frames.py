@@ -20,6 +20,10 @@ def is_asyncio(names: dict[str, Any]) -> bool:
     return names.get("__name__") in _ASYNCIO
 
 
+def is_users(frame: FrameType) -> bool:
+    return not is_asyncio(frame.f_globals) and frame.f_globals.get("__package__") != __package__
+
+
 def is_library(names: dict[str, Any], home: str) -> bool:
     """By a module's globals. `home` is the worker's package, which may be installed like a library."""
     name = f"{names.get('__name__')}."
@@ -75,7 +79,7 @@ def is_cleaning_up(task: Any) -> bool:
     return getattr(task, "is_clean_up", False) or any(
         frame.f_code.co_name == "__aexit__" or frame.f_lineno in _clean_up_lines(frame.f_code)
         for frame in of(task)
-        if not is_asyncio(frame.f_globals) and frame.f_globals.get("__package__") != __package__
+        if is_users(frame)
     )
 
 
@@ -84,7 +88,7 @@ def broke_clean_up(error: BaseException) -> bool:
     return any(
         _clean_up_lines(frame.f_code).get(line)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if not is_asyncio(frame.f_globals) and frame.f_globals.get("__package__") != __package__
+        if is_users(frame)
     )
 
 

@@ -123,10 +123,11 @@ class History(Neuron[Record]):
         state = self.state
         unfinished = state.unfinished
         first = unfinished.failed_from if unfinished else state.failed_from or state.ends + 1
+        causes, state.also_failed = {first, *state.also_failed}, []
         for key, row in self.rows().items():
             if row.end and row.end.serial < first:
                 continue
-            is_cause = row.end is not None and row.end.serial == first
+            is_cause = row.end is not None and row.end.serial in causes
             if isinstance(row, OperationRow):
                 is_due = row.phase == "failed" and (is_cause or row.resolution == "failed")
                 self.write(

@@ -13,26 +13,19 @@ from collections import Counter, deque
 from collections.abc import Callable, Coroutine, Iterator
 from contextvars import Context
 from datetime import datetime
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from brain import Refusal
 from brain.contracts.execution import Evidence
 from brain.errors import SchemaMismatch, first_cause
 from brain.modules.execution import deferring, frames
-from brain.modules.execution.errors import causes
 from brain.modules.execution.pending import Row, Step
 from brain.modules.execution.record import DELAY, OPERATION, STOP, WAIT, Open, OperationRow, WaitRow
 from brain.modules.execution.scheduler import Scheduler, Task
+from brain.modules.execution.unwinding import Unwinding
 from brain.modules.execution.values import is_same_request
 
 _GUESSES_MAX = 1000
-
-
-class FailedCleanUp(NamedTuple):
-    error: BaseException
-    serial: int  # Of the first end that a retry takes back.
-    serial_then: int
-    is_after_stop: bool
 
 
 class Unknowable(BaseException):
@@ -70,10 +63,8 @@ class Job:
         self.evidence: list[Evidence] = []
         self.result: Any = None
         self.error: BaseException | None = None
-        self._handled: list[tuple[BaseException, int]] = []  # Errors in whose wake it took steps, and when.
-        self._failed_clean_ups: dict[Task, FailedCleanUp] = {}
+        self.unwinding = Unwinding(self.scheduler)
         self._timed_out: Task | None = None  # Whose timeout the last end was.
-        self._serial = 0  # Of the last end that it was told.
         self.mismatch: str | None = None
         self.is_quiet = False  # It is doing again what followers have seen.
         self.is_inserting = False  # It waits for new steps, which come before the rest of its history.
@@ -127,29 +118,7 @@ class Job:
 
     @property
     def has_undone(self) -> bool:
-        """Whether it has taken steps on its way out, also in tasks that its error has cancelled."""
-        errors = list(causes(self.error))
-        return any(
-            each in errors
-            or (isinstance(each, asyncio.CancelledError) and (self.was_stopped or serial >= self._failed_at))
-            for each, serial in self._handled
-        )
-
-    @property
-    def failed_clean_up(self) -> FailedCleanUp | None:
-        """The first that no code has dealt with. `gather` would drop all errors but one."""
-        failed = (
-            each
-            for task, each in self._failed_clean_ups.items()
-            if not task.is_read and (each.is_after_stop or each.serial_then >= self._failed_at)
-        )
-        return min(failed, key=lambda each: each.serial, default=None)
-
-    @property
-    def _failed_at(self) -> int:
-        """The serial of the last end before its error left a task."""
-        is_failure = isinstance(self.error, Exception)
-        return getattr(self.error, "serial_then", self._serial) if is_failure else self._serial + 1
+        return self.unwinding.has_undone(self.error, was_stopped=self.was_stopped)
 
     def unread_signals(self) -> list[Any]:
         """Those that a task has received, and whose result the function has never looked at."""
@@ -167,8 +136,9 @@ class Job:
             work.close()  # Or Python warns of each, at some later time.
         self.scheduler.close()
         # With no cycles left it is freed at once. The collector would let a hundred thousand pile up.
-        self.error, self._handled, self.unstarted, self.guesses, self._signals = None, [], {}, [], {}
-        self._failed_clean_ups, self._outlived, self._timed_out = {}, deque(), None
+        self.error, self.unstarted, self.guesses, self._signals, self._timed_out = None, {}, [], {}, None
+        self.unwinding.clear()
+        self._outlived.clear()
         del self._work, self._on_news
 
     async def perform(self, step: Step) -> Any:
@@ -233,20 +203,28 @@ class Job:
     def deferred_steps(self) -> set[Step]:
         return deferring.deferred(self.pending.values(), self.root, self._outlived)
 
-    def _delay_error(self, waiter: Task, error: BaseException, deliver: Callable[[], None]) -> bool:
+    def _delay_error(
+        self, waiter: Task, error: BaseException, members: set[Any] | None, deliver: Callable[[], None]
+    ) -> bool:
         """`gather` raises at the first failure, so a saga would not learn of an effect that came after it."""
         self.counts["error"] += 1
-        if not (
-            others := {task for task in self.scheduler.tasks if waiter in task.starters and not task.done()}
-        ):
-            return False
-        self._outlived.append(deferring.Outlived(first_cause(error), waiter, others))
-        is_calling = any(key.startswith(OPERATION) and s.task in others for key, s in self.pending.items())
-        if not is_calling or waiter is self._timed_out:  # A timeout has waited for what it bounds.
+        started = {task for task in self.scheduler.tasks if waiter in task.starters and not task.done()}
+        others = {task for task in started if members is None or members.intersection([task, *task.starters])}
+        for task in others:
+            task.is_polled = False
+        if others:
+            self._outlived.append(deferring.Outlived(first_cause(error), waiter, others))
+        under_way = {
+            step
+            for key, step in self.pending.items()
+            if (step.is_delay and step.task is waiter)
+            or (step.task in started and key.startswith((OPERATION, DELAY)))
+        }
+        if not under_way or waiter is self._timed_out:  # A timeout has waited for what it bounds.
             return False
         step = Step(f"{DELAY}{self.counts['error']}", "sleep", seconds=0, is_delay=True)
-        step.asks, step.task, step.wake = {"is_timer": True}, waiter, deliver
-        step.is_protected = frames.is_cleaning_up(waiter)
+        step.asks = {"is_timer": True, "others": others, "under_way": under_way}
+        step.task, step.wake, step.is_protected = waiter, deliver, frames.is_cleaning_up(waiter)
         self._begin(step)
         return True
 
@@ -258,8 +236,8 @@ class Job:
                 )
             elif not is_same_request(row.request_digest, step.asks["digest"]):
                 self.mismatch = f"The Operation {row.key!r} was recorded with other arguments."
-        if step.during and step.key.startswith(OPERATION):
-            self._handled = [*self._handled[-100:], (first_cause(step.during), self._serial)]
+        if step.key.startswith(OPERATION):
+            self.unwinding.note_operation(step)
         step.asked_at, self.pending[step.key] = self.now, step
         self.claimed.add(step.key)
         self.unplaced.discard(step.key)
@@ -293,16 +271,12 @@ class Job:
         except BaseException as raised:
             self.error = None if self._is_closed else first_cause(raised)
             if self.root and self.error:
+                if raised is not self.error:
+                    vars(self.error).setdefault("errors_beside", []).append(raised)
                 self._note_error(self.root, self.error)
 
     def _note_error(self, task: Task, error: BaseException) -> None:
-        """A task has ended with it."""
-        vars(error).setdefault("serial_then", self._serial)
-        if isinstance(error, Exception) and (task is self.root or task.cancelling()):
-            ends = [vars(each)["step_end"] for each in causes(error) if vars(each).get("is_of_clean_up")]
-            if ends or ("step_end" not in vars(error) and (self.was_stopped or frames.broke_clean_up(error))):
-                serial = min((end.serial for end in ends), default=self._serial + 1)
-                self._failed_clean_ups[task] = FailedCleanUp(error, serial, self._serial, self.was_stopped)
+        self.unwinding.note_error(task, error, is_root=task is self.root, was_stopped=self.was_stopped)
 
     def _require_started(self, steps: list[Step], complaint: str) -> None:
         if any(inspect.getcoroutinestate(self.unstarted[step]) == inspect.CORO_CREATED for step in steps):
@@ -349,7 +323,7 @@ class Job:
     def tell(self, key: str, row: Row) -> None:
         assert row.end and self.root
         self.scheduler.time += max((row.end.at - self.now).total_seconds(), 0)
-        self.now, self._serial = row.end.at, row.end.serial
+        self.now, self.scheduler.serial = row.end.at, row.end.serial
         step = self.pending.pop(key, None)
         self._timed_out = step.task if step and step.kind == "timeout" else None
         if step:

@@ -23,8 +23,15 @@ from brain.contracts.execution import (
 )
 from brain.errors import first_cause
 from brain.modules.execution.definitions import Definition, Tries, definition_of, definitions
-from brain.modules.execution.errors import FINAL_ERRORS, causes, failure_in, failure_of, is_deliberate
-from brain.modules.execution.job import FailedCleanUp, Job, Unknowable
+from brain.modules.execution.errors import (
+    FINAL_ERRORS,
+    causes,
+    ends_in,
+    failure_in,
+    failure_of,
+    is_deliberate,
+)
+from brain.modules.execution.job import Job, Unknowable
 from brain.modules.execution.messages import Alarm, Ended, Enqueue
 from brain.modules.execution.pending import Step
 from brain.modules.execution.record import OPERATION, STOP, Halt, Open, Record, Stop, Unfinished
@@ -32,6 +39,7 @@ from brain.modules.execution.roster import ROSTER, Enlist
 from brain.modules.execution.run import Continue, Run
 from brain.modules.execution.standing import Standing
 from brain.modules.execution.steps import is_awaited, is_in_flight, is_protected
+from brain.modules.execution.unwinding import FailedCleanUp, first_ends
 
 STEPS_MAX = 100_000
 HISTORY_BYTES_MAX = 256 * 2**20
@@ -341,14 +349,14 @@ class Lifecycle(Standing):
             stop and not job.was_stopped and (not stop.failure or stop.failure.code == "deadline-exceeded")
         )
         state.has_undone = job.has_undone or bool(error and self._has_child_undone())
-        failed = job.failed_clean_up
+        failed = job.unwinding.failed_clean_ups(error)
         if failed and stop:
             self._fail_clean_up(failed, stop, stop.failure)
-        elif failed and (cause := _failure_of_work(job, failed)):
+        elif failed and (cause := _failure_of_work(job, failed[0])):
             is_cancel = isinstance(cause, asyncio.CancelledError | TimeoutError)
             failure = failure_of("cancelled", "A step was cut off.") if is_cancel else failure_in(cause)
             # A fault in the code may not come again, and a retry must not go on with half-undone work.
-            is_recorded = is_cancel or _ends_in(cause)
+            is_recorded = is_cancel or ends_in(cause)
             self._fail_clean_up(failed, None if is_recorded else Stop(failure=failure), failure)
         elif error is None and (stop is None or is_in_time):
             own = Evidence(source=self.id, synapse_id=self.envelope.synapse_id)
@@ -356,7 +364,7 @@ class Lifecycle(Standing):
             self._finish("succeeded", None, result=job.result, evidence=(*job.evidence, own))
         elif stop:
             if not job.was_stopped:
-                state.failed_from = min(_ends_in(error), default=state.failed_from)
+                self._note_failures(job)
             self._finish("failed" if stop.failure else "cancelled", stop.failure)
         elif isinstance(error, Continue):
             assert self._definition
@@ -368,13 +376,18 @@ class Lifecycle(Standing):
             self.change(goal=error.goal, round=self.snapshot.round + 1)
         else:
             assert error
-            state.failed_from = min(_ends_in(error), default=state.failed_from)
+            self._note_failures(job)
             self._finish("failed", failure_in(error))
 
-    def _fail_clean_up(self, failed: FailedCleanUp, stop: Stop | None, cause: Failure | None) -> None:
-        self.state.unfinished = Unfinished(stop=stop, failed_from=failed.serial)
+    def _note_failures(self, job: Job) -> None:
+        self.state.also_failed = first_ends(job.error)
+        self.state.failed_from = min(self.state.also_failed, default=self.state.failed_from)
+
+    def _fail_clean_up(self, failed: list[FailedCleanUp], stop: Stop | None, cause: Failure | None) -> None:
+        ends = self.state.also_failed = first_ends(*(each.error for each in failed), of_clean_up=True)
+        self.state.unfinished = Unfinished(stop=stop, failed_from=min([failed[0].serial, *ends]))
         why = cause.reason[:500].removesuffix(".") if cause else "It was cancelled"
-        reason = f"{why}. Then its clean-up failed: {failure_in(failed.error).reason}"
+        reason = f"{why}. Then its clean-up failed: {failure_in(failed[0].error).reason}"
         log.warning("%s: %s", self.id, reason)
         self._finish("failed", failure_of("clean-up-failed", reason))
 
@@ -471,12 +484,8 @@ def _failure_of_work(job: Job, failed: FailedCleanUp) -> BaseException | None:
     errors = list(causes(job.error))
     last = max((place for place, each in enumerate(errors) if vars(each).get("is_of_clean_up")), default=0)
     earlier = [each for each in errors[last + 1 :] if not isinstance(each, Continue)]
+    earlier.sort(key=lambda each: isinstance(each, asyncio.CancelledError))
     return first_cause(earlier[0]) if earlier and job.has_undone else None
-
-
-def _ends_in(error: BaseException | None) -> list[int]:
-    """The serials of the steps whose failures led to it."""
-    return [end.serial for each in causes(error) if (end := vars(each).get("step_end"))]
 
 
 def _log_stray_error(execution: str, job: weakref.ref[Job], error: BaseException) -> None:

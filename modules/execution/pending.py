@@ -32,5 +32,5 @@ class Step:
     row: Row | None = None
 
     def is_under(self, tasks: set[Task]) -> bool:
-        """Whether one of them has started its task, or a task that led to it."""
-        return not tasks.isdisjoint(getattr(self.task, "starters", ()))
+        """Whether its task is one of them, or was started by one."""
+        return self.task in tasks or not tasks.isdisjoint(getattr(self.task, "starters", ()))

@@ -121,6 +121,7 @@ class Record(PlainData, _Changing):
     stop: Stop | None = None
     # For a retry: the serial of the end that made it fail, and whether it has undone its work since.
     failed_from: int | None = None
+    also_failed: list[int] = []  # The serials of the other ends that a retry takes back.
     has_undone: bool = False
     unfinished: Unfinished | None = None
     alarm_at: datetime | None = None

@@ -39,6 +39,8 @@ class Task(asyncio.Task[Any]):
     work: Coroutine[Any, Any, Any]
 
     group: asyncio.TaskGroup | None = None
+    born_at = acted_at = 0  # The serials at its start, and when it last led to an Operation.
+    is_polled = False  # The function has asked whether it is done.
     callbacks = 0  # The scheduler has one, and so has each that waits for it.
     is_read = False  # Some code has asked for its outcome.
 
@@ -58,7 +60,7 @@ class Task(asyncio.Task[Any]):
             outcome = yield from super().__await__()
         except (Exception, asyncio.CancelledError) as error:
             if (scheduler := owner.get()) and (waiter := asyncio.current_task()) in scheduler.tasks:
-                (gathering := _Gathering([self], scheduler, waiter)).set_exception(error)
+                (gathering := _Gathering([self], scheduler, waiter, is_single=True)).set_exception(error)
                 yield from gathering.__await__()
             raise
         self.is_read = True
@@ -74,6 +76,10 @@ class Task(asyncio.Task[Any]):
         self.callbacks -= (removed := super().remove_done_callback(callback))
         return removed
 
+    def done(self) -> bool:
+        self.is_polled = self.is_polled or frames.is_users(sys._getframe(1))
+        return super().done()
+
     def result(self) -> Any:
         self.is_read = True
         return super().result()
@@ -85,16 +91,19 @@ _GatheringFuture: Any = vars(tasks)["_GatheringFuture"]
 class _Gathering(_GatheringFuture):  # type: ignore[misc]
     """The future of a `gather`, or of a task that has failed. The scheduler's owner may delay its error."""
 
-    def __init__(self, children: list[Any], scheduler: Scheduler, waiter: Any) -> None:
+    def __init__(
+        self, children: list[Any], scheduler: Scheduler, waiter: Any, *, is_single: bool = False
+    ) -> None:
         super().__init__(children, loop=scheduler.loop)
-        self._scheduler, self._waiter = scheduler, waiter
+        self._scheduler, self._waiter, self._is_single = scheduler, waiter, is_single
         self._error: BaseException | None = None  # While it is delayed.
 
     def set_exception(self, error: BaseException) -> None:
         if self._error is not None:
+            vars(self._error).setdefault("errors_beside", []).append(error)
             return
         leaves = self._waiter and (isinstance(error, Exception) or self._waiter.cancelling())
-        if leaves and self._scheduler.delay_error(self._waiter, error, self._fail):
+        if leaves and self._scheduler.delay_error(self._waiter, error, self._members(), self._fail):
             self._error = error
         else:
             super().set_exception(error)
@@ -114,6 +123,10 @@ class _Gathering(_GatheringFuture):  # type: ignore[misc]
             self._fail()
         return True
 
+    def _members(self) -> set[Any] | None:
+        """The tasks that are gathered. None for a single task, since any other may be awaited in its turn."""
+        return None if self._is_single else frames.awaited_by(self)
+
     def _fail(self) -> None:
         if not self.done():
             super().set_exception(self._error)
@@ -129,9 +142,10 @@ class Scheduler:
         self.in_step: set[object] = set()
         self.last_number = zlib.crc32(seed.encode())
         self.home = home
+        self.serial = 0  # Of the last end that the function was told.
         self._on_idle, self._on_pause, self._timer = on_idle, on_pause, timer
         self.on_error: Callable[[Task, BaseException], None] = lambda *_: None
-        self.delay_error: Callable[[Task, BaseException, Callable[[], None]], bool] = lambda *_: False
+        self.delay_error: Callable[..., bool] = lambda *_: False
         self.on_stray_error: Callable[[BaseException], None] = lambda _: None
         self._resumptions = count()
         self._ready: list[Handle] = []
@@ -176,7 +190,7 @@ class Scheduler:
         parent = asyncio.current_task()
         task.number, task.work, task.parent = self.last_number, work, parent if parent in self.tasks else None
         task.is_clean_up = bool(task.parent) and frames.is_cleaning_up(parent)
-        task.during = handled_error() if task.parent else None
+        task.during, task.born_at = handled_error() if task.parent else None, self.serial
         task.__init__(_Driven(self, work), name=name, context=context)  # type: ignore[misc]
         task.add_done_callback(self._end, context=context)
         self.tasks[task] = None

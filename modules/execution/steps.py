@@ -261,9 +261,10 @@ class Steps(History):
         return min(times, default=None)
 
     def _has_effect_to_hear(self, delay: Step, active: list[tuple[Step, Open]]) -> bool:
-        is_patient, waiter = not delay.task.cancelling(), {delay.task}
+        is_patient = not delay.task.cancelling()
         return any(
-            (is_in_flight(opened) or (is_patient and is_awaited(step, opened))) and step.is_under(waiter)
+            (is_in_flight(opened) or (is_patient and (step.is_delay or is_awaited(step, opened))))
+            and (step in delay.asks["under_way"] or step.is_under(delay.asks["others"]))
             for step, opened in active
         )
 

@@ -1,7 +1,7 @@
 """When one of several tasks fails, a saga undoes all that the others have done."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import count
 from random import Random
@@ -197,6 +197,116 @@ def test_a_timeout_does_not_wait_with_the_failure_for_a_safe_operation(doing, sh
     simulation, execution = doing(work)
     simulation.advance(10)
     assert execution.snapshot().result == "late"
+
+
+async def shielded(undo):
+    await asyncio.shield(undo)
+
+
+async def after_a_pause(undo):
+    await asyncio.sleep(10)
+    await undo
+
+
+async def as_it_completes(undo):
+    await next(iter(asyncio.as_completed([undo])))
+
+
+@pytest.mark.parametrize("way", [shielded, after_a_pause, as_it_completes, in_a_group])
+def test_nothing_more_begins_however_the_clean_up_is_written(doing, shop, way):
+    async def work(run: Run, _: None) -> None:
+        try:
+            await asyncio.gather(saga(run, shop, ("bad", 1)), saga(run, shop, [("a", 2), ("late", 1)]))
+        except OperationFailed:
+            await way(run.operation("release", shop.do, "release", 5))
+            raise
+
+    doing(work)[0].advance(60)
+    assert shop.done == ["a", "release"]
+
+
+def test_a_task_outside_the_gather_goes_on_meanwhile(doing, shop):
+    async def work(run: Run, _: None) -> None:
+        heartbeat = asyncio.create_task(saga(run, shop, [(f"beat {n}", 3) for n in range(4)]))
+        try:
+            await saga(run, shop, (gathered, ("bad", 1), ("a", 7)))
+        except OperationFailed:
+            await run.operation("instead", shop.do, "instead", 20)
+        await heartbeat
+
+    doing(work)[1].result()
+    assert shop.done == ["beat 0", "beat 1", "a", "beat 2", "beat 3", "instead"]
+
+
+def test_a_clean_up_may_poll_for_the_others(doing, shop):
+    async def work(run: Run, _: None) -> None:
+        other = asyncio.create_task(saga(run, shop, [("a", 2), ("b", 1)]))
+        try:
+            await asyncio.gather(run.operation("bad", shop.do, "bad", 1), other)
+        finally:
+            await by_polling(run, other)
+
+    simulation, execution = doing(work)
+    simulation.advance(30)
+    assert (execution.snapshot().state, shop.done) == ("failed", ["a", "b"])
+
+
+def test_a_task_group_lets_a_saga_hear_of_a_child_that_succeeds_late(doing, shop):
+    @worker(alias="tests.booking")
+    async def booking(run: Run, name: str) -> str:
+        await run.operation(name, shop.do, name, len(name))
+        return name
+
+    async def work(run: Run, _: None) -> list[str]:
+        async def book(name):
+            booked.append(await (await booking.start(run, name)).result())
+
+        booked = []
+        with suppress(ExceptionGroup):
+            await in_a_group(book("bad"), book("a hotel"))
+        return booked
+
+    assert doing(work, booking)[1].result() == ["a hotel"]
+
+
+@pytest.mark.parametrize("together", [gathered, nested, in_a_group])
+@pytest.mark.parametrize("is_clean_up", [False, True])
+def test_one_retry_repeats_all_that_failed_together(doing, together, is_clean_up):
+    outage, calls = [True], []
+
+    async def call(number: int) -> None:
+        await asyncio.sleep(number)
+        if outage:
+            raise OperationFailed("Down.")
+        calls.append(number)
+
+    async def work(run: Run, _: None) -> None:
+        try:
+            if is_clean_up:
+                raise Refusal("conflict", "No.")
+        finally:
+            await together(*(run.operation(f"call {n}", call, n) for n in range(5)))
+
+    simulation, execution = doing(work)
+    simulation.advance(60), outage.clear()
+    assert execution.snapshot().failure.code == ("clean-up-failed" if is_clean_up else "operation-failed")
+    execution.retry(), simulation.advance(60)
+    assert (execution.snapshot().state, calls) == ("failed" if is_clean_up else "succeeded", [0, 1, 2, 3, 4])
+
+
+@pytest.mark.parametrize("undo", [None, lambda step: step, gathered])
+def test_a_retry_needs_force_after_an_undo_outside_any_handler(doing, shop, undo):
+    async def work(run: Run, _: None) -> None:
+        parts = saga(run, shop, [("a", 2), ("b", 1)]), run.operation("bad", shop.do, "bad", 1)
+        _, error = await asyncio.gather(*parts, return_exceptions=True)
+        if undo:
+            await undo(run.operation("undo", shop.undo, "a"))
+        raise error
+
+    simulation, execution = doing(work)
+    simulation.advance(60)
+    with pytest.raises(Refusal, match="undo its work") if undo else nullcontext():
+        execution.retry()
 
 
 def generate(random, names, depth):

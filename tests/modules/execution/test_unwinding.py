@@ -225,7 +225,7 @@ def test_a_retry_takes_force_once_the_work_was_undone_or_its_failure_was_told():
         broken.add("charge")
         told, undone = ExecutionHandle(brain, brain.get(Shop, "a").call(Shop.sell)), rent.start(brain, "")
         undone.wait(), undone.unblock(False)
-        for execution, why in ((told, "unwinding.shop/a has heard"), (undone, "steps to undo")):
+        for execution, why in ((told, "unwinding.shop/a has heard"), (undone, "undo its work")):
             failure_of(execution)
             with pytest.raises(Refusal, match=why):
                 execution.retry()
