@@ -32,11 +32,11 @@ def deferred(steps: Collection[Step], root: Task | None, outlived: Collection[Ou
     held = {task for step in steps if step.is_delay for task in step.asks["others"]}
     found = {step for step in steps if step.is_under(held)} if held else set()
     handling = {step for step in steps if _is_handling(step)}
-    handled = {id(first_cause(each)) for step in handling for each in causes(step.during)}
+    handled = {_identity(each) for step in handling for each in causes(step.during)}
     awaited_by_root = None
     for error, waiter, others in outlived:
         group = _aborted_group(waiter)
-        if id(error) in handled or (group and (handling or vars(group)["_tasks"])):
+        if _identity(error) in handled or (group and (handling or vars(group)["_tasks"])):
             awaited_by_root = awaited_by_root or frames.awaited_by(root)
             polled = [task for task in others if task.is_polled]
             awaited = awaited_by_root | frames.awaited_by(waiter, polled)
@@ -48,6 +48,11 @@ def deferred(steps: Collection[Step], root: Task | None, outlived: Collection[Ou
             )
     # A task that is itself being cancelled may need steps to end.
     return {step for step in found if not isinstance(step.during, asyncio.CancelledError)}
+
+
+def _identity(error: BaseException) -> int:
+    """One cancel is another `CancelledError` in each task that it passes."""
+    return 0 if isinstance(error, asyncio.CancelledError) else id(first_cause(error))
 
 
 def _is_handling(step: Step) -> bool:

@@ -96,17 +96,16 @@ class _Gathering(_GatheringFuture):  # type: ignore[misc]
     ) -> None:
         super().__init__(children, loop=scheduler.loop)
         self._scheduler, self._waiter, self._is_single = scheduler, waiter, is_single
-        self._error: BaseException | None = None  # While it is delayed.
+        self._error: BaseException | None = None
 
     def set_exception(self, error: BaseException) -> None:
         if self._error is not None:
             vars(self._error).setdefault("errors_beside", []).append(error)
             return
         leaves = self._waiter and (isinstance(error, Exception) or self._waiter.cancelling())
-        if leaves and self._scheduler.delay_error(self._waiter, error, self._members(), self._fail):
-            self._error = error
-        else:
-            super().set_exception(error)
+        self._error = error
+        if not (leaves and self._scheduler.delay_error(self._waiter, error, self._members(), self._fail)):
+            self._fail()
 
     def set_result(self, result: Any) -> None:
         if self._error is None:
@@ -130,6 +129,8 @@ class _Gathering(_GatheringFuture):  # type: ignore[misc]
     def _fail(self) -> None:
         if not self.done():
             super().set_exception(self._error)
+            if isinstance(self._error, asyncio.CancelledError):
+                self.exception()  # Or asyncio logs a cancel that nothing has looked at.
 
 
 class Scheduler:

@@ -1,6 +1,7 @@
 """When one of several tasks fails, a saga undoes all that the others have done."""
 
 import asyncio
+import gc
 from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import count
@@ -120,6 +121,16 @@ def test_a_task_that_failed_before_it_is_awaited_counts_too(doing, shop):
 
     doing(work)[0].advance(hours=1)
     assert sorted(shop.done) == sorted(shop.undone) == ["a", "b", "c"]
+
+
+def test_a_cancel_through_wait_for_holds_the_tasks_that_it_does_not_reach(doing, shop, caplog):
+    async def work(run: Run, _: None) -> None:
+        await saga(run, shop, [("a", 7), (within_a_time, (in_turn, ("b", 0), ("late", 1)), ("c", 7))])
+
+    simulation, execution = doing(work)
+    simulation.advance(1), execution.cancel(), simulation.advance(60)
+    gc.collect()
+    assert (shop.done, shop.undone, caplog.messages) == (["a"], ["a"], [])
 
 
 async def by_awaiting(run, task):
