@@ -77,7 +77,6 @@ class Job:
         self._work: Callable[[], Coroutine[Any, Any, Any]]
         self._on_news = on_news
         self._requests: dict[str, OperationRow] = {}
-        self._deferred: set[object] = set()  # Tasks whose cancellation an Operation has outlasted.
         self.now = now  # When the last step ended, and so the same in every run.
 
     def load(
@@ -148,8 +147,8 @@ class Job:
             await asyncio.sleep(0)
             raise asyncio.CancelledError
         assert task is not None
-        if task in self._deferred and not frames.is_cleaning_up(task):
-            self._deferred.remove(task)
+        if task in self.scheduler.outlasted and not frames.is_cleaning_up(task):
+            self.scheduler.outlasted.remove(task)
             if task.cancelling():
                 raise asyncio.CancelledError
         self._begin(step)
@@ -173,7 +172,7 @@ class Job:
         if step.row.end and step.row.end.how == "cut":
             raise asyncio.CancelledError
         if step.is_cut:
-            self._deferred.add(task)
+            self.scheduler.outlasted.add(task)
         if step.kind == "signal" and isinstance(task, Task) and task.work.cr_frame is sys._getframe():  # type: ignore[attr-defined]
             self._signals = {each: got for each, got in self._signals.items() if not each.is_read}
             self._signals[task] = step.row

@@ -64,6 +64,10 @@ class Task(asyncio.Task[Any]):
                 yield from gathering.__await__()
             raise
         self.is_read = True
+        # The cancel of a task goes to the one that it awaits, and would be lost with that one.
+        scheduler, waiter = owner.get(), asyncio.current_task()
+        if scheduler and self in scheduler.outlasted and waiter and waiter.cancelling():
+            scheduler.outlasted.add(waiter)
         return outcome
 
     def add_done_callback(self, callback: Any, /, **named: Any) -> None:
@@ -141,6 +145,7 @@ class Scheduler:
         self.loop = asyncio.get_running_loop()
         self.tasks: dict[Task, None] = {}
         self.in_step: set[object] = set()
+        self.outlasted: set[object] = set()  # Tasks whose cancellation an Operation has outlasted.
         self.last_number = zlib.crc32(seed.encode())
         self.home = home
         self.serial = 0  # Of the last end that the function was told.

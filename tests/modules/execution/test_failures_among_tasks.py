@@ -133,6 +133,14 @@ def test_a_cancel_through_wait_for_holds_the_tasks_that_it_does_not_reach(doing,
     assert (shop.done, shop.undone, caplog.messages) == (["a"], ["a"], [])
 
 
+def test_a_cancel_that_an_awaited_task_outlasts_stops_the_task_that_awaits_it(doing, shop):
+    async def work(run: Run, _: None) -> None:
+        await saga(run, shop, (in_a_group, ("bad", 1), [(in_turn, ("a", 2)), ("late", 1)]))
+
+    doing(work)[0].advance(60)
+    assert shop.done == shop.undone == ["a"]
+
+
 async def by_awaiting(run, task):
     await task
 
