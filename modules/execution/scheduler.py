@@ -84,6 +84,14 @@ class Task(asyncio.Task[Any]):
         self.is_polled = self.is_polled or frames.is_users(sys._getframe(1))
         return super().done()
 
+    def cancelling(self) -> int:
+        # From Python 3.13 on, a failed `TaskGroup` would cancel it again, and so cut off its clean-up.
+        is_asked_by_group = sys._getframe(1).f_globals.get("__name__") == "asyncio.taskgroups"
+        if is_asked_by_group and super().cancelling() and (scheduler := owner.get()):
+            scheduler.outlasted.add(self)
+            return 0
+        return super().cancelling()
+
     def result(self) -> Any:
         self.is_read = True
         return super().result()

@@ -141,6 +141,15 @@ def test_a_cancel_that_an_awaited_task_outlasts_stops_the_task_that_awaits_it(do
     assert shop.done == shop.undone == ["a"]
 
 
+def test_a_group_that_both_fails_and_is_cancelled_does_not_cut_the_clean_up_off(doing, shop):
+    async def work(run: Run, _: None) -> None:
+        plan = (in_a_group, ("bad", 1), ("a", 5))
+        await in_a_group(saga(run, shop, plan, undo_together=True), saga(run, shop, ("bad too", 3)))
+
+    doing(work)[0].advance(60)
+    assert shop.done == shop.undone == ["a"]
+
+
 async def by_awaiting(run, task):
     await task
 
